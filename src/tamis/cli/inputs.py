@@ -1,0 +1,82 @@
+"""What people name on the command line: pages, files and fields."""
+
+import base64
+import json
+import mimetypes
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+from tamis.contract.errors import InvalidRequest, TooLarge
+from tamis.contract.limits import MAX_FILE_BYTES, MIB
+
+_TYPES = ("string", "number", "integer", "boolean", "url", "date")
+_SAVED_SUFFIXES = {".html", ".htm", ".xhtml", ".pdf", ".txt", ".json", ".xml"}
+_SENDABLE_BYTES = MAX_FILE_BYTES * 3 // 4 - MIB  # base64, inside a request's body
+
+
+def read_bytes(name: str | Path) -> bytes:
+    try:
+        with sys.stdin.buffer if str(name) == "-" else Path(name).expanduser().open("rb") as file:
+            content = file.read(_SENDABLE_BYTES + 1)
+    except OSError as failure:
+        raise InvalidRequest(f"Cannot read {name}: {failure.strerror}.") from None
+    if len(content) > _SENDABLE_BYTES:
+        raise TooLarge(f"{name} is over the limit of {_SENDABLE_BYTES // MIB} MiB for a file.")
+    return content
+
+
+def read_text(name: str | Path) -> str:
+    from w3lib.encoding import html_to_unicode
+
+    return html_to_unicode(None, read_bytes(name), default_encoding="utf-8")[1]
+
+
+def read_json(name: str | Path) -> Any:
+    return parse_json(read_bytes(name), str(name))
+
+
+def parse_json(text: str | bytes, where: str) -> Any:
+    try:
+        return json.loads(text)
+    except ValueError as fault:
+        raise InvalidRequest(f"{where} is not JSON: {fault}.") from None
+
+
+def page_input(target: str, url: str | None) -> dict[str, Any]:
+    """A URL, a saved file or `-`, as the fields of a request."""
+    if not _is_file(target):
+        if url:
+            raise InvalidRequest(f"--url is for a saved file, and there is no file {target}.")
+        return {"url": target}
+    page = {"file": base64.b64encode(read_bytes(target)).decode()}
+    if content_type := mimetypes.guess_type(target)[0]:
+        page["contentType"] = content_type
+    return page | ({"url": url} if url else {})
+
+
+def _is_file(target: str) -> bool:
+    """A missing file must be reported as one, not looked up as a host."""
+    if "://" in target:
+        return False
+    if target == "-" or target.startswith(("/", ".", "~")):
+        return True
+    first = target.partition("/")[0]
+    exists = os.path.exists(target)  # noqa: PTH110 - `Path.exists` raises on a long URL
+    if not any(mark in first for mark in ".:") and first.lower() != "localhost":
+        return exists or Path(target).suffix.lower() in _SAVED_SUFFIXES
+    is_folder = os.path.isdir(target)  # noqa: PTH112
+    return (exists and not is_folder) or Path(first).suffix.lower() in _SAVED_SUFFIXES
+
+
+def named_type(text: str) -> tuple[str, str]:
+    """`NAME[:TYPE]`. A name may hold a colon if a type follows it."""
+    name, colon, kind = text.rpartition(":")
+    if not colon:
+        return text.strip(), "string"
+    if kind.strip().removesuffix("[]") not in _TYPES:
+        raise InvalidRequest(
+            f"{text!r}: the type must be one of {', '.join(_TYPES)}, with [] for several values."
+        )
+    return name.strip(), kind.strip()

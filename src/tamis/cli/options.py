@@ -1,0 +1,113 @@
+"""The flags of a scrape, declared once for every command that fetches pages."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from tamis.cli.cookies import cookies_for
+from tamis.cli.inputs import named_type, parse_json, read_json
+from tamis.client.connection import Connection
+from tamis.contract.errors import InvalidRequest
+
+Texts = list[str] | None
+AllowLocal = Annotated[
+    bool, Option("--allow-local", help="Let this one command fetch loopback addresses.")
+]
+AsJson = Annotated[bool, Option("--json", help="Print the whole reply as JSON.")]
+
+
+def _flag(*names: str, metavar: str | None = None, help: str) -> Any:
+    return Option(*names, metavar=metavar, help=help, show_default=False)
+
+
+@dataclass
+class ScrapeFlags:
+    field: Annotated[
+        Texts, _flag("--field", "-f", metavar="NAME[:TYPE]", help="A field to extract.")
+    ] = None
+    schema: Annotated[Path | None, _flag(metavar="FILE", help="`fields`, as a JSON file.")] = None
+    is_list: Annotated[bool, _flag("--list", help="The data is a list of records.")] = False
+    format: Annotated[
+        Texts,
+        _flag(
+            metavar="F", help="markdown, text, html, rawHtml, links, images, structured, screenshot"
+        ),
+    ] = None
+    only_main_content: Annotated[
+        bool, _flag("--only-main-content/--whole-page", help="Drop menus and the like, or not.")
+    ] = True
+    include_selector: Annotated[Texts, _flag(metavar="CSS", help="Read only these parts.")] = None
+    exclude_selector: Annotated[Texts, _flag(metavar="CSS", help="Leave these parts out.")] = None
+    compiler: Annotated[str | None, _flag(metavar="auto|free|model", help="Who compiles.")] = None
+    render: Annotated[str | None, _flag(metavar="auto|always|never", help="Use a browser.")] = None
+    wait_for_ms: Annotated[int | None, _flag(help="Wait this long in the browser.")] = None
+    wait_for_selector: Annotated[str | None, _flag(metavar="CSS", help="Wait for this.")] = None
+    action: Annotated[
+        Texts, _flag(metavar="JSON", help='Such as {"type": "click", "selector": "#more"}.')
+    ] = None
+    timeout_ms: Annotated[int | None, _flag(help="The deadline for a page; 30000.")] = None
+    max_age_ms: Annotated[int | None, _flag(help="The oldest cached page taken; 300000.")] = None
+    header: Annotated[
+        Texts, _flag("--header", "-H", metavar="'NAME: VALUE'", help="A header for the site.")
+    ] = None
+    cookies: Annotated[Path | None, _flag(metavar="FILE", help="A browser's cookies.txt.")] = None
+    country: Annotated[str | None, _flag(metavar="CC", help="The exit country.")] = None
+    allow_local: AllowLocal = False
+
+    def connect(self) -> Connection:
+        return Connection(allow_local=self.allow_local)
+
+    def options(self, url: str | None) -> dict[str, Any]:
+        """The request's options. `url` picks the cookies that apply."""
+        if self.field and self.schema:
+            raise InvalidRequest("Give the fields with -f or with --schema, not both.")
+        if self.cookies and not url:
+            raise InvalidRequest("--cookies needs one site to send them to.")
+        named = dict(map(named_type, self.field)) if self.field else None
+        options = {
+            "fields": read_json(self.schema) if self.schema else named,
+            "list": self.is_list or None,
+            "formats": self.format and [f for text in self.format for f in text.split(",")],
+            "onlyMainContent": None if self.only_main_content else False,
+            "includeSelectors": self.include_selector,
+            "excludeSelectors": self.exclude_selector,
+            "compiler": self.compiler,
+            "render": self.render,
+            "waitForMs": self.wait_for_ms,
+            "waitForSelector": self.wait_for_selector,
+            "actions": self.action and [parse_json(text, "--action") for text in self.action],
+            "timeoutMs": self.timeout_ms,
+            "maxAgeMs": self.max_age_ms,
+            "headers": self.header and dict(map(_header, self.header)),
+            "cookies": cookies_for(self.cookies, url) if self.cookies and url else None,
+            "country": self.country,
+        }
+        return {name: value for name, value in options.items() if value is not None}
+
+
+def _header(text: str) -> tuple[str, str]:
+    name, colon, value = text.partition(":")
+    if not colon:
+        raise InvalidRequest("--header takes 'Name: value'.")
+    return name.strip(), value.strip()
+
+
+def with_scrape_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Shows Typer each flag of `ScrapeFlags` in place of the command's `flags` parameter."""
+    own = [p for p in inspect.signature(command).parameters.values() if p.name != "flags"]
+    shared = inspect.signature(ScrapeFlags).parameters.values()
+    parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (*own, *shared)]
+
+    @wraps(command)
+    def run(**values: Any) -> None:
+        flags = ScrapeFlags(**{flag.name: values.pop(flag.name) for flag in fields(ScrapeFlags)})
+        command(flags=flags, **values)
+
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {p.name: p.annotation for p in parameters}
+    return run

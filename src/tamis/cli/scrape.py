@@ -1,0 +1,49 @@
+import base64
+import sys
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from tamis.cli.inputs import page_input
+from tamis.cli.options import AsJson, ScrapeFlags, with_scrape_flags
+from tamis.cli.output import note, show, show_json, warn
+from tamis.client.connection import Exchange
+
+Target = Annotated[str, Argument(metavar="URL|FILE|-", show_default=False)]
+SavedFrom = Annotated[str | None, Option("--url", help="Where a saved file came from.")]
+
+
+@with_scrape_flags
+def scrape(target: Target, flags: ScrapeFlags, url: SavedFrom = None, json: AsJson = False) -> None:
+    """Print a page as Markdown, or with -f its data as JSON."""
+    page = page_input(target, url)
+    options = flags.options(page.get("url"))
+    with flags.connect() as connection:
+        reply = connection.send(Exchange("POST", "/v1/scrape", page | options))
+        if json:
+            show_json(reply)
+        else:
+            _show_results(reply, options.get("formats", []))
+        _show_receipt(reply)
+
+
+def _show_results(reply: dict[str, Any], formats: list[str]) -> None:
+    asked = list(dict.fromkeys(["data", *formats] if "data" in reply else formats or ["markdown"]))
+    if len(asked) > 1:
+        return show_json({name: reply.get(name) for name in asked})
+    result = reply.get(asked[0])
+    if asked == ["screenshot"] and not sys.stdout.isatty():
+        sys.stdout.buffer.write(base64.b64decode(result or ""))
+    elif asked[0] in ("links", "images"):
+        show("\n".join(result or []))
+    elif isinstance(result, str):
+        show(result)
+    else:
+        show_json(result)
+    return None
+
+
+def _show_receipt(reply: dict[str, Any]) -> None:
+    meta = reply["meta"]
+    warn(reply["warnings"])
+    note(f"tier {meta['tier']}, {meta['egress']}, {meta['elapsedMs']} ms, {meta['tokens']} tokens")

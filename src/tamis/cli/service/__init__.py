@@ -1,0 +1,1 @@
+"""The commands that run the service itself, and so may import it."""

@@ -1,0 +1,1 @@
+"""The SDK, and how it finds or starts a server."""

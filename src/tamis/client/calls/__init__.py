@@ -1,0 +1,38 @@
+"""Each operation of the API, described once for both the sync and the async SDK."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+from urllib.parse import quote
+
+from pydantic import BaseModel
+from pydantic.alias_generators import to_camel
+
+from tamis.client.connection import Exchange
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Call(Generic[T]):
+    exchange: Exchange
+    parse: Callable[[Any], T]
+
+
+def wire(options: Mapping[str, Any]) -> dict[str, Any]:
+    """snake_case arguments as a request's JSON."""
+    body = {to_camel(name): value for name, value in options.items() if value is not None}
+    fields = body.get("fields")
+    if isinstance(fields, type) and issubclass(fields, BaseModel):
+        body["fields"] = fields.model_json_schema()
+    if isinstance(body.get("scrape"), Mapping):
+        body["scrape"] = wire(body["scrape"])
+    return body
+
+
+def segment(identifier: str) -> str:
+    return quote(identifier, safe="").replace(".", "%2E")
+
+
+def nothing(_: None) -> None:
+    return None

@@ -1,0 +1,67 @@
+import base64
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, TypedDict, Unpack
+
+from pydantic import BaseModel
+
+from tamis.client.calls import Call, wire
+from tamis.client.connection import Exchange
+from tamis.client.methods import Awaiting, Blocking, awaited, blocking
+from tamis.contract.doctor import Diagnosis
+from tamis.contract.scrape import Compiler, Format, ScrapeReply
+
+Fields = Sequence[str] | Mapping[str, Any] | type[BaseModel]
+
+
+class Options(TypedDict, total=False):
+    formats: Sequence[Format]
+    only_main_content: bool
+    include_selectors: Sequence[str]
+    exclude_selectors: Sequence[str]
+    fields: Fields
+    list: bool
+    compiler: Compiler
+    render: Literal["auto", "always", "never"]
+    wait_for_ms: int
+    wait_for_selector: str
+    actions: Sequence[Mapping[str, Any]]
+    timeout_ms: int
+    max_age_ms: int
+    headers: Mapping[str, str]
+    cookies: Mapping[str, str]
+    country: str
+
+
+def page(values: Mapping[str, Any]) -> dict[str, Any]:
+    body = wire(values)
+    if isinstance(body.get("file"), bytes):
+        body["file"] = base64.b64encode(body["file"]).decode()
+    return body
+
+
+def scrape(
+    url: str | None = None,
+    *,
+    html: str | None = None,
+    file: bytes | None = None,
+    content_type: str | None = None,
+    **options: Unpack[Options],
+) -> Call[ScrapeReply]:
+    """One page, as Markdown or as the `fields` asked for."""
+    body = page({"url": url, "html": html, "file": file, "content_type": content_type, **options})
+    return Call(Exchange("POST", "/v1/scrape", body), ScrapeReply.model_validate)
+
+
+def doctor() -> Call[Diagnosis]:
+    """What works on the server."""
+    return Call(Exchange("GET", "/v1/doctor"), Diagnosis.model_validate)
+
+
+class BlockingScrape(Blocking):
+    scrape = blocking(scrape)
+    doctor = blocking(doctor)
+
+
+class AwaitedScrape(Awaiting):
+    scrape = awaited(scrape)
+    doctor = awaited(doctor)

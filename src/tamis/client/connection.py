@@ -1,0 +1,147 @@
+"""JSON over HTTP to a Tamis server, sync and async. Failures become typed errors."""
+
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import httpx2
+
+from tamis.client.local import Endpoint, locate
+from tamis.contract.errors import InvalidRequest, TamisError, Unavailable
+
+# The server keeps every deadline; this only catches one that has gone silent.
+_TIMEOUT = httpx2.Timeout(180, connect=10)
+
+
+@dataclass(frozen=True)
+class Exchange:
+    method: str
+    path: str
+    body: Any = None
+    query: Mapping[str, Any] = field(default_factory=dict)
+    headers: Mapping[str, str] = field(default_factory=dict)
+
+    def arguments(self) -> dict[str, Any]:
+        query = {name: value for name, value in self.query.items() if value is not None}
+        return {
+            "method": self.method,
+            "url": self.path,
+            "json": self.body,
+            "params": query,
+            "headers": self.headers,
+        }
+
+
+class _Lazy:
+    """Finds or starts its server on first use."""
+
+    def __init__(
+        self, url: str | None = None, api_key: str | None = None, allow_local: bool = False
+    ) -> None:
+        self.allow_local = allow_local
+        self._url, self._api_key = url, api_key
+        self._endpoint: Endpoint | None = None
+        self._lock = threading.RLock()
+
+    @property
+    def endpoint(self) -> Endpoint:
+        with self._lock:
+            self._endpoint = self._endpoint or locate(self._url, self._api_key, self.allow_local)
+            return self._endpoint
+
+    def _client_options(self) -> dict[str, Any]:
+        endpoint = self.endpoint
+        return {
+            "base_url": endpoint.url,
+            "headers": {"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {},
+            "timeout": _TIMEOUT,
+            "trust_env": not endpoint.is_local,  # an HTTP_PROXY must not see the local key
+        }
+
+    def _release(self) -> None:
+        if self._endpoint:
+            self._endpoint.close()
+            self._endpoint = None
+
+    @contextmanager
+    def _reaching(self) -> Iterator[None]:
+        try:
+            yield
+        except (httpx2.InvalidURL, UnicodeError) as fault:
+            raise InvalidRequest(f"This request cannot be sent: {fault}") from fault
+        except httpx2.HTTPError as fault:
+            raise Unavailable(
+                f"Cannot reach Tamis at {self.endpoint.url}: {str(fault) or type(fault).__name__}. "
+                "Is `tamis serve` running there?",
+                retryable=True,
+            ) from fault
+
+
+class Connection(_Lazy):
+    _http: httpx2.Client | None = None
+
+    def send(self, exchange: Exchange) -> Any:
+        with self._reaching():
+            with self._lock:
+                self._http = self._http or httpx2.Client(**self._client_options())
+            return _decoded(self._http.request(**exchange.arguments()))
+
+    def close(self) -> None:
+        if self._http:
+            self._http.close()
+            self._http = None
+        self._release()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+class AsyncConnection(_Lazy):
+    _http: httpx2.AsyncClient | None = None
+
+    @classmethod
+    def in_process(cls, app: Any, url: str, api_key: str | None) -> Self:
+        """To an ASGI app, with no socket between."""
+        connection = cls(url, api_key)
+        connection._endpoint = Endpoint(url, api_key, is_local=True)
+        transport = httpx2.ASGITransport(app)
+        connection._http = httpx2.AsyncClient(transport=transport, **connection._client_options())
+        return connection
+
+    async def send(self, exchange: Exchange) -> Any:
+        import asyncio
+
+        with self._reaching():
+            if self._http is None:
+                options = await asyncio.to_thread(self._client_options)
+                self._http = self._http or httpx2.AsyncClient(**options)
+            return _decoded(await self._http.request(**exchange.arguments()))
+
+    async def close(self) -> None:
+        import asyncio
+
+        if self._http:
+            await self._http.aclose()
+            self._http = None
+        await asyncio.to_thread(self._release)
+
+
+def _decoded(response: httpx2.Response) -> Any:
+    if response.status_code == 204:
+        return None
+    try:
+        body = response.json()
+        if response.is_success:
+            return body
+        error = TamisError.from_json(body["error"])
+    except (ValueError, KeyError, TypeError):
+        error = Unavailable(
+            f"{response.url} answered {response.status_code}, but not as Tamis does. "
+            "Check TAMIS_URL."
+        )
+    raise error

@@ -1,0 +1,87 @@
+"""Finds the server that runs on this TAMIS_HOME, or starts a private one."""
+
+import json
+import os
+import secrets
+import subprocess
+import sys
+import weakref
+from dataclasses import dataclass, field
+
+import httpx2
+
+from tamis.contract.errors import InvalidRequest, TamisError, Unavailable
+from tamis.contract.home import ADVERT, LOOPBACK_NETWORKS, home_folder
+
+
+class PrivateServer:
+    """It holds the far end of a pipe to us, and so ends with us, even after kill -9."""
+
+    def __init__(self, allow_local: bool) -> None:
+        self.key = secrets.token_urlsafe(32)
+        settings: dict[str, object] = {"host": "127.0.0.1", "port": 0, "api_key": self.key}
+        if allow_local:
+            allowed = os.environ.get("TAMIS_ALLOW_NETWORKS", "")
+            settings["allow_networks"] = f"{allowed},{LOOPBACK_NETWORKS}"
+            settings["always_revalidate"] = True  # a site in development changes by the second
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "tamis.server.private"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+            start_new_session=True,  # Ctrl-C is ours to handle
+        )
+        self.stop = weakref.finalize(self, _stop, process)
+        assert process.stdin and process.stdout
+        print(json.dumps(settings), file=process.stdin, flush=True)
+        news = json.loads(process.stdout.readline() or "{}")
+        if "url" not in news:
+            self.stop()
+            if "error" in news:
+                raise TamisError.from_json(news["error"])
+            raise Unavailable("The private server did not start; its error is on standard error.")
+        self.url: str = news["url"]
+
+
+def _stop(process: subprocess.Popen[str]) -> None:
+    with process:  # closes its pipes, then waits
+        pass
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    url: str
+    key: str | None = field(repr=False)
+    private: PrivateServer | None = None
+    is_local: bool = False
+
+    def close(self) -> None:
+        if self.private:
+            self.private.stop()
+
+
+def locate(url: str | None, key: str | None, allow_local: bool = False) -> Endpoint:
+    url = url or os.environ.get("TAMIS_URL")
+    key = key or os.environ.get("TAMIS_API_KEY")
+    if url:
+        if allow_local:
+            raise InvalidRequest(
+                "Only its own operator can widen what the server at TAMIS_URL may fetch. Unset "
+                f"TAMIS_URL, or start that server with TAMIS_ALLOW_NETWORKS={LOOPBACK_NETWORKS}"
+            )
+        return Endpoint(url if "://" in url else f"http://{url}", key)
+    if not allow_local and (advertised := _advertised_url()):
+        return Endpoint(advertised, key, is_local=True)
+    private = PrivateServer(allow_local)
+    return Endpoint(private.url, private.key, private, is_local=True)
+
+
+def _advertised_url() -> str | None:
+    try:
+        advert = json.loads((home_folder() / ADVERT).read_text())
+        # A killed server leaves its advert behind, and its port to whoever comes next.
+        os.kill(advert["pid"], 0)
+        health = httpx2.get(f"{advert['url']}/health", timeout=10, trust_env=False).json()
+        return str(advert["url"]) if health["instance"] == advert["instance"] else None
+    except (OSError, ValueError, KeyError, TypeError, httpx2.HTTPError):
+        return None

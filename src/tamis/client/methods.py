@@ -1,0 +1,67 @@
+"""Turns a call's description into a method that blocks, or one that is awaited."""
+
+from collections.abc import Callable, Coroutine
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+
+from tamis.client.calls import Call
+from tamis.client.connection import AsyncConnection, Connection
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+class Blocking:
+    def __init__(
+        self, url: str | None = None, api_key: str | None = None, *, allow_local: bool = False
+    ) -> None:
+        self.connection = Connection(url, api_key, allow_local)
+
+    def close(self) -> None:
+        """Also stops the private server, if this client started one."""
+        self.connection.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+class Awaiting:
+    def __init__(
+        self, url: str | None = None, api_key: str | None = None, *, allow_local: bool = False
+    ) -> None:
+        self.connection = AsyncConnection(url, api_key, allow_local)
+
+    async def close(self) -> None:
+        """Also stops the private server, if this client started one."""
+        await self.connection.close()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+
+def blocking(describe: Callable[P, Call[T]]) -> Callable[Concatenate[Blocking, P], T]:
+    @wraps(describe)
+    def method(client: Blocking, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        call = describe(*args, **kwargs)
+        return call.parse(client.connection.send(call.exchange))
+
+    del method.__wrapped__  # its signature lacks `self`, which `inspect` would take a name for
+    return method
+
+
+def awaited(
+    describe: Callable[P, Call[T]],
+) -> Callable[Concatenate[Awaiting, P], Coroutine[Any, Any, T]]:
+    @wraps(describe)
+    async def method(client: Awaiting, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        call = describe(*args, **kwargs)
+        return call.parse(await client.connection.send(call.exchange))
+
+    del method.__wrapped__
+    return method

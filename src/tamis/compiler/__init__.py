@@ -1,0 +1,1 @@
+"""Proposers of rules, and the verifier that alone lets them into the store."""

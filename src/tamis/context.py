@@ -1,0 +1,60 @@
+"""The one small thing that a request carries all the way down."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Literal
+
+from tamis.contract.errors import Timeout
+
+LOCAL_ACCOUNT = "local"
+
+PaidStep = Literal["model", "residential_http", "residential_browser"]
+
+
+@dataclass
+class Charge:
+    """A reservation. It is released unless the step says that it delivered."""
+
+    earned: bool = False
+
+
+class Meter:
+    """Gates and counts the steps that can cost credits. This one charges nothing."""
+
+    spent = Decimal(0)
+
+    @asynccontextmanager
+    async def reserve(self, step: PaidStep) -> AsyncIterator[Charge]:
+        """Raises `CreditsRequired` or `Forbidden` if the caller may not take this step."""
+        yield Charge()
+
+
+@dataclass
+class Context:
+    account: str = LOCAL_ACCOUNT
+    meter: Meter = field(default_factory=Meter)
+    progress: Callable[[str], None] = lambda stage: None
+    deadline: float = float("inf")  # on the clock of `time.monotonic`
+
+    @property
+    def remaining(self) -> float:
+        return self.deadline - time.monotonic()
+
+    @asynccontextmanager
+    async def within(self, milliseconds: int) -> AsyncIterator[None]:
+        """Cancel the block at the deadline. An earlier deadline, already set, still holds."""
+        outer = self.deadline
+        self.deadline = min(outer, time.monotonic() + milliseconds / 1000)
+        try:
+            async with asyncio.timeout(self.remaining):
+                yield
+        except TimeoutError:
+            raise Timeout(
+                f"The deadline of {milliseconds} ms passed. Try again, or raise timeoutMs."
+            ) from None
+        finally:
+            self.deadline = outer

@@ -1,0 +1,1 @@
+"""What clients and the service share: requests, replies, errors and limits."""

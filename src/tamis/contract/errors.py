@@ -1,0 +1,151 @@
+"""Every way a request can fail. Each class is one `code` of the error envelope.
+
+TamisError
+├── the request:  InvalidRequest, Unauthorized, Forbidden, CreditsRequired, NotFound, TooLarge
+├── the target:   UnsafeUrl, RobotsDisallowed, OptedOut, Blocked, TargetError, FetchFailed
+├── the content:  UnsupportedContent, CannotExtract, HealLimit
+└── the service:  Overloaded, Unavailable, Timeout, SearchFailed, ModelFailed, Internal
+"""
+
+from typing import Any, ClassVar
+
+
+class TamisError(Exception):
+    code: ClassVar[str] = "internal"
+    status: ClassVar[int] = 500
+    retryable: bool = False
+
+    def __init__(
+        self, message: str, details: dict[str, Any] | None = None, retryable: bool | None = None
+    ) -> None:
+        super().__init__(message)
+        self.message = message
+        self.details = details or {}
+        if retryable is not None:
+            self.retryable = retryable
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "code": self.code,
+            "message": self.message,
+            "retryable": self.retryable,
+            "details": self.details,
+        }
+
+    @staticmethod
+    def from_json(error: dict[str, Any]) -> "TamisError":
+        kinds = {kind.code: kind for kind in TamisError.__subclasses__()}
+        kind = kinds.get(error["code"], Internal)
+        return kind(error["message"], error.get("details"), error.get("retryable"))
+
+
+class InvalidRequest(TamisError):
+    code = "invalid_request"
+    status = 400
+
+
+class Unauthorized(TamisError):
+    code = "unauthorized"
+    status = 401
+
+
+class CreditsRequired(TamisError):
+    code = "credits_required"
+    status = 402
+
+
+class Forbidden(TamisError):
+    code = "forbidden"
+    status = 403
+
+
+class UnsafeUrl(TamisError):
+    code = "unsafe_url"
+    status = 403
+
+
+class RobotsDisallowed(TamisError):
+    code = "robots_disallowed"
+    status = 403
+
+
+class OptedOut(TamisError):
+    code = "opted_out"
+    status = 403
+
+
+class NotFound(TamisError):
+    code = "not_found"
+    status = 404
+
+
+class TooLarge(TamisError):
+    code = "too_large"
+    status = 413
+
+
+class UnsupportedContent(TamisError):
+    code = "unsupported_content"
+    status = 415
+
+
+class CannotExtract(TamisError):
+    code = "cannot_extract"
+    status = 422
+
+
+class HealLimit(TamisError):
+    code = "heal_limit"
+    status = 429
+    retryable = True
+
+
+class Overloaded(TamisError):
+    code = "overloaded"
+    status = 429
+    retryable = True
+
+
+class Internal(TamisError):
+    code = "internal"
+    status = 500
+    retryable = True
+
+
+class Blocked(TamisError):
+    code = "blocked"
+    status = 502
+
+
+class TargetError(TamisError):
+    code = "target_error"
+    status = 502
+
+
+class FetchFailed(TamisError):
+    code = "fetch_failed"
+    status = 502
+    retryable = True
+
+
+class SearchFailed(TamisError):
+    code = "search_failed"
+    status = 502
+    retryable = True
+
+
+class ModelFailed(TamisError):
+    code = "model_failed"
+    status = 502
+    retryable = True
+
+
+class Unavailable(TamisError):
+    code = "unavailable"
+    status = 503
+
+
+class Timeout(TamisError):
+    code = "timeout"
+    status = 504
+    retryable = True

@@ -1,0 +1,10 @@
+"""The stated limits of size and nesting."""
+
+MIB = 1024 * 1024
+
+MAX_PAGE_BYTES = 16 * MIB
+MAX_FILE_BYTES = 64 * MIB  # a PDF, a sitemap or a request body
+MAX_URL_LENGTH = 16_384
+MAX_REDIRECTS = 10
+MAX_FIELDS = 200
+MAX_SCHEMA_DEPTH = 8

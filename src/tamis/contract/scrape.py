@@ -1,0 +1,191 @@
+"""`POST /v1/scrape`."""
+
+import re
+from datetime import datetime
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from tamis.contract.base import Reply, Request, omitted
+
+Format = Literal[
+    "markdown", "text", "html", "rawHtml", "links", "images", "structured", "screenshot"
+]
+Tier = Literal["cache", "conditional", "read", "compiled", "compile", "model"]
+Compiler = Literal["auto", "free", "model"]
+Fields = list[str] | dict[str, Any]
+Selector = Annotated[str, Field(min_length=1, max_length=2000)]
+
+_TOKEN = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
+_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
+_CONNECTION_HEADERS = {"host", "connection", "content-length", "transfer-encoding", "upgrade"}
+_ACTION_NEEDS = {"click": ["selector"], "type": ["selector", "text"], "press": ["key"]}
+
+
+class Action(Request):
+    type: Literal["click", "type", "press", "scroll", "wait"]
+    selector: Selector | None = None
+    text: str | None = Field(None, max_length=10_000)
+    key: str | None = Field(None, min_length=1, max_length=40)
+    ms: int | None = Field(None, ge=0, le=120_000)
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Self:
+        for name in _ACTION_NEEDS.get(self.type, []):
+            if getattr(self, name) is None:
+                raise ValueError(f"a {self.type} action needs {name!r}")
+        if self.type == "wait" and self.ms is None and self.selector is None:
+            raise ValueError("a wait action needs 'ms' or 'selector'")
+        return self
+
+
+class ScrapeOptions(Request):
+    formats: list[Format] | None = Field(
+        None, description="By default `markdown`, or none when data is asked for."
+    )
+    only_main_content: bool = True
+    include_selectors: list[Selector] = Field([], max_length=100)
+    exclude_selectors: list[Selector] = Field([], max_length=100)
+    fields: Fields | None = Field(
+        None, description="Names, an object of name to type or hint, or a JSON Schema."
+    )
+    is_list: bool = Field(False, alias="list", description="`data` is an array of records.")
+    compiler: Compiler = "auto"
+    render: Literal["auto", "always", "never"] = "auto"
+    wait_for_ms: int | None = Field(None, ge=0, le=120_000)
+    wait_for_selector: Selector | None = None
+    actions: list[Action] = Field([], max_length=50)
+    timeout_ms: int = Field(30_000, ge=100, le=120_000)
+    max_age_ms: int = Field(300_000, ge=0, le=2**53)
+    headers: dict[str, str] = Field({}, max_length=100, repr=False)
+    cookies: dict[str, str] = Field({}, max_length=300, repr=False)
+    country: str | None = Field(None, pattern=r"^[A-Za-z]{2}$")
+
+    @field_validator("headers")
+    @classmethod
+    def _are_headers(cls, headers: dict[str, str]) -> dict[str, str]:
+        for name, value in headers.items():
+            if name.lower() in _CONNECTION_HEADERS or name.lower().startswith("proxy-"):
+                raise ValueError(f"the {name} header belongs to the connection; leave it out")
+            if not _TOKEN.fullmatch(name) or _CONTROL.search(value):
+                raise ValueError(f"header {name[:80]!r} has a character that HTTP forbids")
+        return headers
+
+    @field_validator("cookies")
+    @classmethod
+    def _are_cookies(cls, cookies: dict[str, str]) -> dict[str, str]:
+        for name, value in cookies.items():
+            if not name or "=" in name or ";" in name + value or _CONTROL.search(name + value):
+                raise ValueError(f"cookie {name[:80]!r} has a character that HTTP forbids")
+        return cookies
+
+    @model_validator(mode="after")
+    def _may_render(self) -> Self:
+        if self.render == "never" and self.needs_browser:
+            raise ValueError("waits, actions and screenshots need a browser, but render is 'never'")
+        return self
+
+    @property
+    def wants_data(self) -> bool:
+        return self.fields is not None or self.is_list
+
+    @property
+    def wanted_formats(self) -> frozenset[Format]:
+        if self.formats is not None:
+            return frozenset(self.formats)
+        return frozenset(() if self.wants_data else ("markdown",))
+
+    @property
+    def needs_browser(self) -> bool:
+        steps = self.wait_for_ms or self.wait_for_selector or self.actions
+        return self.render == "always" or bool(steps) or "screenshot" in self.wanted_formats
+
+    def for_url(self, url: str) -> "ScrapeRequest":
+        options = {name: getattr(self, name) for name in ScrapeOptions.__pydantic_fields__}
+        return ScrapeRequest.of(url=url, **options)
+
+
+class PageInput(Request):
+    """A page, named by its address or given whole."""
+
+    url: str | None = Field(None, min_length=1)
+    html: str | None = Field(None, description="The page itself; nothing is fetched.", repr=False)
+    file: str | None = Field(None, description="A saved page or PDF, in base64.", repr=False)
+    content_type: str | None = Field(None, max_length=200)
+
+    @model_validator(mode="after")
+    def _names_one_page(self) -> Self:
+        if self.url is None and not self.is_given:
+            raise ValueError("give 'url', or the page itself as 'html' or 'file'")
+        if self.html is not None and self.file is not None:
+            raise ValueError("give 'html' or 'file', not both")
+        return self
+
+    @property
+    def is_given(self) -> bool:
+        return self.html is not None or self.file is not None
+
+
+class ScrapeRequest(ScrapeOptions, PageInput):
+    @model_validator(mode="after")
+    def _given_pages_are_not_rendered(self) -> Self:
+        if self.is_given and self.needs_browser:
+            raise ValueError("a page given as 'html' or 'file' is never rendered; give its 'url'")
+        return self
+
+
+class Metadata(Reply):
+    title: str | None = None
+    description: str | None = None
+    author: str | None = None
+    published: str | None = None
+    language: str | None = None
+    canonical: str | None = None
+    image: str | None = None
+    site_name: str | None = None
+    pages: int | None = None
+    status: int | None = None
+    content_type: str | None = None
+
+
+class ExtractorUsed(Reply):
+    id: str
+    version: int
+    variant: int
+    source: Literal["examples", "structure", "model", "memory", "manual"]
+
+
+class Meta(Reply):
+    tier: Tier
+    tokens: int = 0
+    credits: float = 0
+    egress: str = "none"
+    browser: str | None = None
+    elapsed_ms: int = 0
+    fetched_at: datetime | None = None
+    extractor: ExtractorUsed | None = None
+    grounded: bool = True
+    healed: bool = False
+    coalesced: bool = False
+    empty: bool = False
+    unresolved: list[str] = []
+
+
+class ScrapeReply(Reply):
+    """Only the formats that were asked for appear."""
+
+    url: str | None = None
+    final_url: str | None = None
+    data: Any = omitted()
+    provenance: Any = omitted()
+    markdown: str | None = omitted()
+    text: str | None = omitted()
+    html: str | None = omitted()
+    raw_html: str | None = omitted()
+    links: list[str] | None = omitted()
+    images: list[str] | None = omitted()
+    structured: dict[str, Any] | None = omitted()
+    screenshot: str | None = omitted()
+    metadata: Metadata
+    warnings: list[str] = []
+    meta: Meta

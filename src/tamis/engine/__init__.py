@@ -1,0 +1,1 @@
+"""The ladder, and the cache, extractors and workers that it climbs through."""

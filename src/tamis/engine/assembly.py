@@ -1,0 +1,39 @@
+"""Builds the engine's parts, hands each what it needs, and closes them in order."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+from tamis.contract.limits import MIB
+from tamis.engine.cache import Cache
+from tamis.engine.extractors.service import Extractors
+from tamis.engine.ladder import Ladder
+from tamis.engine.pages import Pages
+from tamis.engine.workers import Workers
+from tamis.fetch.fetcher import Fetcher, open_fetcher
+from tamis.settings import Settings
+from tamis.store.database import Database
+
+
+@dataclass(frozen=True)
+class Engine:
+    fetcher: Fetcher
+    cache: Cache
+    pages: Pages
+    workers: Workers
+    extractors: Extractors
+    ladder: Ladder
+
+
+@asynccontextmanager
+async def open_engine(settings: Settings, database: Database) -> AsyncIterator[Engine]:
+    async with open_fetcher(settings, database) as fetcher:
+        cache = Cache(database, 0 if settings.ephemeral else settings.cache_disk_mib * MIB)
+        pages = Pages(fetcher, cache, settings.always_revalidate)
+        workers = Workers()
+        extractors = Extractors(settings, database, workers, pages, fetcher.http)
+        ladder = Ladder(pages, cache, extractors, workers)
+        try:
+            yield Engine(fetcher, cache, pages, workers, extractors, ladder)
+        finally:
+            await workers.close()

@@ -1,0 +1,1 @@
+"""Stored extractors: finding, running, compiling, healing and teaching them."""

@@ -1,0 +1,1 @@
+"""The extractor's spec and its interpreter."""

@@ -1,0 +1,154 @@
+"""The three spellings of `fields`, as one schema."""
+
+import hashlib
+import json
+from dataclasses import dataclass, replace
+from typing import Any
+
+from tamis.contract.errors import InvalidRequest, TooLarge
+from tamis.contract.limits import MAX_FIELDS, MAX_SCHEMA_DEPTH
+from tamis.contract.scrape import Fields
+
+TYPES = ("string", "number", "integer", "boolean", "url", "date")
+_FORMATS = {"uri": "url", "url": "url", "date": "date", "date-time": "date"}
+_MAX_NAME = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    name: str
+    type: str = "string"  # one of TYPES, or "object"
+    many: bool = False
+    hint: str = ""
+    required: bool = False
+    children: tuple["Field", ...] = ()
+
+    def identity(self) -> list[Any]:
+        return [self.name, self.type, self.many, sorted(c.identity() for c in self.children)]
+
+
+@dataclass(frozen=True, slots=True)
+class Schema:
+    fields: tuple[Field, ...]  # none, for a list whose columns the page is to name
+    is_list: bool = False
+
+    @property
+    def key(self) -> str:
+        """Hints and the order of fields are no part of it."""
+        identity = [self.is_list, sorted(field.identity() for field in self.fields)]
+        return hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:32]
+
+    def to_json(self) -> dict[str, Any]:
+        return _json_schema(Field("", "object", self.is_list, children=self.fields))
+
+
+def parse_schema(fields: Fields | None, is_list: bool = False) -> Schema:
+    if fields is None:
+        return Schema((), is_list)
+    if isinstance(fields, list):
+        fields = dict.fromkeys(fields, "string")
+    elif _is_json_schema(fields):
+        root = _Reader(fields).field("fields", fields, 0, ())
+        if root.type != "object":
+            raise InvalidRequest("fields: the schema must describe an object, or an array of them.")
+        return Schema(root.children, is_list or root.many)
+    return Schema(_Reader({}).fields(fields, [], 1, ()), is_list)
+
+
+def _is_json_schema(fields: dict[str, Any]) -> bool:
+    """Fields may themselves be named `type`, `items` or `properties`."""
+    return (
+        "$ref" in fields
+        or isinstance(fields.get("properties"), dict)
+        or (fields.get("type") == "array" and isinstance(fields.get("items"), dict))
+    )
+
+
+class _Reader:
+    def __init__(self, document: dict[str, Any]) -> None:
+        self._document = document
+        self._count = 0
+
+    def fields(
+        self, properties: Any, required: Any, depth: int, path: tuple[str, ...]
+    ) -> tuple[Field, ...]:
+        if not isinstance(properties, dict) or not properties:
+            raise InvalidRequest("fields: name at least one field, in every object.")
+        self._count += len(properties)
+        if self._count > MAX_FIELDS:
+            raise TooLarge(f"fields: a schema may have at most {MAX_FIELDS} fields.")
+        if depth > MAX_SCHEMA_DEPTH:
+            raise TooLarge(f"fields: a schema may nest at most {MAX_SCHEMA_DEPTH} levels.")
+        if not all(0 < len(name.strip()) <= _MAX_NAME for name in properties):
+            raise InvalidRequest(f"fields: a name must have 1 to {_MAX_NAME} characters.")
+        needed = required if isinstance(required, list) else []
+        return tuple(
+            replace(self.field(name, node, depth, path), required=name in needed)
+            for name, node in properties.items()
+        )
+
+    def field(self, name: str, node: Any, depth: int, path: tuple[str, ...]) -> Field:
+        if isinstance(node, str):
+            kind = node.removesuffix("[]")
+            return Field(name, kind, kind != node) if kind in TYPES else Field(name, hint=node)
+        node, path = self._plain(name, node, path)
+        hint = str(node.get("description", ""))
+        kind = node.get("type", "object" if "properties" in node else "string")
+        if isinstance(kind, list):
+            kind = next((one for one in kind if one != "null"), "null")
+        if kind == "array":
+            items, path = self._plain(name, node.get("items", {}), path)
+            if items.get("type") == "array" or "items" in items:
+                raise InvalidRequest(f"fields.{name}: use an array of objects, not of arrays.")
+            item = self.field(name, items, depth, path)
+            return replace(item, many=True, hint=hint or item.hint)
+        if kind == "object":
+            children = self.fields(node.get("properties"), node.get("required"), depth + 1, path)
+            return Field(name, "object", hint=hint, children=children)
+        if kind not in TYPES:
+            raise InvalidRequest(f"fields.{name}: the type must be one of {', '.join(TYPES)}.")
+        return Field(name, _FORMATS.get(str(node.get("format")), kind), hint=hint)
+
+    def _plain(
+        self, name: str, node: Any, path: tuple[str, ...]
+    ) -> tuple[dict[str, Any], tuple[str, ...]]:
+        """The node less its `$ref` and its union with null. `path` holds the references taken."""
+        while isinstance(node, dict):
+            union = next((key for key in ("anyOf", "oneOf", "allOf") if key in node), None)
+            if "$ref" in node:
+                key, target = "$ref", self._target(name, node["$ref"], path)
+                path += (node["$ref"],)
+            elif union and isinstance(node[union], list):
+                key = union
+                target = next((one for one in node[union] if one != {"type": "null"}), None)
+            else:
+                return node, path
+            beside = {word: value for word, value in node.items() if word != key}
+            node = target | beside if isinstance(target, dict) else None
+        raise InvalidRequest(f"fields.{name}: give a type name, a hint or a JSON Schema object.")
+
+    def _target(self, name: str, reference: Any, path: tuple[str, ...]) -> Any:
+        if not isinstance(reference, str) or not reference.startswith("#"):
+            raise InvalidRequest(f"fields.{name}: a remote $ref is never fetched; inline it.")
+        if reference in path or reference == "#":
+            raise InvalidRequest(f"fields.{name}: the $ref {reference[:80]} is recursive.")
+        target: Any = self._document
+        for step in reference.split("/")[1:]:
+            step = step.replace("~1", "/").replace("~0", "~")
+            if not isinstance(target, dict) or step not in target:
+                raise InvalidRequest(f"fields.{name}: the $ref {reference[:80]} leads nowhere.")
+            target = target[step]
+        return target
+
+
+def _json_schema(field: Field) -> dict[str, Any]:
+    node: dict[str, Any] = {"type": field.type}
+    if field.type == "object":
+        node["properties"] = {child.name: _json_schema(child) for child in field.children}
+        if required := [child.name for child in field.children if child.required]:
+            node["required"] = required
+    elif field.type in ("url", "date"):
+        node = {"type": "string", "format": "uri" if field.type == "url" else "date"}
+    if field.many:
+        node = {"type": "array", "items": node}
+    return node | ({"description": field.hint} if field.hint else {})

@@ -1,0 +1,1 @@
+"""Getting a page politely: one policy a file."""

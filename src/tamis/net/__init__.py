@@ -1,0 +1,1 @@
+"""The address guard, the validating proxy and the one HTTP client."""

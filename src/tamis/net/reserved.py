@@ -1,0 +1,25 @@
+"""Ports and addresses that are never an ordinary web site."""
+
+from ipaddress import ip_network
+
+# https://fetch.spec.whatwg.org/#port-blocking
+BAD_PORTS = frozenset({
+    0, 1, 7, 9, 11, 13, 15, 17, 19, 20, 21, 22, 23, 25, 37, 42, 43, 53, 69, 77, 79, 87, 95, 101,
+    102, 103, 104, 109, 110, 111, 113, 115, 117, 119, 123, 135, 137, 139, 143, 161, 179, 389,
+    427, 465, 512, 513, 514, 515, 526, 530, 531, 532, 540, 548, 554, 556, 563, 587, 601, 636,
+    989, 990, 993, 995, 1719, 1720, 1723, 2049, 3659, 4045, 4190, 5060, 5061, 6000, 6566, 6665,
+    6666, 6667, 6668, 6669, 6679, 6697, 10080,
+})  # fmt: skip
+
+GLOBAL_UNICAST_V6 = ip_network("2000::/3")
+
+# Special-purpose ranges that `is_global` accepts on some Python releases.
+SPECIAL_NETWORKS = [
+    ip_network("168.63.129.16/32"),  # Azure's platform
+    ip_network("192.0.0.0/24"),  # protocol assignments
+    ip_network("192.88.99.0/24"),  # 6to4 relays
+    ip_network("224.0.0.0/4"),  # multicast
+    ip_network("2001::/23"),  # protocol assignments, Teredo among them
+    ip_network("2002::/16"),  # 6to4
+    ip_network("3fff::/20"),  # documentation
+]

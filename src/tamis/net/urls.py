@@ -1,0 +1,68 @@
+"""URLs as browsers read them (WHATWG), so that the guard and the client never disagree."""
+
+import re
+from dataclasses import dataclass
+
+from ada_url import URL, join_url
+
+from tamis.contract.errors import InvalidRequest, UnsafeUrl
+from tamis.contract.limits import MAX_URL_LENGTH
+
+# `example.com:8080/a` has a port where `mailto:a` has a scheme.
+_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
+_LOCAL = re.compile(
+    r"(?:(?:[\w.-]+\.)?localhost\.?|127(?:\.\d+){3}|\[::1\])(?:[:/?#]|$)", re.IGNORECASE
+)
+_DEFAULT_PORTS = {"http": 80, "https": 443}
+
+
+@dataclass(frozen=True, slots=True)
+class Url:
+    href: str  # with no fragment
+    origin: str
+    scheme: str
+    host: str  # an IPv6 address has no brackets
+    port: int
+    path: str
+    query: str  # with its `?`
+    fragment: str  # with its `#`
+
+    @property
+    def site(self) -> str:
+        """The host and port, less a leading `www.`."""
+        return self.origin.partition("://")[2].removeprefix("www.")
+
+    def join(self, reference: str) -> "Url":
+        try:
+            return parse_url(join_url(self.href, reference))
+        except ValueError:
+            raise InvalidRequest(f"{reference[:200]!r} is not a valid URL.") from None
+
+
+def parse_url(text: str) -> Url:
+    """An HTTP or HTTPS URL, as a person might type it."""
+    text = text.strip()
+    if len(text) > MAX_URL_LENGTH:
+        raise InvalidRequest(f"The URL is longer than {MAX_URL_LENGTH} characters.")
+    if not _SCHEME.match(text):
+        text = ("http://" if _LOCAL.match(text) else "https://") + text
+    try:
+        url = URL(text)
+    except ValueError:
+        shown = re.sub(r"//.*@", "//", text)[:200]
+        raise InvalidRequest(f"{shown!r} is not a valid URL.") from None
+    scheme = url.protocol.removesuffix(":")
+    if scheme not in _DEFAULT_PORTS:
+        raise UnsafeUrl(f"Only http and https URLs are fetched, not {scheme[:40]}.")
+    if url.username or url.password:
+        raise UnsafeUrl("The URL holds credentials. Send them in an Authorization header instead.")
+    return Url(
+        href=url.href.partition("#")[0],
+        origin=url.origin,
+        scheme=scheme,
+        host=url.hostname.strip("[]"),
+        port=int(url.port) if url.port else _DEFAULT_PORTS[scheme],
+        path=url.pathname,
+        query=url.search,
+        fragment=url.hash,
+    )

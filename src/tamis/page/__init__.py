@@ -1,0 +1,1 @@
+"""Bytes to a document, its visible text and its embedded data."""

@@ -1,0 +1,1 @@
+"""A page as Markdown, text, links and metadata."""

@@ -1,0 +1,65 @@
+"""Wires the service together."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+from fastapi import FastAPI
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.middleware.cors import CORSMiddleware
+
+from tamis.contract.base import ErrorReply
+from tamis.contract.errors import TamisError
+from tamis.engine.admission import Admission
+from tamis.engine.assembly import open_engine
+from tamis.server.auth import SingleKey
+from tamis.server.door import Door
+from tamis.server.origins import OriginPolicy
+from tamis.server.replies import handle_failure
+from tamis.server.routes import doctor, extractors, health, scrape
+from tamis.server.services import Services
+from tamis.settings import Settings
+from tamis.store.database import Database
+from tamis.version import __version__
+
+
+def create_app(settings: Settings, database: Database, instance: str) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Any]]:
+        async with open_engine(settings, database) as engine:
+            engine.fetcher.guard.own_ports.add(settings.port)
+            key = settings.api_key.get_secret_value() if settings.api_key else None
+            admission = Admission(settings.max_running, settings.max_waiting)
+            yield {
+                "services": Services(
+                    settings, database, engine, admission, SingleKey(key), instance
+                )
+            }
+
+    app = FastAPI(
+        title="Tamis",
+        version=__version__,
+        lifespan=lifespan,
+        docs_url=None,  # both viewers load their scripts from other hosts
+        redoc_url=None,
+        redirect_slashes=False,
+        responses={"default": {"model": ErrorReply, "description": "A failure"}},
+        generate_unique_id_function=lambda route: route.name,
+    )
+    for routes in (health, scrape, extractors, doctor):
+        app.include_router(routes.router)
+    for kind in (TamisError, RequestValidationError, HTTPException):
+        app.add_exception_handler(kind, handle_failure)
+    origins = OriginPolicy(settings)
+    app.add_middleware(Door, origins)
+    if origins.cors_origins:
+        everything = ["*"]
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=origins.cors_origins,
+            allow_methods=everything,
+            allow_headers=everything,
+            expose_headers=everything,
+        )
+    return app

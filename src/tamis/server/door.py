@@ -1,0 +1,84 @@
+"""What every request passes first: an id, the Host and Origin check, its key and size."""
+
+import logging
+import os
+import time
+
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from tamis.contract.errors import InvalidRequest, Overloaded, TooLarge
+from tamis.contract.limits import MAX_FILE_BYTES, MIB
+from tamis.server.logs import request_id
+from tamis.server.origins import OriginPolicy
+from tamis.server.replies import as_error, error_reply
+
+# Everything else needs a key, so a new route is closed until it is listed here.
+PUBLIC_PATHS = frozenset({"/", "/health", "/ready", "/openapi.json"})
+PUBLIC_FOLDER = "/console/"
+
+_BODIES_AT_ONCE = 512 * MIB
+_TOO_LARGE = f"The request's body is over the limit of {MAX_FILE_BYTES // MIB} MiB."
+_QUIET_PATHS = frozenset({"/health", "/ready", "/metrics"})
+
+log = logging.getLogger(__name__)
+
+
+class Door:
+    def __init__(self, app: ASGIApp, origins: OriginPolicy) -> None:
+        self._app = app
+        self._origins = origins
+        self._bytes_held = 0
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        started, status, size = time.monotonic(), 0, 0
+        request_id.set(identity := os.urandom(8).hex())
+
+        async def receive_bounded() -> Message:
+            nonlocal size
+            message = await receive()
+            size += (more := len(message.get("body", b"")))
+            self._bytes_held += more
+            if size > MAX_FILE_BYTES:
+                raise TooLarge(_TOO_LARGE)
+            if size > MIB and self._bytes_held > _BODIES_AT_ONCE:
+                raise Overloaded("Too many large requests at once. Try again.", {"retryAfter": 1})
+            return message
+
+        async def send_with_id(message: Message) -> None:
+            nonlocal status
+            if message["type"] == "http.response.start":
+                status = message["status"]
+                message["headers"] = [*message["headers"], (b"x-request-id", identity.encode())]
+            await send(message)
+
+        try:
+            await self._admit(scope)
+            await self._app(scope, receive_bounded, send_with_id)
+        except Exception as failure:
+            error = as_error(failure)
+            if not status:
+                await error_reply(error)(scope, receive, send_with_id)
+        finally:
+            self._bytes_held -= size
+            if scope["path"] not in _QUIET_PATHS:
+                elapsed = round((time.monotonic() - started) * 1000, 1)
+                line = {"method": scope["method"], "path": scope["path"], "status": status}
+                log.info("request", extra=line | {"ms": elapsed})
+        return None
+
+    async def _admit(self, scope: Scope) -> None:
+        headers = {name: value.decode("latin-1") for name, value in scope["headers"]}
+        self._origins.check(headers.get(b"host", ""), headers.get(b"origin"))
+        path = scope["path"]
+        if "\0" in path or b"%00" in scope["query_string"]:
+            raise InvalidRequest("The URL holds a NUL character.")
+        is_preflight = scope["method"] == "OPTIONS" and b"access-control-request-method" in headers
+        if not (path in PUBLIC_PATHS or path.startswith(PUBLIC_FOLDER) or is_preflight):
+            scheme, _, token = headers.get(b"authorization", "").partition(" ")
+            bearer = token.strip() if scheme.lower() == "bearer" else None
+            state = scope["state"]
+            state["caller"] = await state["services"].authenticator.identify(bearer)
+        if int(headers.get(b"content-length", 0)) > MAX_FILE_BYTES:
+            raise TooLarge(_TOO_LARGE)

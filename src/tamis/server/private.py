@@ -1,0 +1,52 @@
+"""The server that a client starts for itself.
+
+It reads its settings as one JSON line, answers with one line when it is ready, and ends when its
+standard input closes, which happens however its parent dies.
+"""
+
+import json
+import logging
+import os
+import signal
+import sys
+import threading
+import time
+from contextlib import closing
+
+from tamis.contract.errors import TamisError
+from tamis.server.logs import configure_logs
+from tamis.server.serve import Server, listen, local_url
+from tamis.settings import load_settings
+from tamis.store.database import open_database
+
+_GRACE_SECONDS = 2
+
+
+def _tell_parent(**news: object) -> None:
+    print(json.dumps(news), flush=True)
+
+
+def _follow_parent(server: Server) -> None:
+    while os.read(0, 1):
+        pass
+    server.should_exit = True
+    time.sleep(_GRACE_SECONDS)
+    os.killpg(0, signal.SIGKILL)  # the group is this server's own: its workers and browsers
+
+
+def main() -> None:
+    configure_logs(logging.WARNING)
+    try:
+        settings = load_settings(**json.loads(sys.stdin.readline()), private=True)
+        with listen(settings) as listener, closing(open_database(settings)) as database:
+            server = Server(
+                settings, database, "private", lambda: _tell_parent(url=local_url(settings))
+            )
+            threading.Thread(target=_follow_parent, args=[server], daemon=True).start()
+            server.run([listener])
+    except TamisError as failure:
+        _tell_parent(error=failure.to_json())
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,21 @@
+"""What the groups of settings have in common."""
+
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BeforeValidator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+T = TypeVar("T")
+
+
+def _split(value: Any) -> Any:
+    if isinstance(value, str):
+        return [part.strip() for part in value.split(",") if part.strip()]
+    return value
+
+
+CommaSeparated = Annotated[list[T], NoDecode, BeforeValidator(_split)]
+
+
+class Group(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="TAMIS_", env_ignore_empty=True, defer_build=True)

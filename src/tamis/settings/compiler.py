@@ -1,0 +1,7 @@
+"""How extractors are made and healed."""
+
+from tamis.settings.base import Group
+
+
+class CompilerSettings(Group):
+    pass

@@ -1,0 +1,130 @@
+"""One connection pool, on SQLite or Postgres, whose transactions run off the event loop."""
+
+import asyncio
+import secrets
+import sqlite3
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from filelock import FileLock
+from sqlalchemy import URL, Connection, Engine, QueuePool, Table, create_engine, event, make_url
+from sqlalchemy.exc import DatabaseError, InterfaceError, OperationalError
+
+from tamis.contract.errors import Unavailable
+from tamis.settings.service import ServiceSettings
+from tamis.store.migrate import migrate
+
+if TYPE_CHECKING:
+    from sqlalchemy.dialects.postgresql import Insert
+
+T = TypeVar("T")
+Work = Callable[[Connection], T]
+_THREADS = 4
+
+
+class Database:
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+        self.is_sqlite = engine.dialect.name == "sqlite"
+        self._readers = ThreadPoolExecutor(_THREADS, "store-read")
+        # SQLite takes one writer at a time; a queue is fairer than its busy handler.
+        self._writers = ThreadPoolExecutor(1 if self.is_sqlite else _THREADS, "store-write")
+
+    async def read(self, work: Work[T]) -> T:
+        return await asyncio.wrap_future(self._readers.submit(self._run, work))
+
+    async def write(self, work: Work[T], *, durable: bool = True) -> T:
+        """One transaction. Not `durable`, it skips the disk flush: a power cut may undo it."""
+        return await asyncio.wrap_future(self._writers.submit(self.write_now, work, durable))
+
+    def write_now(self, work: Work[T], durable: bool = True) -> T:
+        def exclusively(connection: Connection) -> T:
+            if self.is_sqlite:
+                connection.exec_driver_sql(f"PRAGMA synchronous={'FULL' if durable else 'NORMAL'}")
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            return work(connection)
+
+        return self._run(exclusively)
+
+    def upsert(self, table: Table) -> "Insert":
+        """An insert that has `on_conflict_do_*`, which both dialects spell alike."""
+        dialect = import_module(f"sqlalchemy.dialects.{self.engine.dialect.name}")
+        statement: Insert = dialect.insert(table)
+        return statement
+
+    def close(self) -> None:
+        self._writers.shutdown()
+        self._readers.shutdown()
+        self.engine.dispose()
+
+    def _run(self, work: Work[T]) -> T:
+        try:
+            with self.engine.begin() as connection:
+                return work(connection)
+        except (OperationalError, InterfaceError) as failure:
+            cause = str(failure.orig).partition("\n")[0]
+            raise Unavailable(f"The database failed: {cause}", retryable=True) from failure
+
+
+def open_database(settings: ServiceSettings) -> Database:
+    if settings.ephemeral:
+        # Unlike `:memory:`, the memdb VFS is shared by every connection of this process.
+        query = {"uri": "true", "vfs": "memdb"}
+        name = f"file:/tamis-{secrets.token_hex(8)}"
+        return _migrated(_sqlite(URL.create("sqlite", database=name, query=query)))
+    make_home(settings.home)
+    if settings.database_url:
+        return _migrated(_postgres(settings.database_url.get_secret_value()))
+    path = settings.home / "tamis.db"
+    # Racing processes can fail to switch to WAL, whatever the busy timeout.
+    with FileLock(settings.home / "tamis.lock", mode=0o600):
+        path.touch(mode=0o600)
+        try:
+            return _migrated(_sqlite(URL.create("sqlite", database=str(path))))
+        except DatabaseError as failure:
+            raise Unavailable(f"Cannot open {path}: {failure.orig}") from failure
+
+
+def make_home(home: Path) -> None:
+    try:
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # A folder made for Tamis becomes private; one that has other uses keeps its mode.
+        if not any(home.iterdir()):
+            home.chmod(0o700)
+    except OSError as failure:
+        raise Unavailable(f"Cannot use {home} as TAMIS_HOME: {failure.strerror}") from failure
+
+
+def _migrated(engine: Engine) -> Database:
+    database = Database(engine)
+    database.write_now(migrate)
+    return database
+
+
+def _sqlite(url: URL) -> Engine:
+    options = {"timeout": 30, "check_same_thread": False, "isolation_level": None}
+    engine = create_engine(url, connect_args=options, poolclass=QueuePool, hide_parameters=True)
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _: Any) -> None:
+        connection.execute("PRAGMA journal_mode=WAL")
+        connection.execute("PRAGMA foreign_keys=ON")
+
+    return engine
+
+
+def _postgres(address: str) -> Engine:
+    url = make_url(address).set(drivername="postgresql+psycopg")
+    try:
+        return create_engine(
+            url,
+            pool_size=2 * _THREADS,
+            pool_pre_ping=True,
+            hide_parameters=True,
+            connect_args={"connect_timeout": 10},
+        )
+    except ImportError:
+        raise Unavailable("Postgres needs its driver: install Tamis's `postgres` extra.") from None
