@@ -1,0 +1,165 @@
+"""Gives every response one class, and names the vendor behind a block.
+
+It runs on every page, so it parses nothing: a page with plenty of text is `ok` at a glance.
+"""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from tamis.fetch import markers
+from tamis.fetch.glance import Glance, glance, words
+from tamis.fetch.markers import Kind
+from tamis.page.source import Source
+
+_SEARCHED_BYTES = 64 * 1024
+# The most text that each kind of page has. A large page with any text to speak of is no block.
+_TEXT_OF_A_LARGE_BLOCK = 400
+_TEXT_OF_A_BLOCK = 1500
+_TEXT_OF_A_NOTICE = 4000  # an error or a refusal, inside the site's menus
+_TEXT_OF_A_BARE_NOTICE = 300
+_CONTENT_OF_A_SHELL = 80
+_REFUSALS = {401, 403, 405, 406, 418, 429, 444, 451, 503, 999}
+_BLOCKS = {
+    "rate_limited", "challenge", "waf_block", "network_ban", "geo_block", "named_block",
+    "legal_block",
+}  # fmt: skip
+_BY_STATUS: dict[int, Kind] = {401: "login_required", 451: "legal_block"}
+_TAG = re.compile(rb"<[^<>]*>")
+_SEPARATOR = re.compile(r" [-–—|·•»/] |: |\|")
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    kind: Kind = "ok"
+    vendor: str | None = None
+
+    @property
+    def is_block(self) -> bool:
+        return self.kind in _BLOCKS
+
+    @property
+    def is_about_the_network(self) -> bool:
+        return self.kind in ("network_ban", "geo_block")
+
+
+def classify(
+    source: Source, status: int = 200, headers: Mapping[str, str] | None = None
+) -> Verdict:
+    """The names of `headers` are in lower case."""
+    headers = headers or {}
+    for (name, value), (kind, vendor) in markers.HEADER_MARKERS.items():
+        if status != 429 and headers.get(name, "").lower() == value:
+            return Verdict(kind, vendor)
+    if status >= 400:
+        return _failure(source.body, status, headers)
+    return _success(source.body, headers) if source.is_html else Verdict()
+
+
+def _failure(body: bytes, status: int, headers: Mapping[str, str]) -> Verdict:
+    plain = Verdict(_BY_STATUS.get(status, "server_error" if status >= 500 else "client_error"))
+    if status not in _REFUSALS:
+        return plain
+    seen, markup = glance(body, _TEXT_OF_A_NOTICE), _markup(body)
+    text = seen.text if seen else ""
+    signed = _signed(markup, text, _vendor(headers), trust_weak=True)
+    vendor = signed.vendor if signed else _vendor(headers)
+    if status == 429:
+        return Verdict("rate_limited", vendor)
+    if status in (403, 406, 451) and re.search(markers.NAMED, text):
+        return Verdict("named_block", vendor)
+    if signed:
+        return signed
+    if status != 401 and (said := _said(text)):
+        return Verdict(said, vendor)
+    if status == 403 and (vendor in ("akamai", "kasada") or "x-dd-b" in headers):
+        return Verdict("waf_block", vendor)
+    return plain
+
+
+def _success(body: bytes, headers: Mapping[str, str]) -> Verdict:
+    headings = _headings(body)
+    is_error = _any_is(markers.ERROR_HEADING, headings)
+    is_login = _any_is(markers.LOGIN_HEADING, headings)
+    most = _TEXT_OF_A_BLOCK if len(body) <= _SEARCHED_BYTES // 2 else _TEXT_OF_A_LARGE_BLOCK
+    seen = glance(body, _TEXT_OF_A_NOTICE if is_error or is_login else most)
+    if seen is None:
+        return Verdict()
+    markup = _markup(body)
+    # A shell may carry a vendor's script too, but it also has somewhere to put its content.
+    is_blank = not seen.text and not re.search(markers.EMPTY_MOUNT, markup)
+    if signed := _signed(markup, seen.text, None, trust_weak=is_blank):
+        return signed
+    if len(seen.content) <= _TEXT_OF_A_BARE_NOTICE:
+        for kind, pattern in markers.BLOCK_HEADINGS:
+            if _any_is(pattern, headings):
+                named = re.search(markers.NAMED, seen.content)
+                said = "named_block" if named else _said(seen.content)
+                return Verdict(said or kind, _vendor(headers))
+    if is_login and re.search(markers.PASSWORD_FIELD, markup):
+        return Verdict("login_required")
+    if _is_shell(seen, markup):
+        return Verdict("js_shell")
+    return Verdict("error_page" if is_error and len(seen.content) <= _TEXT_OF_A_BLOCK else "ok")
+
+
+def _signed(markup: str, text: str, front: str | None, trust_weak: bool) -> Verdict | None:
+    if front == "cloudflare" or re.search(markers.CLOUDFLARE_PAGE, markup):
+        for marker in markers.CLOUDFLARE_ERRORS:
+            if re.search(marker.pattern, text) or re.search(marker.pattern, markup):
+                return Verdict(marker.kind, marker.vendor)
+    if re.search(markers.AKAMAI_DENIAL, text):
+        return Verdict("waf_block", "akamai")
+    for marker in markers.MARKUP_MARKERS:
+        if (trust_weak or not marker.weak) and re.search(marker.pattern, markup):
+            return Verdict(marker.kind, marker.vendor)
+    return None
+
+
+def _said(text: str) -> Kind | None:
+    return next((kind for kind, said in markers.REFUSAL_PHRASES if re.search(said, text)), None)
+
+
+def _vendor(headers: Mapping[str, str]) -> str | None:
+    named = (vendor for name, vendor in markers.VENDOR_HEADERS.items() if name in headers)
+    return next(named, None) or markers.VENDOR_SERVERS.get(headers.get("server", "").lower())
+
+
+def _is_shell(seen: Glance, markup: str) -> bool:
+    if len(seen.content) > 2 * _CONTENT_OF_A_SHELL:
+        return False
+    scripted = re.search(markers.PROGRAM, markup)
+    if not seen.content and not re.search(markers.MEDIA, markup):
+        return bool(scripted or (not seen.text and "<div" in markup))
+    if not scripted:
+        return False
+    if re.search(markers.PLACEHOLDER, seen.content):
+        return True
+    if len(seen.content) > _CONTENT_OF_A_SHELL:
+        return False
+    # An empty element that the page's own script names is about to be filled.
+    empty = re.findall(markers.EMPTY_ELEMENT_ID, markup)[:20]
+    filled = any(re.search(rf"""\(["']#?{name}["']\)""", markup) for name in empty)
+    return filled or bool(re.search(markers.EMPTY_MOUNT, markup))
+
+
+def _markup(body: bytes) -> str:
+    if len(body) > _SEARCHED_BYTES:
+        body = body[: _SEARCHED_BYTES // 2] + body[-_SEARCHED_BYTES // 2 :]
+    return body.decode("utf-8", "replace").lower()
+
+
+def _headings(body: bytes) -> list[str]:
+    """The title and the first main heading, and their parts."""
+    found = []
+    for tag in (b"title", b"h1"):
+        start = body.find(b"<" + tag, 0, 2 * _SEARCHED_BYTES)
+        end = body.find(b"</" + tag, start, start + 400)
+        if 0 <= start < end:
+            whole = words([_TAG.sub(b" ", body[start:end])])
+            found += {part.strip(" .!?…") for part in (whole, *_SEPARATOR.split(whole))}
+    return found
+
+
+def _any_is(pattern: str, headings: list[str]) -> bool:
+    return any(re.fullmatch(pattern, heading) for heading in headings)
