@@ -2,7 +2,6 @@
 
 import base64
 import json
-import mimetypes
 import os
 import sys
 from pathlib import Path
@@ -13,6 +12,18 @@ from tamis.contract.limits import MAX_FILE_BYTES, MIB
 
 _TYPES = ("string", "number", "integer", "boolean", "url", "date")
 _SAVED_SUFFIXES = {".html", ".htm", ".xhtml", ".pdf", ".txt", ".json", ".xml"}
+# Any other file goes with no type, and is known by its content: `page.php` holds HTML.
+_CONTENT_TYPES = {
+    ".html": "text/html",
+    ".htm": "text/html",
+    ".xhtml": "application/xhtml+xml",
+    ".txt": "text/plain",
+    ".md": "text/markdown",
+    ".markdown": "text/markdown",
+    ".json": "application/json",
+    ".xml": "application/xml",
+    ".svg": "image/svg+xml",
+}
 _SENDABLE_BYTES = MAX_FILE_BYTES * 3 // 4 - MIB  # base64, inside a request's body
 
 
@@ -51,7 +62,7 @@ def page_input(target: str, url: str | None) -> dict[str, Any]:
             raise InvalidRequest(f"--url is for a saved file, and there is no file {target}.")
         return {"url": target}
     page = {"file": base64.b64encode(read_bytes(target)).decode()}
-    if content_type := mimetypes.guess_type(target)[0]:
+    if content_type := _CONTENT_TYPES.get(Path(target).suffix.lower()):
         page["contentType"] = content_type
     return page | ({"url": url} if url else {})
 

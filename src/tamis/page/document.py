@@ -1,11 +1,15 @@
 """The parsed page, which reading and extracting share."""
 
+import re
 from functools import cached_property
 
 import turbohtml
 from ada_url import join_url
 
 from tamis.page.source import Source
+
+# Empty in XHTML; to an HTML parser each would swallow the rest of the page.
+_SELF_CLOSED = re.compile(r"<(script|style|title|textarea|iframe|a|div|span)(\s[^<>]*)?/>")
 
 
 class Page:
@@ -15,7 +19,11 @@ class Page:
 
     @cached_property
     def tree(self) -> turbohtml.Document:
-        return turbohtml.parse(self.source.text(), positions=False)
+        markup = self.source.text()
+        if self.source.media_type.endswith("xml"):
+            markup = _SELF_CLOSED.sub(r"<\1\2></\1>", markup)
+        # Shadow roots stay templates, where selectors reach them.
+        return turbohtml.parse(markup, positions=False, allow_declarative_shadow_roots=False)
 
     @cached_property
     def base_url(self) -> str:
@@ -24,7 +32,7 @@ class Page:
     @cached_property
     def language(self) -> str | None:
         root = self.tree.root
-        return ((root and root.attr("lang")) or "").strip() or None
+        return ((root and (root.attr("lang") or root.attr("xml:lang"))) or "").strip() or None
 
     def absolute(self, reference: str) -> str:
         """The reference as it stands, if there is no base or it is no URL."""

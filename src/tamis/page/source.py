@@ -1,18 +1,44 @@
 """A page before it is parsed: plain data, which can cross to a worker process."""
 
+import re
 from dataclasses import dataclass, field
+from typing import Literal
 
-from w3lib.encoding import html_to_unicode
+from w3lib.encoding import html_to_unicode, read_bom
 
 from tamis.contract.limits import MAX_FILE_BYTES, MAX_PAGE_BYTES
 
+Kind = Literal["html", "pdf", "markdown", "json", "xml", "text", "other"]
+
+_UNTYPED = frozenset({"", "application/octet-stream", "binary/octet-stream", "application/pdf"})
+_KINDS: dict[str, Kind] = {
+    "application/xhtml+xml": "html",
+    "text/markdown": "markdown",
+    "text/x-markdown": "markdown",
+    "application/x-ndjson": "json",
+    "application/yaml": "text",
+    "application/toml": "text",
+}
+_PDF = re.compile(rb"\A(?:\xef\xbb\xbf)?\s*%PDF-|%PDF-\d\.\d\s+(?:%[\x80-\xff]|\d+ \d+ obj)")
+_BINARY = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_HTML = re.compile(r"<(?:!doctype\s+html|html|head|body)[\s>]", re.IGNORECASE)
+_XML = re.compile(r"(?:<\?xml[^>]*>\s*)*<(?:rss|feed|rdf:RDF|urlset|sitemapindex)[\s>]")
+_JSON = re.compile(r'(?:\[\s*)*\{\s*"[^"]*"\s*:|\[\s*(?:"|[\d.]+\s*,)')
+_TAG = re.compile(r"<[a-zA-Z!][^<>@]*>|<[a-zA-Z][\w-]*\s")
+
 
 def _is_pdf(start: bytes) -> bool:
-    return start[:1024].lstrip().startswith(b"%PDF-")
+    return b"%PDF-" in start[:1024] and bool(_PDF.search(start[:1100]))
 
 
 def size_limit(start: bytes) -> int:
     return MAX_FILE_BYTES if _is_pdf(start) else MAX_PAGE_BYTES
+
+
+def _undeclared_encoding(body: bytes) -> str | None:
+    from turbohtml.detect import detect
+
+    return detect(body).encoding
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +50,7 @@ class Source:
 
     @property
     def media_type(self) -> str:
-        return self.content_type.partition(";")[0].strip().lower()
+        return self.content_type.partition(";")[0].partition(",")[0].strip().lower()
 
     @property
     def is_pdf(self) -> bool:
@@ -32,7 +58,42 @@ class Source:
 
     @property
     def is_html(self) -> bool:
-        return not self.is_pdf and self.media_type in ("", "text/html", "application/xhtml+xml")
+        return self.kind == "html"
+
+    @property
+    def kind(self) -> Kind:
+        """Servers often name no type or a wrong one, so the first bytes have a say."""
+        if self.is_pdf:
+            return "pdf"
+        media_type = self.media_type
+        start = self.body[:1024].decode(read_bom(self.body)[0] or "utf-8", "replace")
+        start = start.lstrip("\ufeff \t\r\n\0")
+        is_binary = _BINARY.search(start) and not start.startswith("<")
+        if is_binary and "utf-16" not in self.content_type.lower():
+            return "other"
+        if media_type == "text/html" or media_type in _UNTYPED:
+            return self._kind_by_content(start)
+        if media_type in _KINDS:
+            return _KINDS[media_type]
+        if media_type.endswith(("/json", "+json")):
+            return "json"
+        if media_type.endswith(("/xml", "+xml")) and not media_type.startswith("image/"):
+            return "html" if _HTML.search(start) and not _XML.search(start) else "xml"
+        if not media_type.startswith("text/"):
+            return "other"
+        path = (self.url or "").partition("?")[0].lower()
+        return "markdown" if path.endswith((".md", ".markdown")) else "text"
+
+    def _kind_by_content(self, start: str) -> Kind:
+        if _XML.match(start):
+            return "xml"
+        if _JSON.match(start):
+            return "json"
+        if self.media_type == "text/html" or _HTML.search(start):
+            return "html"
+        if start.startswith("<?xml"):
+            return "xml"
+        return "html" if not start or _TAG.search(start) else "text"
 
     def text(self) -> str:
-        return html_to_unicode(self.content_type, self.body)[1]
+        return html_to_unicode(self.content_type, self.body, "utf8", _undeclared_encoding)[1]

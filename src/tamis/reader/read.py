@@ -1,16 +1,36 @@
 """A page in, the formats that were asked for out."""
 
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from turbohtml import SelectorSyntaxError, parse
-from turbohtml.clean import sanitize
+from turbohtml import Element, SelectorSyntaxError, parse
 
 from tamis.contract.errors import InvalidRequest, UnsupportedContent
 from tamis.contract.scrape import Format
 from tamis.page.document import Page
 from tamis.page.source import Source
-from tamis.page.text import is_hidden, visible_text
+from tamis.page.text import BLOCK_TAGS
+from tamis.reader import addresses
+from tamis.reader.content import Outline
+from tamis.reader.files.feed import read_feed
+from tamis.reader.markup.code import tidy_code
+from tamis.reader.markup.maths import tidy_maths
+from tamis.reader.markup.outline import outline_of
+from tamis.reader.markup.unseen import remove_unseen
+from tamis.reader.metadata import metadata_of, structured_data
+from tamis.reader.selection.choose import choose_main_content
+from tamis.reader.writers.base import Writer
+from tamis.reader.writers.html import HtmlWriter, code_html
+from tamis.reader.writers.markdown import MarkdownWriter, escape, escape_line_starts, fenced
+from tamis.reader.writers.text import TextWriter
+
+_WRITERS: dict[Format, type[Writer]] = {
+    "markdown": MarkdownWriter,
+    "text": TextWriter,
+    "html": HtmlWriter,
+}
+_BARE_URL = re.compile(r"https?://[^\s<>\"'\\]*[^\s<>\"'\\.,;:!?)\]]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,41 +66,125 @@ def read_source(source: Source, options: ReadOptions) -> Reading:
 
 def read(page: Page, options: ReadOptions) -> Reading:
     """This may change the page's tree, so it comes after extraction."""
-    if not page.source.is_html:
-        raise UnsupportedContent(f"Tamis cannot read {page.source.media_type or 'this file'}.")
-    tree, wanted = page.tree, options.formats
-    title = tree.select_one("title")
-    reading = Reading(metadata={"title": title and visible_text(title), "language": page.language})
-    formats = reading.formats
-    if "rawHtml" in wanted:
-        formats["raw_html"] = page.source.text()
-    if "structured" in wanted:
-        formats["structured"] = {"jsonLd": tree.json_ld(), "openGraph": dict(tree.opengraph())}
-    if "links" in wanted:
-        formats["links"] = _addresses(page, "a", "href")
-    if "images" in wanted:
-        formats["images"] = _addresses(page, "img", "src")
-    if wanted & {"markdown", "text", "html"}:
-        if page.base_url:
-            tree.resolve_links(page.base_url)
-        for element in [element for element in tree.iter_elements() if is_hidden(element)]:
-            element.extract()
-        if options.exclude_selectors:
-            tree.remove(",".join(options.exclude_selectors))
-        if options.include_selectors:
-            tree.prune(",".join(options.include_selectors))
-        elif options.only_main_content:
-            tree.remove("nav, aside, body > header, body > footer")
-        if "markdown" in wanted:
-            formats["markdown"] = tree.to_markdown()
-        if "text" in wanted:
-            formats["text"] = tree.to_text()
-        if "html" in wanted:
-            formats["html"] = sanitize((tree.select_one("body") or tree).inner_html)
+    source = page.source
+    match source.kind:
+        case "html":
+            reading = _read_html(page, options)
+        case "pdf":
+            return _read_pdf(source, options)
+        case "other":
+            raise UnsupportedContent(
+                f"Tamis cannot read this content ({source.media_type or 'binary data'}). "
+                "It reads HTML, PDF, plain text, Markdown, JSON, XML and feeds.",
+                {"contentType": source.media_type},
+            )
+        case _:
+            reading = _read_text(source, options)
+    if "rawHtml" in options.formats:
+        reading.formats["raw_html"] = source.text()
     return reading
 
 
-def _addresses(page: Page, tag: str, attribute: str) -> list[str]:
-    found = page.tree.select(f"{tag}[{attribute}]")
-    urls = (page.absolute(element.attr(attribute) or "") for element in found)
-    return list(dict.fromkeys(url for url in urls if url.startswith(("http://", "https://"))))
+def _read_html(page: Page, options: ReadOptions) -> Reading:
+    reading = Reading(metadata=metadata_of(page))
+    wanted, formats = options.formats, reading.formats
+    if "structured" in wanted:
+        formats["structured"] = structured_data(page)
+    if "links" in wanted:
+        formats["links"] = addresses.links(page)
+    writers = {name: writer for name, writer in _WRITERS.items() if name in wanted}
+    if not writers and "images" not in wanted:
+        return reading
+    selected = _apply_selectors(page, options)
+    if options.include_selectors and not selected:
+        reading.warnings.append("includeSelectors matched nothing on this page.")
+    if "images" in wanted:
+        formats["images"] = addresses.images(page)
+    if writers:
+        outline = visible_outline(page, selected)
+        if options.only_main_content and not options.include_selectors:
+            choose_main_content(outline, reading.metadata.get("title") or "")
+        formats.update({name: writer(page, outline).write() for name, writer in writers.items()})
+    return reading
+
+
+def visible_outline(page: Page, selected: set[Element]) -> Outline:
+    tree = page.tree
+    tidy_maths(tree)
+    tidy_code(tree)
+    remove_unseen(tree, selected)
+    return outline_of(tree.root or Element("html"))
+
+
+def _apply_selectors(page: Page, options: ReadOptions) -> set[Element]:
+    """Returns what was included, and its ancestors."""
+    tree, _ = page.tree, page.base_url  # read now, before `<base>` is pruned away
+    # Both match against the whole page, so that `:nth-child` means what the caller saw.
+    excluded = tree.select(",".join(options.exclude_selectors)) if options.exclude_selectors else []
+    selected: set[Element] = set()
+    if include := ",".join(options.include_selectors):
+        matches = tree.select(include)
+        tree.prune(include)
+        for match in matches:
+            if (
+                match.tag not in BLOCK_TAGS
+                and not match.closest("pre")
+                and not match.select_one("p")
+            ):
+                match.insert_after(Element("br"))  # matches that were apart stay apart
+            node: object = match
+            while isinstance(node, Element) and node not in selected:
+                selected.add(node)
+                node = node.parent
+    for element in excluded:
+        element.extract()
+    return selected
+
+
+def _read_converted(html: str, source: Source, options: ReadOptions) -> Reading:
+    converted = Source(html.encode(errors="replace"), "text/html; charset=utf-8", source.url)
+    return _read_html(Page(converted), replace(options, only_main_content=False))
+
+
+def _read_pdf(source: Source, options: ReadOptions) -> Reading:
+    from tamis.reader.files.pdf import read_pdf
+
+    html, metadata, links, warnings = read_pdf(source.body, with_text=bool(options.formats))
+    reading = _read_converted(html, source, options)
+    reading.metadata |= {name: value for name, value in metadata.items() if value}
+    reading.warnings += warnings
+    if "links" in options.formats:
+        reading.formats["links"] = addresses.on_the_web(links + _BARE_URL.findall(html))
+    if "rawHtml" in options.formats:
+        reading.formats["raw_html"] = html
+    return reading
+
+
+def _read_text(source: Source, options: ReadOptions) -> Reading:
+    kind = source.kind
+    text = source.text().replace("\r\n", "\n").strip("\n").rstrip()
+    if kind == "xml" and (feed := read_feed(text)):
+        reading = _read_converted(feed[0], source, options)
+        reading.metadata |= {name: value for name, value in feed[1].items() if value}
+        return reading
+    if kind == "markdown":
+        from markdown_it import MarkdownIt
+
+        html = MarkdownIt().enable(["table", "strikethrough"]).render(text)
+        reading = _read_converted(html, source, options)
+        if "markdown" in options.formats and not options.has_selectors:
+            reading.formats["markdown"] = text
+        return reading
+    language = "" if kind == "text" else kind
+    is_prose = not language and "  " not in text and escape_line_starts(escape(text)) == text
+    formats = {
+        "markdown": text if is_prose else fenced(text, language),
+        "text": text,
+        "html": code_html(text, language),
+        "links": addresses.on_the_web(_BARE_URL.findall(text))
+        if "links" in options.formats
+        else [],
+        "images": [],
+        "structured": {"jsonLd": [], "microdata": [], "openGraph": {}},
+    }
+    return Reading({name: value for name, value in formats.items() if name in options.formats})

@@ -1,0 +1,76 @@
+"""Where links and pictures point."""
+
+import re
+
+from ada_url import check_url
+from turbohtml import Element
+
+from tamis.page.document import Page
+
+_LAZY_SOURCES = (
+    "data-src", "data-lazy-src", "data-original", "data-lazy", "data-original-src",
+    "data-actualsrc", "data-echo", "data-lazyload", "data-hi-res-src",
+)  # fmt: skip
+_SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
+_PLACEHOLDER = re.compile(
+    r"(?:^|/)(?:placeholder|blank|spacer|pixel|transparent|loading|lazy|1x1)[\w-]{0,12}"
+    r"\.(?:gif|png|svg|jpg)$"
+)
+_CANDIDATE = re.compile(r"([^\s,]\S*?)(?:,+(?:\s|$)|\s+(?:(\d{1,9}(?:\.\d+)?)[wx])?[^,]*|$)")
+_SCHEME = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]*):")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f]")
+_SAFE_SCHEMES = frozenset({"http", "https", "mailto", "tel", "ftp"})
+_WEB = ("http://", "https://")
+
+
+def target(page: Page, reference: str) -> str | None:
+    """Absolute if the page has an address, and never a script."""
+    url = page.absolute(reference)
+    if url.startswith(_WEB) and url.isprintable():
+        return url
+    url = _CONTROL.sub("", url).strip()
+    scheme = _SCHEME.match(url)
+    return None if scheme and scheme[1].lower() not in _SAFE_SCHEMES else url or None
+
+
+def picture(page: Page, image: Element) -> str | None:
+    """The picture that a browser would end up showing; none for a tracking pixel."""
+    attr = image.attr
+    for name in _LAZY_SOURCES:
+        if (lazy := attr(name)) and _is_real(lazy) and ("." in lazy or "/" in lazy):
+            return target(page, lazy)
+    if attr("width") in ("0", "1") and attr("height") in ("0", "1"):
+        return None
+    source = attr("src") or ""
+    if _is_real(source) and not attr("data-srcset"):
+        return target(page, source)
+    parent = image.parent
+    in_picture = isinstance(parent, Element) and parent.tag == "picture"
+    others = parent.children[:8] if parent and in_picture and len(parent) < 20 else ()
+    for element in (image, *(other for other in others if isinstance(other, Element))):
+        for name in _SOURCE_SETS:
+            sizes = [
+                (float(n or 1), url) for url, n in _CANDIDATE.findall(element.attr(name) or "")
+            ]
+            if sizes and _is_real(largest := max(sizes)[1]):
+                return target(page, largest)
+    return target(page, source) if _is_real(source) else None
+
+
+def _is_real(source: str) -> bool:
+    source = source.strip()
+    return bool(source) and not source.startswith("data:") and not _PLACEHOLDER.search(source[-60:])
+
+
+def links(page: Page) -> list[str]:
+    elements = page.tree.select("a[href], area[href], frame[src]")
+    references = dict.fromkeys(link.attr("href") or link.attr("src") or "" for link in elements)
+    return on_the_web([page.absolute(reference) for reference in references])
+
+
+def images(page: Page) -> list[str]:
+    return on_the_web([picture(page, image) or "" for image in page.tree.select("img")])
+
+
+def on_the_web(urls: list[str]) -> list[str]:
+    return list(dict.fromkeys(url for url in urls if url.startswith(_WEB) and check_url(url)))

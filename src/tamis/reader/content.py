@@ -1,0 +1,55 @@
+"""A page's visible content, free of its markup. Selection and every writer work on this."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from turbohtml import Element
+
+# A mark is a kind and its value: ("a", href), ("img", element), ("strong", None).
+Mark = tuple[str, Any]
+Style = tuple[Mark, ...]  # outermost first
+Run = tuple[str, Style]
+
+HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+LINE_BREAK = "\0"  # the parser lets none through, and it is not white space
+
+
+@dataclass(slots=True, eq=False)
+class Block:
+    """A paragraph's worth of content. `text` is empty for a picture or a rule."""
+
+    runs: list[Run]
+    text: str
+    box: int
+    linked: int = 0  # characters inside links and buttons
+    kept: bool = True
+
+
+@dataclass(slots=True, eq=False)
+class Frame:
+    """Structure that shows in the output: a heading, list, item, quote, table, row or cell."""
+
+    tag: str
+    element: Element
+    children: list["Frame | Block"] = field(default_factory=list)
+    start: int = 0  # its blocks are `Outline.blocks[start:end]`
+    end: int = 0
+
+
+@dataclass(slots=True)
+class Outline:
+    """The blocks in order, and the block-level elements ("boxes") around them, as flat columns.
+
+    A box comes after its parent. Box 0 is the page, and is its own parent.
+    """
+
+    root: Frame
+    blocks: list[Block] = field(default_factory=list)
+    frames: list[Frame] = field(default_factory=list)  # the lists and tables
+    parents: list[int] = field(default_factory=lambda: [0])
+    names: list[str] = field(default_factory=lambda: ["body"])  # "tag class id role"
+    starts: list[int] = field(default_factory=lambda: [0])
+    ends: list[int] = field(default_factory=lambda: [0])
+
+    def tag(self, box: int) -> str:
+        return self.names[box].partition(" ")[0]

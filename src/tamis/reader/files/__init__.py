@@ -1,0 +1,1 @@
+"""What a URL returns when it is not HTML."""

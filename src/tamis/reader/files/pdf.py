@@ -1,0 +1,111 @@
+"""A PDF's text and metadata. PDFium is not thread-safe; the engine calls this in a child."""
+
+import re
+from collections.abc import Iterator
+from contextlib import closing
+from ctypes import create_string_buffer
+from html import escape
+from typing import Any
+
+import pypdfium2 as pdfium  # type: ignore[import-untyped]
+from pypdfium2 import raw
+
+from tamis.contract.errors import UnsupportedContent
+from tamis.reader.files.layout import Span, page_html
+
+_WORD = re.compile(r"[^\s\ufffe\x02]+[\ufffe\x02]?")  # these two stand for a hyphen at a line's end
+_DATE = re.compile(r"(?:D:)?(\d{4})(\d\d)(\d\d)(?:(\d\d)(\d\d)(\d\d)(?:(Z)|([-+]\d\d)'?(\d\d))?)?")
+_COLUMN_GAP = 0.9  # in heights of a line
+
+
+def read_pdf(body: bytes, with_text: bool) -> tuple[str, dict[str, Any], list[str], list[str]]:
+    """Its HTML, metadata, links and warnings."""
+    try:
+        with closing(pdfium.PdfDocument(body[body.index(b"%PDF-") :])) as document:
+            metadata = _metadata(document)
+            pages = [_page(document, n) for n in range(len(document) if with_text else 0)]
+    except pdfium.PdfiumError as fault:
+        if fault.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
+            message = "This PDF is encrypted. Save a copy without its password, and send that."
+            raise UnsupportedContent(message) from None
+        raise UnsupportedContent("This PDF is damaged or cut short, and cannot be read.") from None
+    blank = [str(number) for number, (html, _) in enumerate(pages, 1) if not html]
+    if with_text and len(blank) == len(pages):
+        raise UnsupportedContent(
+            "This PDF has no text: it is scanned or blank. Run it through OCR, and send the result."
+        )
+    warnings = [f"PDF pages with no text (scanned or blank): {', '.join(blank)}."] if blank else []
+    links = [link for _, found in pages for link in found]
+    return "".join(html for html, _ in pages), metadata, links, warnings
+
+
+def _metadata(document: Any) -> dict[str, Any]:
+    def value(name: str) -> str:
+        try:
+            return str(document.get_metadata_value(name)).strip()
+        except UnicodeError:
+            return ""
+
+    published = None
+    if date := _DATE.match(value("CreationDate")):
+        zone = f"{date[8]}:{date[9]}" if date[8] else date[7] or ""
+        time = f"T{date[4]}:{date[5]}:{date[6]}{zone}" if date[4] else ""
+        published = f"{date[1]}-{date[2]}-{date[3]}{time}"
+    names = {"title": "Title", "author": "Author", "description": "Subject"}
+    found = {field: value(name) for field, name in names.items()}
+    return {**found, "published": published, "pages": len(document)}
+
+
+def _page(document: Any, number: int) -> tuple[str, list[str]]:
+    with closing(document[number]) as page, closing(page.get_textpage()) as characters:
+        text = characters.get_text_range()
+        links = list(_links(document, page))
+        if not text.strip():
+            return "", links
+        angle = raw.FPDFText_GetCharAngle(characters, characters.count_chars() // 2)
+        if 0.1 < angle < 6.1 or page.get_rotation():  # the geometry below assumes upright text
+            return "<p>" + escape(text.replace("\ufffe", "")) + "</p>", links
+        return page_html(list(_spans(characters, text))), links
+
+
+def _spans(characters: Any, text: str) -> Iterator[Span]:
+    """Words, joined while they follow each other closely on one line."""
+    rectangle = raw.FS_RECTF()
+    # PDFium counts in UTF-16 units.
+    extra = 0
+    span: Span | None = None
+
+    def box(index: int) -> tuple[float, float, float, float]:
+        character = raw.FPDFText_GetCharIndexFromTextIndex(characters.raw, index)
+        raw.FPDFText_GetLooseCharBox(characters.raw, character, rectangle)
+        return rectangle.left, rectangle.right, rectangle.bottom, rectangle.top
+
+    for match in _WORD.finditer(text):
+        word = match[0]
+        first = box(match.start() + extra)
+        extra += 0 if word.isascii() else len(word.encode("utf-16-le")) // 2 - len(word)
+        last = box(match.end() - 1 + extra)
+        left, right = min(first[0], last[0]), max(first[1], last[1])
+        bottom, height = first[2], max(first[3] - first[2], 1)
+        word = word.replace("\ufffe", "\xad").replace("\x02", "\xad")
+        if span and abs(bottom - span.bottom) < span.height / 2:
+            gap = max(left - span.right, span.left - right)
+            if gap < _COLUMN_GAP * height:
+                span.text += f" {word}"
+                span.left, span.right = min(left, span.left), max(right, span.right)
+                continue
+        if span:
+            yield span
+        span = Span(word, left, right, bottom, height)
+    if span:
+        yield span
+
+
+def _links(document: Any, page: Any) -> Iterator[str]:
+    buffer = create_string_buffer(4096)
+    for index in range(raw.FPDFPage_GetAnnotCount(page)):
+        annotation = raw.FPDFPage_GetAnnot(page, index)
+        action = raw.FPDFLink_GetAction(raw.FPDFAnnot_GetLink(annotation))
+        if 1 < raw.FPDFAction_GetURIPath(document, action, buffer, len(buffer)) <= len(buffer):
+            yield buffer.value.decode(errors="replace")
+        raw.FPDFPage_CloseAnnot(annotation)

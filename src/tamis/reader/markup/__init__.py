@@ -1,0 +1,1 @@
+"""From a parsed page to its blocks of visible content."""

@@ -1,0 +1,100 @@
+"""Code samples: their exact text and their language, without line numbers."""
+
+import re
+from itertools import islice
+
+from turbohtml import Document, Element, Node, Text
+
+_GUTTER_CLASSES = (
+    "linenos", "lineno", "linenodiv", "line-number", "line-numbers", "line-numbers-rows", "gutter",
+    "linenumber", "line-num", "line-no", "ln", "lnt", "rouge-gutter", "hljs-ln-numbers", "blob-num",
+    "crayon-nums", "line_numbers", "line-numbers-wrapper", "code-line-number", "cm-gutters",
+)  # fmt: skip
+_GUTTERS = ",".join(f".{name}" for name in _GUTTER_CLASSES)
+_CODE_CELLS = "pre, code, .code, .blob-code, .crayon-code, .hljs-ln-code"
+_NUMBERS = re.compile(r"[\d\s.:|]*")
+_LINE_TAGS = frozenset({"div", "p", "li", "tr"})
+_LINE_CLASSES = frozenset({"line", "code-line", "token-line", "cm-line"})
+_NOT_CODE = frozenset({"button", "script", "style", "svg", "template"})
+_ROW_HOLDERS = frozenset({"table", "tbody", "tr", "ol"})
+_LANGUAGE = re.compile(
+    r"(?:^|\s)(?:language-|lang-|highlight-source-|highlight-|brush:\s*|sourceCode |hljs (?!lang))"
+    r"([\w+#.-]+)"
+)
+_LANGUAGE_NAME = re.compile(r"[\w+#.-]{1,30}")
+_NO_LANGUAGE = frozenset({"none", "default", "plain", "plaintext", "nohighlight", "undefined"})
+
+
+def tidy_code(tree: Document) -> None:
+    """Leave each sample as one `pre` that holds only code."""
+    if not tree.select_one(_CODE_CELLS):
+        return
+    tables: dict[Element, bool] = {}
+    for gutter in tree.select(f"{_GUTTERS}, pre [class*=line-number i], pre [class*=linenumber i]"):
+        if gutter.tag == "code" or not _NUMBERS.fullmatch(gutter.text):
+            continue
+        table = gutter.closest("table") if gutter.tag == "td" else None
+        if table and table not in tables:
+            tables[table] = bool(table.select_one(_CODE_CELLS))
+        if tables[table] if table else gutter.closest("pre") or _is_beside_code(gutter):
+            gutter.extract()
+    for table, holds_code in tables.items():
+        if holds_code and not table.closest("pre"):
+            table.tag = "pre"
+    for numbers in tree.select("td:first-child:not(:last-child) pre"):
+        lines = numbers.text.split()
+        if lines == [str(number) for number in range(1, len(lines) + 1)]:
+            numbers.extract()
+    for code in tree.select("code[style*=pre], code[class*=language-], div > code:only-child"):
+        if "\n" in code.text.strip() and not code.closest("pre, p"):
+            code.tag = "pre"
+
+
+def _is_beside_code(gutter: Element) -> bool:
+    near = (*islice(gutter.previous_siblings, 2), *islice(gutter.next_siblings, 2))
+    return any(isinstance(n, Element) and (n.tag == "pre" or n.select_one("pre")) for n in near)
+
+
+def code_text(pre: Element) -> str:
+    parts: list[str] = []
+    _gather(pre, parts)
+    text = "".join(parts).replace("\xa0", " ")
+    return text.strip("\n").rstrip() if text.strip() else ""
+
+
+def _gather(parent: Element, parts: list[str]) -> None:
+    holds_rows = parent.tag in _ROW_HOLDERS
+    closed_line = False
+    for node in parent.children:
+        if isinstance(node, Text):
+            text = node.data.removeprefix("\n") if closed_line else node.data
+            if text and not (holds_rows and text.isspace()):
+                parts.append(text)
+            closed_line = False
+        elif isinstance(node, Element) and node.tag not in _NOT_CODE:
+            if node.tag == "br":
+                if not closed_line:
+                    parts.append("\n")
+                closed_line = False
+                continue
+            is_line = node.tag in _LINE_TAGS or node.attr("class") in _LINE_CLASSES
+            if node.tag in _LINE_TAGS and parts and not parts[-1].endswith("\n"):
+                parts.append("\n")
+            count = len(parts)
+            _gather(node, parts)
+            closed_line = is_line and (len(parts) == count or not parts[-1].endswith("\n"))
+            if closed_line:
+                parts.append("\n")
+
+
+def code_language(pre: Element) -> str:
+    places: tuple[Node | None, ...] = (pre.select_one("code"), pre, *islice(pre.ancestors, 3))
+    for place in places:
+        if isinstance(place, Element):
+            name = place.attr("data-language") or place.attr("data-lang")
+            if not name and (match := _LANGUAGE.search(place.attr("class") or "")):
+                name = match[1]
+            name = name or (place.attr("lang") if place == pre else None)
+            if name and _LANGUAGE_NAME.fullmatch(name) and name not in _NO_LANGUAGE:
+                return name.lower()
+    return ""

@@ -1,0 +1,187 @@
+"""The one walk over the tree, which cuts it into blocks."""
+
+from turbohtml import DocumentFragment, Element, Node, Text
+
+from tamis.reader.content import HEADINGS, LINE_BREAK, Block, Frame, Outline, Run, Style
+from tamis.reader.markup.code import code_text
+
+_BOX, _FRAME, _MARK, _SPAN, _SPECIAL, _SKIP = range(6)
+_MARKS = {
+    "b": "strong", "strong": "strong", "i": "em", "em": "em", "del": "del", "s": "del",
+    "strike": "del", "code": "code", "kbd": "code", "samp": "code", "tt": "code", "sup": "sup",
+    "sub": "sub",
+}  # fmt: skip
+_ROLES = {
+    **dict.fromkeys((
+        "address", "article", "aside", "body", "center", "dd", "details", "dialog", "div", "dl",
+        "fieldset", "figcaption", "figure", "footer", "form", "header", "hgroup", "legend", "main",
+        "nav", "noscript", "p", "search", "section", "summary", "dt", "tbody", "tfoot", "thead",
+    ), _BOX),
+    **dict.fromkeys((
+        *HEADINGS, "blockquote", "ul", "ol", "menu", "li", "table", "caption", "tr", "td", "th",
+        "pre", "hr",
+    ), _FRAME),
+    **dict.fromkeys(_MARKS, _MARK),
+    **dict.fromkeys(("a", "span", "label", "time", "small", "button"), _SPAN),
+    **dict.fromkeys(("br", "img", "math", "q", "input", "template"), _SPECIAL),
+    **dict.fromkeys((
+        "head", "title", "script", "style", "svg", "iframe", "select", "textarea", "datalist",
+        "video", "audio", "canvas", "noembed", "noframes", "rp", "rt",
+    ), _SKIP),
+}  # fmt: skip
+_WHOLES = frozenset({"ul", "ol", "table"})
+_LEAVES = frozenset({"pre", "hr"})
+_DEEPEST_FRAME = 48  # deeper structure is read as plain paragraphs
+_CONTROLS = ("a", "button")
+
+
+def outline_of(root: Element) -> Outline:
+    walk = _Walk(root)
+    walk.visit(root, (), False)
+    walk.flush()
+    outline = walk.outline
+    outline.ends[0] = outline.root.end = len(outline.blocks)
+    return outline
+
+
+class _Walk:
+    def __init__(self, root: Element) -> None:
+        self.outline = Outline(Frame("body", root))
+        self.open_frames = [self.outline.root]
+        self.box = 0
+        self.runs: list[Run] = []
+        self.linked = 0
+
+    def visit(self, parent: Node, style: Style, in_link: bool) -> None:
+        """One call a level: the parser nests no deeper than 512, which the stack can take."""
+        runs, outline = self.runs, self.outline
+        blocks, names = outline.blocks, outline.names
+        after_span = False
+        for node in parent.children:
+            if type(node) is Text:
+                text = node.data
+                if runs or not text.isspace():
+                    runs.append((text, style))
+                    if in_link:
+                        self.linked += len(text.strip())
+                after_span = False
+                continue
+            if type(node) is not Element:
+                if type(node) is DocumentFragment:
+                    self.visit(node, style, in_link)
+                continue
+            tag = node.tag
+            role = _ROLES.get(tag)
+            if role is None:
+                self.visit(node, style, in_link)
+            elif role <= _FRAME:
+                if runs:
+                    self.flush()
+                outer, box, start, attr = self.box, len(names), len(blocks), node.attr
+                self.box = box
+                names.append(f"{tag} {attr('class', '')} {attr('id', '')} {attr('role', '')}")
+                outline.parents.append(outer)
+                outline.starts.append(start)
+                outline.ends.append(start)
+                is_frame = role == _FRAME and len(self.open_frames) < _DEEPEST_FRAME
+                if is_frame:
+                    self.open_frames.append(Frame(tag, node, [], start))
+                if tag in _LEAVES:
+                    self.add_leaf(node)
+                else:
+                    self.visit(node, style, in_link)
+                    if runs:
+                        self.flush()
+                if is_frame:
+                    self.close_frame()
+                self.box = outer
+                if len(blocks) == start:
+                    del names[box], outline.parents[box], outline.starts[box], outline.ends[box]
+                else:
+                    outline.ends[box] = len(blocks)
+            elif role == _SPAN:
+                if after_span and runs and _stands_apart(runs[-1][0], node, style):
+                    runs.append((" ", style))
+                if in_link or tag not in _CONTROLS:
+                    self.visit(node, style, in_link)
+                elif tag == "button":
+                    self.visit(node, (*style, ("button", node)), True)
+                elif href := node.attr("href"):
+                    self.visit(node, (*style, ("a", href)), True)
+                else:
+                    self.visit(node, style, False)
+            elif role == _MARK:
+                mark = (_MARKS[tag], None)
+                self.visit(node, style if mark in style else (*style, mark), in_link)
+            elif tag == "q":
+                runs.append(("“", style))
+                self.visit(node, style, in_link)
+                runs.append(("”", style))
+            elif tag == "template":
+                if node.attr("shadowrootmode"):
+                    self.visit(node, style, in_link)
+            elif role == _SPECIAL:
+                self.add_special(node, style)
+            after_span = role == _SPAN
+
+    def add_special(self, node: Element, style: Style) -> None:
+        runs, tag = self.runs, node.tag
+        if tag == "img":
+            runs.append(("", (*style, ("img", node))))
+        elif tag == "math":
+            runs.append((node.text, (*style, ("math", node.attr("display") == "block"))))
+        elif tag == "input":
+            if not runs and self.open_frames[-1].tag == "li" and node.attr("type") == "checkbox":
+                runs.append(("", (("task", node.attr("checked") is not None),)))
+        elif runs:
+            while len(runs) > 1 and runs[-1][0].isspace():
+                runs.pop()
+            if runs[-1][0] == LINE_BREAK:  # two breaks end a paragraph
+                self.flush()
+            else:
+                runs.append((LINE_BREAK, style))
+
+    def add_leaf(self, node: Element) -> None:
+        text = code_text(node)
+        if text or node.tag == "hr":
+            self.add(Block([(text, ())], text, self.box))
+
+    def flush(self) -> None:
+        runs = self.runs
+        text = runs[0][0] if len(runs) == 1 else "".join([run[0] for run in runs])
+        text = " ".join(text.replace(LINE_BREAK, " ").split())
+        if len(text) < 3 and not text.strip("\u200b\u200c\u200d\ufeff "):
+            text = ""
+        if text or any(style and style[-1][0] == "img" for _, style in runs):
+            self.add(Block(runs[:], text, self.box, self.linked))
+        runs.clear()
+        self.linked = 0
+
+    def add(self, block: Block) -> None:
+        self.outline.blocks.append(block)
+        self.open_frames[-1].children.append(block)
+
+    def close_frame(self) -> None:
+        frame = self.open_frames.pop()
+        frame.end = len(self.outline.blocks)
+        if frame.children or frame.tag in ("td", "th", "tr"):  # an empty cell holds its place
+            self.open_frames[-1].children.append(frame)
+            if frame.tag in _WHOLES:
+                self.outline.frames.append(frame)
+
+
+def _stands_apart(before: str, node: Element, style: Style) -> bool:
+    """Whether two elements that touch in the markup are two things, as a label and its value."""
+    last = before[-1:]
+    if not last or last.isspace() or ("code", None) in style:
+        return False
+    if node.tag == "button":
+        return True
+    first = next(node.strings, "")[:1]
+    if node.tag == "a":
+        return first.isalnum() and last.isalnum()
+    if len(before) < 2 or not node.attr("class"):
+        return False
+    if last.isdigit():
+        return first.isupper() or (first != "" and first in "$£€")
+    return (last.islower() or last == ":") and (first.isalnum() or first in "$£€") > first.islower()

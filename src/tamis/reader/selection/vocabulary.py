@@ -1,0 +1,39 @@
+"""The words in tags, classes, ids and roles that say what a part of a page is for."""
+
+import re
+
+WORD = re.compile(r"[A-Z]?[a-z]+\d?|[A-Z]+\d?")
+
+KINDS = {
+    "navigation": "nav navbar navigation menu menubar megamenu breadcrumb breadcrumbs skip topbar "
+    "pagination pager toolbar",
+    "header": "header masthead banner",
+    "footer": "footer contentinfo copyright colophon",
+    "aside": "aside sidebar complementary rail",
+    "related": "related recommended recommendations popular trending recent latest upsell similar "
+    "outbrain taboola teaser",
+    "promotion": "ad ads advert advertisement sponsor sponsored promo newsletter subscribe signup "
+    "cta",
+    "sharing": "share sharing social sharedaddy follow",
+    "popup": "modal popup dialog overlay dropdown drawer tooltip",
+    "comments": "comment comments disqus respond",
+    "byline": "author byline meta date bio tags",
+    "caption": "figure figcaption caption credit gallery",
+    "form": "form search login filter filters facet",
+    "main": "main",
+    "article": "article",
+    "content": "content entry post story prose markdown rich description",
+    "product": "product products price",
+    "thread": "message reply answer thread topic forum question",
+    "review": "review reviews testimonial testimonials",
+    "card": "card item tile grid",
+    "faq": "faq accordion details tabpanel",
+    "table": "table",
+    "list": "li",
+    "quote": "blockquote",
+}
+BITS = {kind: 1 << place for place, kind in enumerate(KINDS)}
+WORD_BITS = {word: BITS[kind] for kind, words in KINDS.items() for word in words.split()}
+
+# A class with one of these describes the layout around the content: "has-sidebar".
+LAYOUT_WORDS = frozenset({"has", "with", "no", "without", "layout", "category", "tag", "and"})

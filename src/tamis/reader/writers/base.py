@@ -1,0 +1,169 @@
+"""What the three writers share: one walk over the kept content, so all carry the same."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
+
+from tamis.page.document import Page
+from tamis.reader.addresses import picture, target
+from tamis.reader.content import HEADINGS, LINE_BREAK, Block, Frame, Mark, Outline, Run
+from tamis.reader.markup.code import code_language
+from tamis.reader.writers.tables import holds_data, parts
+
+Item = tuple[int | None, list[str]]  # its number, if the list has them, and its paragraphs
+Piece = tuple[str, str]  # the kind of mark, and the text as written
+
+_BREAKS = re.compile(f" ?{LINE_BREAK}[ {LINE_BREAK}]*")
+_NUMBER = re.compile(r"\s*\d{1,8}\s*")
+
+
+class Writer(ABC):
+    line_break: str
+
+    def __init__(self, page: Page, outline: Outline) -> None:
+        self.page, self.outline = page, outline
+        self.in_cell = False
+        self.in_heading = False
+        self._last_picture: str | None = None
+        self._last_link: Mark | None = None
+
+    def write(self) -> str:
+        return "\n\n".join(self.flow(self.outline.root.children))
+
+    def flow(self, children: list[Frame | Block]) -> list[str]:
+        written: list[str] = []
+        for child in children:
+            if isinstance(child, Block):
+                if child.kept and (text := self.inline(child)):
+                    written.append(self.paragraph(text))
+            elif any(block.kept for block in self.outline.blocks[child.start : child.end]):
+                written += self._frame(child)
+        return written
+
+    def _frame(self, frame: Frame) -> list[str]:
+        tag = frame.tag
+        if tag in HEADINGS and not self.in_heading:
+            return self._heading(frame)
+        if tag in ("ul", "ol", "menu"):
+            items = list(self._items(frame))
+            return [self.listing(items)] if items else []
+        if tag == "pre":
+            return [self.code(self.outline.blocks[frame.start].text, code_language(frame.element))]
+        if tag == "hr":
+            return [] if self.in_cell else self.rule()
+        if tag == "table" and holds_data(frame, self.outline.blocks):
+            captions = self.flow([*parts(frame, "caption")])
+            outer, self.in_cell = self.in_cell, True
+            table = self.table(frame, nested=outer)
+            self.in_cell = outer
+            return [*captions, table]
+        inner = self.flow(frame.children)
+        return [self.quote(inner)] if tag == "blockquote" and inner else inner
+
+    def _heading(self, frame: Frame) -> list[str]:
+        blocks = self.outline.blocks[frame.start : frame.end]
+        if len(blocks) > 4:  # a heading that was never closed
+            return self.flow(frame.children)
+        self.in_heading = True
+        text = " ".join(filter(None, (self.inline(block) for block in blocks if block.kept)))
+        self.in_heading = False
+        return [self.heading(int(frame.tag[1]), text)] if text else []
+
+    def _items(self, frame: Frame) -> Iterator[Item]:
+        groups: list[list[Frame | Block]] = []
+        for child in frame.children:
+            if not groups or (isinstance(child, Frame) and child.tag == "li"):
+                groups.append([])
+            groups[-1].append(child)  # a list set straight in a list belongs to the item before
+        step = 1 if frame.element.attr("reversed") is None else -1
+        number = _number(frame.element.attr("start"), 1 if step > 0 else len(groups))
+        for group in groups:
+            if isinstance(group[0], Frame):
+                number = _number(group[0].element.attr("value"), number)
+            if inner := self.flow(group):
+                yield (max(number, 0) if frame.tag == "ol" else None), inner
+            number += step
+
+    def inline(self, block: Block) -> str:
+        runs = block.runs
+        if len(runs) == 1 and not runs[0][1]:
+            return self.escape(block.text)
+        text = " ".join(self._styled(runs, 0).split())
+        if LINE_BREAK not in text:
+            return text
+        line_break = " " if self.in_heading else self.line_break
+        return line_break.join(_BREAKS.split(text.strip(f" {LINE_BREAK}")))
+
+    def _styled(self, runs: list[Run], depth: int) -> str:
+        pieces: list[Piece] = []
+        for marks, grouped in groupby(runs, lambda run: run[1][depth : depth + 1]):
+            group = list(grouped)
+            if marks:
+                pieces += self._marked(marks[0], group, depth + 1)
+            else:
+                pieces.append(("", self.escape("".join([run[0] for run in group]))))
+        return self.join(pieces)
+
+    def _marked(self, mark: Mark, runs: list[Run], depth: int) -> list[Piece]:
+        kind, value = mark
+        if kind == "img":
+            url = picture(self.page, value)
+            if not url or url == self._last_picture:  # the copy for browsers with no scripts
+                return []
+            self._last_picture = url
+            return [(kind, self.image(url, " ".join((value.attr("alt") or "").split())))]
+        if kind == "task":
+            return [(kind, "[x] " if value else "[ ] ")]
+        is_literal = kind in ("code", "math")
+        if kind == "code" and any(style[depth:] and style[depth][0] == "a" for _, style in runs):
+            inside_out = [(text, (*style[depth:], mark)) for text, style in runs]
+            return [("", self._styled(inside_out, 0))]
+        text = "".join([run[0] for run in runs]) if is_literal else self._styled(runs, depth)
+        text = text.replace(LINE_BREAK, " ") if is_literal else text
+        core = text.strip().strip(f" {LINE_BREAK}")
+        if any(run[0].strip() for run in runs):
+            self._last_picture = None
+        if kind == "a" and core:
+            value = self.link_target(mark, runs)
+        if not core or kind == "button" or (kind == "a" and not value):
+            return [("", text)]
+        before, _, after = text.partition(core)
+        return [("", before), (kind, self.mark(kind, value, core)), ("", after)]
+
+    def link_target(self, mark: Mark, runs: list[Run]) -> str | None:
+        """A link around a whole card is written on its first line and its headings."""
+        if mark is self._last_link and not self.in_heading:
+            return None
+        if any(run[0].strip() for run in runs):
+            self._last_link = mark
+        return None if mark[1] == "#" else target(self.page, mark[1])
+
+    def join(self, pieces: list[Piece]) -> str:
+        return "".join([text for _, text in pieces])
+
+    @abstractmethod
+    def escape(self, text: str) -> str: ...
+    @abstractmethod
+    def mark(self, kind: str, value: Any, text: str) -> str: ...
+    @abstractmethod
+    def image(self, url: str, alt: str) -> str: ...
+    @abstractmethod
+    def paragraph(self, text: str) -> str: ...
+    @abstractmethod
+    def heading(self, level: int, text: str) -> str: ...
+    @abstractmethod
+    def listing(self, items: list[Item]) -> str: ...
+    @abstractmethod
+    def quote(self, paragraphs: list[str]) -> str: ...
+    @abstractmethod
+    def code(self, text: str, language: str) -> str: ...
+    @abstractmethod
+    def rule(self) -> list[str]: ...
+    @abstractmethod
+    def table(self, table: Frame, nested: bool) -> str: ...
+
+
+def _number(value: str | None, default: int) -> int:
+    return int(value) if value and _NUMBER.fullmatch(value) else default

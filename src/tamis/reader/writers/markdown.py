@@ -1,0 +1,160 @@
+"""GitHub-flavoured Markdown."""
+
+import re
+from typing import Any
+
+from tamis.reader.content import Frame
+from tamis.reader.writers.base import Item, Piece, Writer
+from tamis.reader.writers.tables import Grid, Slot, grid_of
+from tamis.reader.writers.text import marked_list
+
+_MAYBE_SYNTAX = re.compile(r"[\\`*\[\]_~<&]")
+_SYNTAX = re.compile(r"[\\`*\[\]~]|(?<![^\W_])_|_(?![^\W_])|<(?![\s\d=])|&(?=#?\w{1,32};)")
+_LINE_SYNTAX = re.compile(
+    r"^(?:\d{1,9}(?=[.)](?:\s|\\?$))|(?=>|#{1,6}(?:\s|$)|[-+](?:\s|$)|=+ *$|[ |:]*-[-|: ]*$))",
+    re.MULTILINE,
+)
+_CLOSING_HASHES = re.compile(r"(?<= )(?=#+$)")
+_BACKTICKS = re.compile(r"`+")
+_TEX_HAZARDS = {ord("<"): "\\lt ", ord("`"): "'"}
+_URL_ESCAPES = {ord(character): f"%{ord(character):02X}" for character in ' <>\\`|"'}
+_BALANCED = re.compile(r"[^()]*(?:\([^()]*\)[^()]*)*")
+_DELIMITERS = {"strong": "**", "em": "*", "del": "~~"}
+_REPEATED_TEXT = 300  # a merged cell's text is repeated up to this length
+
+
+def escape(text: str) -> str:
+    return _SYNTAX.sub(r"\\\g<0>", text) if _MAYBE_SYNTAX.search(text) else text
+
+
+def escape_line_starts(text: str) -> str:
+    if text[:1].isalpha() and "\n" not in text:
+        return text
+    return _LINE_SYNTAX.sub(lambda match: match[0] + "\\", text)
+
+
+def fenced(text: str, language: str) -> str:
+    fence = _fence(text, 3)
+    return f"{fence}{language}\n{text}\n{fence}"
+
+
+def _fence(text: str, shortest: int) -> str:
+    return "`" * max([shortest, *(len(run) + 1 for run in _BACKTICKS.findall(text))])
+
+
+def _code_span(text: str) -> str:
+    fence, pad = _fence(text, 1), " " if "`" in (text[0], text[-1]) else ""
+    return f"{fence}{pad}{text}{pad}{fence}"
+
+
+def _destination(url: str) -> str:
+    url = url.translate(_URL_ESCAPES)
+    if not _BALANCED.fullmatch(url):
+        url = url.replace("(", "%28").replace(")", "%29")
+    # An entity would be decoded, and could spell another scheme.
+    return re.sub(r"&(?=#?\w{1,32};)", "&amp;", url) if ";" in url else url
+
+
+class MarkdownWriter(Writer):
+    line_break = "  \n"
+
+    def escape(self, text: str) -> str:
+        return escape(text)
+
+    def mark(self, kind: str, value: Any, text: str) -> str:
+        if kind == "a":
+            return f"[{text}]({_destination(value)})"
+        if kind == "code":
+            return _code_span(text)
+        if kind == "math":
+            tex = text.translate(_TEX_HAZARDS).replace("](", "] (")
+            return f"$${tex}$$" if value else f"${tex}$"
+        if kind in _DELIMITERS:
+            return text  # `join` adds the delimiters, which depend on the neighbours
+        return f"<{kind}>{text}</{kind}>"
+
+    def join(self, pieces: list[Piece]) -> str:
+        pieces = [piece for piece in pieces if piece[1]]
+        written = [""]
+        for index, (kind, text) in enumerate(pieces, 1):
+            before = written[-1][-1:]
+            if kind in _DELIMITERS:
+                next_kind, after = pieces[index] if index < len(pieces) else ("", "")
+                after = "*" if next_kind in _DELIMITERS else after[:1]
+                if _flanks(before, text[0]) and _flanks(after, text[-1]):
+                    text = f"{_DELIMITERS[kind]}{text}{_DELIMITERS[kind]}"
+                else:
+                    text = f"<{kind}>{text}</{kind}>"
+            elif before == "!" and text[0] == "[":
+                written[-1] = written[-1][:-1] + "\\!"
+            written.append(text)
+        return "".join(written)
+
+    def image(self, url: str, alt: str) -> str:
+        return f"![{escape(alt)}]({_destination(url)})"
+
+    def paragraph(self, text: str) -> str:
+        return text if self.in_cell else escape_line_starts(text)
+
+    def heading(self, level: int, text: str) -> str:
+        if self.in_cell:
+            return text
+        return "#" * level + " " + (_CLOSING_HASHES.sub(r"\\", text) if text[-1] == "#" else text)
+
+    def listing(self, items: list[Item]) -> str:
+        return marked_list(items)
+
+    def quote(self, paragraphs: list[str]) -> str:
+        lines = "\n\n".join(paragraphs).split("\n")
+        return "\n".join(f"> {line}" if line else ">" for line in lines)
+
+    def code(self, text: str, language: str) -> str:
+        if self.in_cell:
+            return "\n".join(_code_span(line) for line in text.splitlines() if line.strip())
+        return fenced(text, language)
+
+    def rule(self) -> list[str]:
+        return ["***"]
+
+    def table(self, table: Frame, nested: bool) -> str:
+        grid = grid_of(table)
+        rows = self._cells(grid)
+        if nested:
+            return "\n".join(", ".join(filter(None, row)) for row in rows)
+        header = [
+            " / ".join(dict.fromkeys(row[x] for row in rows[: grid.head] if row[x:] and row[x]))
+            for x in range(grid.width)
+        ]
+        lines = [header, ["---"] * grid.width, *filter(any, rows[grid.head :])]
+        padded = grid.width if grid.width < 50 else 0  # short rows are valid, if less tidy
+        return "\n".join(
+            "| " + " | ".join(line + [""] * (padded - len(line))).replace("\0", "\\|") + " |"
+            for line in lines
+        )
+
+    def _cells(self, grid: Grid) -> list[list[str]]:
+        """A merged cell's text stands wherever it reaches; a row's label is written once."""
+        written: dict[Frame, str] = {}
+
+        def text(slot: Slot | None, label: Slot | None) -> str:
+            if not slot or (slot.from_left and label and slot.cell is label.cell):
+                return ""
+            if slot.cell in written:
+                repeat = written[slot.cell]
+                return "" if len(repeat) > _REPEATED_TEXT else repeat
+            lines = "\n".join(self.flow(slot.cell.children)).split("\n")
+            cell = "<br>".join(filter(None, map(str.strip, lines))).replace("|", "\0")
+            written[slot.cell] = cell
+            return cell
+
+        return [
+            [text(slot, None if y < grid.head else row[0]) for slot in row]
+            for y, row in enumerate(grid.rows)
+        ]
+
+
+def _flanks(outside: str, inside: str) -> bool:
+    """Whether a delimiter between these characters counts as one."""
+    if outside in ("*", "~"):
+        return False
+    return inside.isalnum() or not outside.isalnum()
