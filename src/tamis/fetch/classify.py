@@ -151,7 +151,7 @@ def _markup(body: bytes) -> str:
 
 def _headings(body: bytes) -> list[str]:
     """The title and the first main heading, and their parts."""
-    found = []
+    found: list[str] = []
     for tag in (b"title", b"h1"):
         start = body.find(b"<" + tag, 0, 2 * _SEARCHED_BYTES)
         end = body.find(b"</" + tag, start, start + 400)
