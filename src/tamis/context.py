@@ -39,6 +39,7 @@ class Context:
     meter: Meter = field(default_factory=Meter)
     progress: Callable[[str], None] = lambda stage: None
     deadline: float = float("inf")  # on the clock of `time.monotonic`
+    turns: list[str] = field(default_factory=list)  # origins waited for; copies share the list
 
     @property
     def remaining(self) -> float:

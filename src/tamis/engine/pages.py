@@ -77,6 +77,7 @@ class Pages:
         self, context: Context, request: FetchRequest, key: str, held: Entry | None
     ) -> Obtained:
         page = await self._fetcher.fetch(context, request, held.page if held else None)
+        page = replace(page, cookies=())
         if held and page.status == 304:
             kept = {name: value for name, value in held.page.headers.items() if name != "age"}
             kept |= {name: page.headers[name] for name in _REFRESHED if name in page.headers}

@@ -1,45 +1,83 @@
-"""One page, with every policy applied on every hop."""
+"""The way to a page: the network ladder around one document."""
 
-import time
+import math
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 from tamis.context import Context
 from tamis.contract.doctor import Finding
-from tamis.contract.errors import FetchFailed, InvalidRequest, TargetError
-from tamis.contract.limits import MAX_REDIRECTS
+from tamis.contract.errors import TamisError
+from tamis.fetch.classify import Verdict
+from tamis.fetch.document import Documents
+from tamis.fetch.manners import Manners
+from tamis.fetch.markers import LOGIN_PATHS
 from tamis.fetch.messages import Fetched, FetchRequest
-from tamis.fetch.robots import Robots
+from tamis.fetch.networks import Networks
+from tamis.fetch.notes import Notes
+from tamis.fetch.pace import Pace
+from tamis.fetch.refusal import Refused
+from tamis.fetch.spending import Spending
 from tamis.net.guard import Guard
 from tamis.net.http import HttpClient, SizeLimit
 from tamis.net.proxy import ValidatingProxy
-from tamis.net.urls import Url
+from tamis.net.upstream import Exit, Upstream
+from tamis.net.urls import Url, parse_url
 from tamis.page.source import size_limit
 from tamis.settings.fetch import FetchSettings
 from tamis.store.database import Database
 
-_REDIRECTS = {301, 302, 303, 307, 308}
-_VALIDATORS = {"etag": "if-none-match", "last-modified": "if-modified-since"}
-_ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
+_ROBOTS_MS = 30_000
 
 
 class Fetcher:
-    def __init__(self, http: HttpClient) -> None:
+    def __init__(self, settings: FetchSettings, database: Database, http: HttpClient) -> None:
         self.http = http
         self.guard = http.proxy.guard
-        self._robots = Robots(http)
+        self.notes = Notes(database)
+        self._pace = Pace(database, self.notes, settings.origin_rps, settings.origin_burst)
+        self._manners = Manners(settings, http, self.notes, self._pace)
+        self._documents = Documents(http, self._manners)
+        self._spending = Spending(settings, database, http.proxy)
+        self._networks = Networks(http.proxy.upstream, self.notes, self._spending)
 
     async def admit(self, url: Url) -> None:
         """Refuse what may not be served at all, not even from the cache."""
-        self.guard.check(url.host, url.port)
+        await self._manners.admit(url)
 
     async def diagnose(self) -> list[Finding]:
         reach = ", ".join(["public addresses", *map(str, self.guard.allowed)])
-        return [Finding(name="network", ok=True, detail=reach)]
+        residential = "optional: set TAMIS_PROXY_URL or TAMIS_DECODO_*"
+        if upstream := self.http.proxy.upstream:
+            residential = await self._spending.summary()
+        return [
+            Finding(name="network", ok=True, detail=reach),
+            Finding(name="identity", ok=True, detail=self.http.user_agent),
+            Finding(name="residential", ok=upstream is not None, detail=residential),
+        ]
 
     async def sitemaps(self, context: Context, url: Url) -> list[str]:
         """The sitemaps that this origin's robots.txt declares."""
-        return list((await self._robots.rules(url)).sitemaps)
+        try:
+            return await self._manners.sitemaps(context, url)
+        except Refused as refused:
+            raise refused.blocked(["direct"]) from None
+
+    async def wait_turn(self, context: Context, url: Url) -> None:
+        """For jobs: waits, however long, until the origin may be asked.
+
+        The context's next fetch there spends no second token. This never raises for the site's
+        sake: if the page may not be fetched, it returns, and that fetch says why.
+        """
+        with suppress(TamisError, Refused):
+            await self.admit(url)
+            await self._pace.wait_out_hold(url.origin, math.inf)
+            # A page that goes by the residential network has its robots.txt read there.
+            if self._networks.starts_direct(url):
+                bounded = Context()
+                with suppress(Refused):
+                    async with bounded.within(_ROBOTS_MS):
+                        await self._manners.permit(bounded, url, None)
+            await self._pace.queue(context, url.origin, lambda: self._manners.crawl_delay(url))
 
     async def fetch(
         self,
@@ -49,52 +87,30 @@ class Fetcher:
         limit: SizeLimit = size_limit,
     ) -> Fetched:
         """The status is 304 if `held` is still right, and otherwise 2xx."""
-        url = request.url
-        for _ in range(MAX_REDIRECTS + 1):
-            await self.admit(url)
-            await self._robots.check(url)
-            validators = _validators(held) if held and held.final_url == url.href else {}
-            headers = {"accept": _ACCEPT, **validators}
-            if url.origin == request.url.origin:
-                headers |= _credentials(request)
-            response = await self.http.send(url, headers=headers, limit=limit)
-            status = response.status
-            if status in _REDIRECTS and "location" in response.headers:
-                try:
-                    url = url.join(response.headers["location"])
-                except InvalidRequest:
-                    raise FetchFailed(f"{url.host} redirected to an invalid URL.") from None
-            elif status < 300 or (status == 304 and validators):
-                response.headers.pop("set-cookie", None)
-                return Fetched(url.href, status, response.headers, response.body, time.time())
-            else:
-                raise TargetError(
-                    f"{url.host} answered {status} for {url.path}.",
-                    {"status": status},
-                    retryable=status >= 500,
-                )
-        raise FetchFailed(
-            f"{request.url.host} redirected more than {MAX_REDIRECTS} times.", retryable=False
-        )
+
+        async def attempt(via: Exit | None) -> Fetched:
+            page = await self._documents.get(context, request, via, held, limit)
+            return _vetted(request, page)
+
+        await self.admit(request.url)
+        return await self._networks.climb(context, request, attempt)
 
 
-def _validators(held: Fetched) -> dict[str, str]:
-    return {ask: held.headers[name] for name, ask in _VALIDATORS.items() if name in held.headers}
-
-
-def _credentials(request: FetchRequest) -> dict[str, str]:
-    headers = {name.lower(): value for name, value in request.headers.items()}
-    if request.cookies:
-        pairs = [f"{name}={value}" for name, value in request.cookies.items()]
-        headers["cookie"] = "; ".join(filter(None, [headers.get("cookie"), *pairs]))
-    return headers
+def _vetted(request: FetchRequest, page: Fetched) -> Fetched:
+    """A login form is a page like any other, unless it stands in for the one that was asked for."""
+    if page.kind == "login_required" and not (request.rendering and request.rendering.actions):
+        final, asked = parse_url(page.final_url), request.url.path.strip("/").lower()
+        if final.path.strip("/").lower() != asked and not any(w in asked for w in LOGIN_PATHS):
+            raise Refused(final.origin, Verdict("login_required"), page.status)
+    return page
 
 
 @asynccontextmanager
 async def open_fetcher(settings: FetchSettings, database: Database) -> AsyncIterator[Fetcher]:
-    proxy = ValidatingProxy(Guard(settings.allow_networks))
+    proxy = ValidatingProxy(Guard(settings.allow_networks), Upstream.configured(settings))
     await proxy.start()
     try:
-        yield Fetcher(HttpClient(proxy, settings.ca_file))
+        http = HttpClient(proxy, settings.ca_file, settings.contact, settings.identity == "browser")
+        yield Fetcher(settings, database, http)
     finally:
         proxy.close()

@@ -120,6 +120,7 @@ LOGIN_HEADING = (
     r"|authentication required|anmelden|connexion|se connecter|iniciar sesión|accedi|inloggen"
     r"|вход|ログイン|登录"
 )
+LOGIN_PATHS = ("login", "log-in", "log_in", "signin", "sign-in", "sign_in")
 PASSWORD_FIELD = r"""<input\b[^<>]{0,300}type=["']?password"""
 
 # What a shell shows in place of its content.

@@ -1,38 +1,78 @@
 """What is asked of the fetcher, and what it hands back."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
-from tamis.contract.scrape import ScrapeOptions
+from tamis.contract.scrape import Action, ScrapeOptions
+from tamis.fetch.cookies import SetCookie, header_of, pairs_of
+from tamis.fetch.markers import Kind
 from tamis.net.urls import Url
 from tamis.page.source import Source
 
 
+def is_identity_header(name: str) -> bool:
+    """Who Tamis says it is, is the operator's choice."""
+    return name.lower() == "user-agent" or name.lower().startswith("sec-ch-ua")
+
+
 @dataclass(frozen=True, slots=True)
+class Rendering:
+    wait_ms: int = 0
+    wait_selector: str | None = None
+    actions: Sequence[Action] = field(default=(), repr=False)
+    screenshot: bool = False
+
+    @classmethod
+    def of(cls, options: ScrapeOptions) -> "Rendering":
+        screenshot = "screenshot" in options.wanted_formats
+        return cls(options.wait_for_ms or 0, options.wait_for_selector, options.actions, screenshot)
+
+
+@dataclass(frozen=True)
 class FetchRequest:
     url: Url
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     cookies: Mapping[str, str] = field(default_factory=dict, repr=False)
     country: str | None = None
+    rendering: Rendering | None = None  # None: no browser
 
     @classmethod
     def of(cls, url: Url, options: ScrapeOptions) -> "FetchRequest":
-        return cls(url, options.headers, options.cookies, options.country)
+        country = options.country.lower() if options.country else None
+        rendering = Rendering.of(options) if options.needs_browser else None
+        return cls(url, options.headers, options.cookies, country, rendering)
 
     @property
     def is_personal(self) -> bool:
         """What comes back is for this caller alone: never cached, never shared."""
-        return bool(self.headers or self.cookies)
+        return bool(self.headers or self.cookies or (self.rendering and self.rendering.actions))
 
     @property
     def identity(self) -> str:
         """Two impersonal requests with the same identity get the same page."""
-        return f"{self.url.href} {self.country}"
+        # An app may route by the fragment, which only a browser sees.
+        rendered = f" {self.url.fragment} {self.rendering}" if self.rendering else ""
+        return f"{self.url.href} {self.country}{rendered}"
+
+    @cached_property
+    def own_cookies(self) -> dict[str, str]:
+        typed = [value for name, value in self.headers.items() if name.lower() == "cookie"]
+        return pairs_of(";".join(typed)) | dict(self.cookies)
+
+    def credentials(self, url: Url, site_cookies: str = "") -> dict[str, str]:
+        """The site's own cookies and, on the start URL's origin alone, what the caller gave."""
+        if url.origin != self.url.origin:
+            return {"cookie": site_cookies} if site_cookies else {}
+        headers = {n.lower(): v for n, v in self.headers.items() if not is_identity_header(n)}
+        if cookies := self.own_cookies | pairs_of(site_cookies):
+            headers["cookie"] = header_of(cookies)
+        return headers
 
 
 @dataclass(frozen=True, slots=True)
 class Fetched:
-    """Apart from the body, this is JSON, which the cache stores."""
+    """Apart from the body, this is JSON, which the cache stores (without the cookies)."""
 
     final_url: str
     status: int
@@ -41,6 +81,10 @@ class Fetched:
     fetched_at: float
     egress: str = "direct/http"
     browser: str | None = None
+    kind: Kind = "ok"
+    warnings: Sequence[str] = ()
+    screenshot: str | None = field(default=None, repr=False)  # a PNG, in base64
+    cookies: Sequence[SetCookie] = field(default=(), repr=False)  # for a browser that takes over
 
     @property
     def source(self) -> Source:

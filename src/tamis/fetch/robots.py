@@ -1,53 +1,119 @@
 """robots.txt, as RFC 9309 says."""
 
+import asyncio
+import re
 import time
 from collections import OrderedDict
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
 
 from protego import Protego
 
-from tamis.contract.errors import RobotsDisallowed
+from tamis.contract.errors import InvalidRequest, RobotsDisallowed, TamisError
+from tamis.contract.limits import MIB
 from tamis.fetch.flight import SingleFlight
-from tamis.net.http import HttpClient
+from tamis.fetch.refusal import Refused
+from tamis.net.http import Response
+from tamis.net.upstream import Exit
 from tamis.net.urls import Url
 
 AGENT = "Tamis"
-_KEPT_SECONDS = 3600
-_KEPT_ORIGINS = 1000
+MOST_BYTES = 512 * 1024
+_FRESH_SECONDS = 3600
+_RETRY_SECONDS = 60  # while it cannot be read, the copy that is held still binds
+_KEPT_BYTES = 4 * MIB
+_ENTRY_BYTES = 512
 _REDIRECTS = 5
+_AGENT_LINE = re.compile(r"(?im)(?:^|(?<=\r))([ \t]*user[- ]?agent[ \t]*:[ \t]*)([a-z_-]+)[^\r\n]*")
+
+Key = tuple[str, bool, str | None]  # the origin, and the network and country it was read from
+Get = Callable[[Url], Awaitable[Response]]
+
+
+def parse_robots(body: bytes, agent: str = AGENT) -> Protego:
+    if len(body) >= MOST_BYTES:
+        body = body[: body.rfind(b"\n") + 1]  # half a rule is another rule
+
+    # Protego takes `Tam` for Tamis, and `Tamis/1.0` for another; the RFC compares whole tokens.
+    def token(line: re.Match[str]) -> str:
+        return line[1] + (agent if line[2].lower() == agent.lower() else "-")
+
+    return Protego.parse(_AGENT_LINE.sub(token, body.decode("utf-8-sig", "replace")))
+
+
+@dataclass
+class _Copy:
+    rules: Protego
+    size: int
+    expires: float
 
 
 class Robots:
-    def __init__(self, http: HttpClient) -> None:
-        self._http = http
-        self._known: OrderedDict[str, tuple[float, Protego]] = OrderedDict()
-        self._flights: SingleFlight[str, Protego] = SingleFlight()
+    def __init__(self) -> None:
+        self._copies: OrderedDict[Key, _Copy] = OrderedDict()
+        self._size = 0
+        self._flights: SingleFlight[Key, Protego] = SingleFlight()
 
-    async def check(self, url: Url) -> None:
-        if not (await self.rules(url)).can_fetch(url.href, AGENT):
-            raise RobotsDisallowed(f"{url.origin}/robots.txt does not allow {url.path}.")
+    async def check(self, url: Url, via: Exit | None, get: Get) -> float:
+        """The Crawl-delay, if the URL is allowed."""
+        rules = await self.rules(url, via, get)
+        if not rules.can_fetch(url.href, AGENT):
+            raise RobotsDisallowed(
+                f"{url.origin}/robots.txt does not allow {url.path}. If the site is yours, the "
+                "server's operator can name it in TAMIS_ROBOTS_EXEMPT."
+            )
+        return rules.crawl_delay(AGENT) or 0
 
-    async def rules(self, url: Url) -> Protego:
-        expires, rules = self._known.get(url.origin, (0, None))
-        if rules is None or expires < time.monotonic():
-            rules, _ = await self._flights.run(url.origin, lambda: self._read(url))
-            self._known[url.origin] = time.monotonic() + _KEPT_SECONDS, rules
-            if len(self._known) > _KEPT_ORIGINS:
-                self._known.popitem(last=False)
+    def crawl_delay(self, origin: str) -> float:
+        copies = [self._copies.get((origin, residential, None)) for residential in (False, True)]
+        return max((copy.rules.crawl_delay(AGENT) or 0 for copy in copies if copy), default=0)
+
+    async def rules(self, url: Url, via: Exit | None, get: Get) -> Protego:
+        key = url.origin, via is not None, via.country if via else None
+        copy = self._copies.get(key)
+        if copy and copy.expires > time.monotonic():
+            self._copies.move_to_end(key)
+            return copy.rules
+        try:
+            return (await self._flights.run(key, lambda: self._renew(key, url, get)))[0]
+        except (TamisError, Refused):
+            if copy is None:
+                raise
+            copy.expires = time.monotonic() + _RETRY_SECONDS
+            return copy.rules
+
+    async def _renew(self, key: Key, url: Url, get: Get) -> Protego:
+        body = await _read(url, get)
+        is_long = len(body) > 16 * 1024
+        rules = await asyncio.to_thread(parse_robots, body) if is_long else parse_robots(body)
+        if old := self._copies.pop(key, None):
+            self._size -= old.size
+        self._copies[key] = _Copy(
+            rules, len(body) + _ENTRY_BYTES, time.monotonic() + _FRESH_SECONDS
+        )
+        self._size += self._copies[key].size
+        while self._size > _KEPT_BYTES:
+            self._size -= self._copies.popitem(last=False)[1].size
         return rules
 
-    async def _read(self, page: Url) -> Protego:
-        url = page.join("/robots.txt")
-        for _ in range(_REDIRECTS + 1):
-            response = await self._http.send(url)
-            if response.status >= 500:
-                raise RobotsDisallowed(
-                    f"{page.origin}/robots.txt answered {response.status}, which allows nothing "
-                    "until it recovers.",
-                    retryable=True,
-                )
-            if response.status < 300:
-                return Protego.parse(response.body.decode("utf-8-sig", "replace"))
-            if response.status >= 400 or "location" not in response.headers:
-                break
+
+async def _read(page: Url, get: Get) -> bytes:
+    url = page.join("/robots.txt")
+    for _ in range(_REDIRECTS + 1):
+        response = await get(url)
+        if response.status >= 500:
+            raise RobotsDisallowed(
+                f"{page.origin}/robots.txt answered {response.status}, which allows nothing "
+                "until it recovers.",
+                {"status": response.status},
+                retryable=True,
+            )
+        if response.status < 300:
+            return response.body
+        if response.status >= 400 or "location" not in response.headers:
+            break
+        try:
             url = url.join(response.headers["location"])
-        return Protego.parse("")
+        except InvalidRequest:
+            break
+    return b""

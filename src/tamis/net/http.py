@@ -2,22 +2,29 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
 import wreq
 from wreq import exceptions as faults
+from wreq.emulation import Platform, Profile
 
 from tamis.contract.errors import FetchFailed, TamisError, TooLarge
 from tamis.contract.limits import MAX_PAGE_BYTES, MIB
-from tamis.net.proxy import ValidatingProxy
+from tamis.net.proxy import ValidatingProxy, cap_reached
+from tamis.net.upstream import Exit
 from tamis.net.urls import Url
 from tamis.version import __version__
 
 USER_AGENT = f"Tamis/{__version__}"
+_BROWSER_PROFILE = Profile.Chrome154
+BROWSER_AGENT = (
+    "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) "
+    "Chrome/154.0.0.0 Safari/537.36"
+)
+_SINGLE_HEADERS = {"location", "content-type", "retry-after", "etag"}
 
-Method = Literal["GET", "POST"]
+Method = Literal["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]
 SizeLimit = Callable[[bytes], int]  # from a body's first bytes to the most it may hold
 
 _FAULTS = (
@@ -38,6 +45,17 @@ class Response:
     status: int
     headers: dict[str, str]  # names in lower case; a repeated header is joined with commas
     body: bytes
+    cookies: tuple[str, ...] = ()  # each Set-Cookie, none of which is in `headers`
+
+
+@dataclass(frozen=True, slots=True)
+class _Call:
+    method: Method
+    url: Url
+    headers: Mapping[str, str] | None
+    body: bytes | None
+    limit: SizeLimit
+    truncate: bool = False
 
 
 def _page_limit(start: bytes) -> int:
@@ -45,9 +63,19 @@ def _page_limit(start: bytes) -> int:
 
 
 class HttpClient:
-    def __init__(self, proxy: ValidatingProxy, ca_file: Path | None = None) -> None:
+    def __init__(
+        self,
+        proxy: ValidatingProxy,
+        ca_file: Path | None = None,
+        contact: str | None = None,
+        as_browser: bool = False,
+    ) -> None:
         self.proxy = proxy
+        self.as_browser = as_browser
+        self._honest_agent = f"{USER_AGENT} (+{contact})" if contact else USER_AGENT
+        self.user_agent = BROWSER_AGENT if as_browser else self._honest_agent
         self._ca_file = ca_file
+        self._clients: dict[tuple[bool, bool], wreq.Client] = {}
 
     async def send(
         self,
@@ -57,15 +85,26 @@ class HttpClient:
         headers: Mapping[str, str] | None = None,
         body: bytes | None = None,
         limit: SizeLimit = _page_limit,
+        truncate: bool = False,
+        via: Exit | None = None,
     ) -> Response:
-        """To a URL that a user or a page chose: always through the validating proxy."""
+        """To a URL that a user or a page chose: always through the validating proxy.
+
+        A body over the limit is an error, unless `truncate`. `via` is a residential exit.
+        """
         self.proxy.guard.check(url.host, url.port)
+        call = _Call(method, url, headers, body, limit, truncate)
+        route = {"proxy": wreq.Proxy.all(self.proxy.url(via))} if via else {}
         try:
-            return await _exchange(self._guarded, method, url.href, headers, body, limit)
+            response = await _exchange(self._client(True, self.as_browser), call, route)
         except _FAULTS as fault:
-            if reason := self.proxy.reason(url.host, url.port):
+            if reason := self.proxy.reason(url.host, url.port, via):
                 raise TamisError.from_json(reason.to_json()) from None
             raise _explained(fault, url) from None
+        # A body that has no stated length looks whole when the cap cuts it.
+        if via and self.proxy.residential_bytes > self.proxy.residential_ceiling:
+            raise cap_reached()
+        return response
 
     async def send_trusted(
         self,
@@ -74,62 +113,70 @@ class HttpClient:
         method: Method = "GET",
         headers: Mapping[str, str] | None = None,
         body: bytes | None = None,
+        as_browser: bool = False,
     ) -> Response:
-        """To an endpoint that the operator configured, which may be private."""
+        """To an endpoint that the operator configured, which may be private.
+
+        `as_browser` takes Chrome's TLS and headers. `headers` override either identity's.
+        """
+        call = _Call(method, url, headers, body, _page_limit)
         try:
-            return await _exchange(self._trusted, method, url.href, headers, body, _page_limit)
+            return await _exchange(self._client(False, as_browser), call, {})
         except _FAULTS as fault:
             raise _explained(fault, url) from None
 
-    @cached_property
-    def _guarded(self) -> wreq.Client:
-        return self._client(proxies=[wreq.Proxy.all(self.proxy.url)])
-
-    @cached_property
-    def _trusted(self) -> wreq.Client:
-        return self._client(no_proxy=True)
-
-    def _client(self, **options: Any) -> wreq.Client:
+    def _client(self, guarded: bool, as_browser: bool) -> wreq.Client:
+        if client := self._clients.get((guarded, as_browser)):
+            return client
+        options: dict[str, Any] = {"redirect": wreq.redirect.Policy.none(), "pool_max_size": 256}
+        options |= (
+            {"proxies": [wreq.Proxy.all(self.proxy.url())]} if guarded else {"no_proxy": True}
+        )
+        if as_browser:
+            options["emulation"] = wreq.Emulation(_BROWSER_PROFILE, Platform.Windows)
+        else:
+            options["user_agent"] = self._honest_agent
         if self._ca_file:
             import certifi
 
             roots = Path(certifi.where()).read_bytes() + self._ca_file.read_bytes()
             options["tls_verify"] = wreq.CertStore.from_pem_stack(roots)
-        return wreq.Client(
-            user_agent=USER_AGENT,
-            redirect=wreq.redirect.Policy.none(),
-            pool_max_size=256,
-            **options,
-        )
+        client = self._clients[guarded, as_browser] = wreq.Client(**options)
+        return client
 
 
-async def _exchange(
-    client: wreq.Client,
-    method: Method,
-    url: str,
-    headers: Mapping[str, str] | None,
-    body: bytes | None,
-    limit: SizeLimit,
-) -> Response:
-    options: dict[str, Any] = {} if body is None else {"body": body}
-    verb = getattr(wreq.Method, method)
-    response = await client.request(verb, url, headers=dict(headers or {}), **options)
+async def _exchange(client: wreq.Client, call: _Call, options: dict[str, Any]) -> Response:
+    if call.body is not None:
+        options["body"] = call.body
+    verb = getattr(wreq.Method, call.method)
+    response = await client.request(
+        verb, call.url.href, headers=dict(call.headers or {}), **options
+    )
     received: dict[str, str] = {}
+    cookies = []
     for raw_name, raw_value in response.headers:
         name, value = str(raw_name, "ascii"), str(raw_value, "utf-8", "replace")
-        received[name] = f"{received[name]}, {value}" if name in received else value
+        if name == "set-cookie":
+            cookies.append(value)
+        elif name in received and name not in _SINGLE_HEADERS:
+            received[name] += f", {value}"
+        else:
+            received[name] = value
     content = bytearray()
     # Counted as it is decompressed, so a bomb is dropped at the limit.
     async with response.stream() as chunks:
         async for chunk in chunks:
             if isinstance(chunk, memoryview):
                 content += chunk
-                if len(content) > (most := limit(bytes(content[:1024]))):
+                if len(content) > (most := call.limit(bytes(content[:1024]))):
+                    if call.truncate:
+                        del content[most:]
+                        break
                     raise TooLarge(
                         f"The response is over the limit of {most / MIB:g} MiB, once decompressed.",
                         {"limitBytes": most},
                     )
-    return Response(response.status.as_int(), received, bytes(content))
+    return Response(response.status.as_int(), received, bytes(content), tuple(cookies))
 
 
 def _explained(fault: Exception, url: Url) -> FetchFailed:

@@ -5,29 +5,44 @@ site's own answer. SOCKS cannot say why it refused, so the reason is kept for th
 """
 
 import asyncio
+import math
 import os
 import secrets
 from collections import OrderedDict
+from collections.abc import Callable
 from contextlib import suppress
 from ipaddress import ip_address
 
-from tamis.contract.errors import FetchFailed, TamisError
+from tamis.contract.errors import FetchFailed, TamisError, Unavailable
 from tamis.net.guard import Guard
+from tamis.net.upstream import PROVIDER_FAULT, Exit, Streams, Upstream
 
-Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
+Target = tuple[str, int]
+Count = Callable[[int], bool]  # told of each chunk relayed; false ends the connection
 
-_HANDSHAKE_SECONDS = 5
+HANDSHAKE_SECONDS = 5
 _CONNECT_SECONDS = 10
 _REASONS_KEPT = 1024
-_GRANTED = b"\x05\x00\x00\x01" + bytes(6)
+GRANTED = b"\x05\x00\x00\x01" + bytes(6)
 _REFUSED = b"\x05\x02\x00\x01" + bytes(6)
 
 
+def cap_reached() -> TamisError:
+    return Unavailable(
+        "Today's cap on residential traffic is reached. Raise TAMIS_PROXY_DAILY_USD, or wait.",
+        PROVIDER_FAULT | {"capped": True},
+    )
+
+
 class ValidatingProxy:
-    def __init__(self, guard: Guard) -> None:
+    def __init__(self, guard: Guard, upstream: Upstream | None = None) -> None:
         self.guard = guard
+        self.upstream = upstream
+        self.residential_bytes = 0  # up and down, since the start
+        self.residential_ceiling = math.inf
         self._password = secrets.token_hex(16)
-        self._reasons: OrderedDict[tuple[str, int], TamisError] = OrderedDict()
+        self._reasons: OrderedDict[tuple[Exit | None, Target], TamisError] = OrderedDict()
+        self._clients: set[asyncio.StreamWriter] = set()
 
     async def start(self) -> None:
         self._server = await asyncio.start_server(self._serve, "127.0.0.1", 0, backlog=1024)
@@ -36,73 +51,111 @@ class ValidatingProxy:
 
     def close(self) -> None:
         self._server.close()
+        for client in self._clients:
+            client.close()
 
-    @property
-    def url(self) -> str:
-        return f"socks5h://direct:{self._password}@127.0.0.1:{self.port}"
+    def url(self, via: Exit | None = None) -> str:
+        """The user name says which way out to take."""
+        route = f"{via.session}-{via.country or ''}" if via else "direct"
+        return f"socks5h://{route}:{self._password}@127.0.0.1:{self.port}"
 
-    def reason(self, host: str, port: int) -> TamisError | None:
-        """Why the latest connection to this target was not made."""
-        return self._reasons.get((host, port))
+    def reason(self, host: str, port: int, via: Exit | None = None) -> TamisError | None:
+        """Why the latest connection to this target was not made, or was cut."""
+        if via and self.residential_bytes > self.residential_ceiling:
+            return cap_reached()
+        return self._reasons.get((via, (host, port)))
 
-    async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        try:
-            async with asyncio.timeout(_HANDSHAKE_SECONDS):
-                target = await self._handshake(reader, writer)
-            try:
-                far_reader, far_writer = await self._connect(*target)
-            except TamisError as refusal:
-                self._reasons[target] = refusal
-                if len(self._reasons) > _REASONS_KEPT:
-                    self._reasons.popitem(last=False)
-                writer.write(_REFUSED)
-                return
-            self._reasons.pop(target, None)
-            writer.write(_GRANTED)
-            await asyncio.gather(_relay(reader, far_writer), _relay(far_reader, writer))
-        except (OSError, EOFError, ValueError):
-            pass  # not our client, or it left
-        finally:
-            writer.close()
-
-    async def _handshake(
-        self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
-    ) -> tuple[str, int]:
-        async def counted() -> bytes:
-            return await reader.readexactly((await reader.readexactly(1))[0])
-
-        if await reader.readexactly(1) != b"\x05" or 2 not in await counted():
-            raise ValueError("SOCKS5 with a password is required")
-        writer.write(b"\x05\x02")
-        await reader.readexactly(1)
-        _route, password = await counted(), await counted()
-        if not secrets.compare_digest(password, self._password.encode()):
-            raise ValueError("wrong password")
-        writer.write(b"\x01\x00")
-        _, command, _, kind = await reader.readexactly(4)
-        if command != 1:
-            raise ValueError("only CONNECT is served")
-        if kind == 3:
-            host = (await counted()).decode("ascii").strip("[]")
-        else:
-            host = str(ip_address(await reader.readexactly(4 if kind == 1 else 16)))
-        return host, int.from_bytes(await reader.readexactly(2))
-
-    async def _connect(self, host: str, port: int) -> Streams:
+    async def connect(self, target: Target, via: Exit | None) -> Streams:
+        host, port = target
+        addresses = await self.guard.resolve(host, port)
+        if via:
+            assert self.upstream
+            # Few residential lines have IPv6.
+            return await self.upstream.connect(via, min(addresses, key=lambda a: a.version), port)
         cause = "no address"
-        for address in await self.guard.resolve(host, port):
+        for address in addresses:
             try:
-                async with asyncio.timeout(_CONNECT_SECONDS):
+                async with asyncio.timeout(_CONNECT_SECONDS / min(len(addresses), 3)):
                     return await asyncio.open_connection(str(address), port)
             except OSError as failure:
                 cause = os.strerror(failure.errno) if failure.errno else "no answer"
         raise FetchFailed(f"Could not connect to {host} on port {port}: {cause}.")
 
+    def count_residential(self, size: int) -> bool:
+        self.residential_bytes += size
+        return self.residential_bytes <= self.residential_ceiling
 
-async def _relay(source: asyncio.StreamReader, sink: asyncio.StreamWriter) -> None:
+    async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        self._clients.add(writer)
+        try:
+            async with asyncio.timeout(HANDSHAKE_SECONDS):
+                via = await self._sign_in(reader, writer)
+                target = await read_target(reader)
+            try:
+                far = await self.connect(target, via)
+            except TamisError as refusal:
+                self._reasons[via, target] = refusal
+                if len(self._reasons) > _REASONS_KEPT:
+                    self._reasons.popitem(last=False)
+                writer.write(_REFUSED)
+                return
+            self._reasons.pop((via, target), None)
+            writer.write(GRANTED)
+            await splice((reader, writer), far, self.count_residential if via else None)
+        except (OSError, EOFError, ValueError):
+            pass  # not our client, or it left
+        finally:
+            self._clients.discard(writer)
+            writer.close()
+
+    async def _sign_in(
+        self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+    ) -> Exit | None:
+        if 2 not in await read_methods(reader):
+            raise ValueError("a password is required")
+        writer.write(b"\x05\x02")
+        await reader.readexactly(1)
+        route, password = await _counted(reader), await _counted(reader)
+        if not secrets.compare_digest(password, self._password.encode()):
+            raise ValueError("wrong password")
+        writer.write(b"\x01\x00")
+        session, is_residential, country = route.decode().partition("-")
+        return Exit(session, country or None) if is_residential else None
+
+
+async def _counted(reader: asyncio.StreamReader) -> bytes:
+    return await reader.readexactly((await reader.readexactly(1))[0])
+
+
+async def read_methods(reader: asyncio.StreamReader) -> bytes:
+    if await reader.readexactly(1) != b"\x05":
+        raise ValueError("only SOCKS5 is spoken")
+    return await _counted(reader)
+
+
+async def read_target(reader: asyncio.StreamReader) -> Target:
+    _, command, _, kind = await reader.readexactly(4)
+    if command != 1:
+        raise ValueError("only CONNECT is served")
+    if kind == 3:
+        host = (await _counted(reader)).decode("ascii").strip("[]")
+    else:
+        host = str(ip_address(await reader.readexactly(4 if kind == 1 else 16)))
+    return host, int.from_bytes(await reader.readexactly(2))
+
+
+async def splice(near: Streams, far: Streams, count: Count | None) -> None:
+    await asyncio.gather(_relay(near[0], far[1], count), _relay(far[0], near[1], count))
+
+
+async def _relay(
+    source: asyncio.StreamReader, sink: asyncio.StreamWriter, count: Count | None
+) -> None:
     try:
         with suppress(OSError):
             while (chunk := await source.read(256 * 1024)) and not sink.is_closing():
+                if count and not count(len(chunk)):
+                    break
                 sink.write(chunk)
                 await sink.drain()
     finally:

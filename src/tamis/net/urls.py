@@ -66,3 +66,17 @@ def parse_url(text: str) -> Url:
         query=url.search,
         fragment=url.hash,
     )
+
+
+def site_name(text: str) -> str:
+    """A site as an operator might type it: a host, perhaps with a port, or any URL on it."""
+    url = parse_url(text.strip().removeprefix("*."))
+    host = url.host.rstrip(".").removeprefix("www.")
+    return host if url.port in _DEFAULT_PORTS.values() else f"{host}:{url.port}"
+
+
+def site_names(url: Url) -> list[str]:
+    """Every `site_name` that covers this URL: its host and the domains above it."""
+    labels = url.host.rstrip(".").split(".")
+    hosts = [".".join(labels[start:]) for start in range(len(labels))]
+    return hosts + [f"{host}:{url.port}" for host in hosts]

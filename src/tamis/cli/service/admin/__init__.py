@@ -2,4 +2,7 @@
 
 import typer
 
+from tamis.cli.service.admin.opt_outs import opt_out
+
 admin = typer.Typer(no_args_is_help=True, help="The operator's commands.")
+admin.add_typer(opt_out, name="opt-out")

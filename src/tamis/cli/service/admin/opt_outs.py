@@ -1,0 +1,74 @@
+"""`tamis admin opt-out`: the sites that have asked not to be fetched."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tamis.cli.options import AsJson
+from tamis.cli.output import note, show_json, show_table
+from tamis.contract.errors import NotFound
+
+if TYPE_CHECKING:
+    from tamis.fetch.notes import Notes
+
+opt_out = typer.Typer(no_args_is_help=True, help="Sites that are never fetched.")
+Sites = Annotated[
+    list[str], typer.Argument(help="A domain, which covers its subdomains, or a URL.")
+]
+
+
+@opt_out.command()
+def add(sites: Sites, reason: Annotated[str, typer.Option(help="For your records.")] = "") -> None:
+    """Stop fetching these sites, and serving them from the cache."""
+    asyncio.run(_change(sites, reason))
+
+
+@opt_out.command()
+def remove(sites: Sites) -> None:
+    """Fetch these sites again."""
+    asyncio.run(_change(sites, None))
+
+
+@opt_out.command("list")
+def show(json: AsJson = False) -> None:
+    """The sites that have opted out."""
+
+    async def read() -> list[tuple[str, str]]:
+        async with _notes() as notes:
+            return sorted(notes.about("opt_out").items())
+
+    rows = asyncio.run(read())
+    if json:
+        show_json([{"site": site, "reason": reason} for site, reason in rows])
+    else:
+        show_table(["site", "reason"], [list(row) for row in rows])
+
+
+async def _change(sites: list[str], reason: str | None) -> None:
+    from tamis.fetch.notes import FOREVER, STALE_SECONDS
+    from tamis.net.urls import site_name
+
+    names = [site_name(site) for site in sites]
+    async with _notes() as notes:
+        for name in names:
+            if reason is None and notes.get("opt_out", name) is None:
+                raise NotFound(f"{name} has not opted out. See `tamis admin opt-out list`.")
+        for name in names:
+            await notes.put("opt_out", name, reason or "", 0 if reason is None else FOREVER)
+    await asyncio.sleep(STALE_SECONDS)  # by when every server on this database obeys
+    note(f"{'Fetched again' if reason is None else 'No longer fetched'}: {', '.join(names)}")
+
+
+@asynccontextmanager
+async def _notes() -> AsyncIterator["Notes"]:
+    from tamis.fetch.notes import Notes
+    from tamis.settings import load_settings
+    from tamis.store.database import open_database
+
+    with closing(open_database(load_settings())) as database:
+        notes = Notes(database)
+        await notes.refresh()
+        yield notes

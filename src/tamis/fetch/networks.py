@@ -1,0 +1,147 @@
+"""The network ladder: direct, then residential, then a refusal."""
+
+import hashlib
+import json
+import secrets
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+
+from tamis.context import Context, PaidStep
+from tamis.contract.errors import CreditsRequired, FetchFailed, Forbidden, TamisError, Unavailable
+from tamis.fetch.classify import Verdict
+from tamis.fetch.messages import Fetched, FetchRequest
+from tamis.fetch.notes import Notes
+from tamis.fetch.refusal import Refused
+from tamis.fetch.spending import Spending
+from tamis.net.upstream import PROVIDER_FAULT, Exit, Upstream
+from tamis.net.urls import Url
+
+Attempt = Callable[[Exit | None], Awaitable[Fetched]]
+
+_RETEST_SECONDS = 6 * 3600
+_REFUSAL_SECONDS = 900
+_SET_UP = "Set TAMIS_PROXY_URL or TAMIS_DECODO_* to add a residential network."
+
+
+class Networks:
+    def __init__(self, upstream: Upstream | None, notes: Notes, spending: Spending) -> None:
+        self._upstream = upstream
+        self._notes = notes
+        self._spending = spending
+        self._salt = secrets.token_hex(8)
+
+    def starts_direct(self, url: Url) -> bool:
+        return self._upstream is None or self._notes.get("network", url.origin) is None
+
+    async def climb(self, context: Context, request: FetchRequest, attempt: Attempt) -> Fetched:
+        if request.country:
+            return await self._from_country(context, request, attempt)
+        url = request.url
+        may_climb = self._upstream is not None and not request.is_personal
+        if may_climb and (remembered := self._notes.get("refusal", _digest(url.href))):
+            raise Refused(url.origin, Verdict(*json.loads(remembered))).blocked(
+                ["direct", "residential"], "Both networks were refused lately, and not asked again."
+            )
+        obstacle = None
+        if may_climb and not self.starts_direct(url):
+            try:
+                return await self._residential(context, request, attempt)
+            except Refused as refused:
+                await self._remember(url, refused)
+                raise refused.blocked(["residential"]) from None
+            except TamisError as failure:
+                if not _is_ours(failure):
+                    raise
+                obstacle = failure  # the site may take a direct request by now
+        try:
+            return await attempt(None)
+        except Refused as refused:
+            if not refused.verdict.is_about_the_network:
+                raise refused.blocked(["direct"]) from None
+            if excuse := self._excuse(request):
+                raise refused.blocked(["direct"], excuse) from None
+            return await self._escalate(context, request, attempt, refused, obstacle)
+
+    async def _escalate(
+        self,
+        context: Context,
+        request: FetchRequest,
+        attempt: Attempt,
+        direct: Refused,
+        obstacle: TamisError | None,
+    ) -> Fetched:
+        try:
+            if obstacle:
+                raise obstacle
+            page = await self._residential(context, request, attempt)
+        except Refused as refused:
+            await self._remember(request.url, refused)
+            raise refused.blocked(["direct", "residential"]) from None
+        except TamisError as failure:
+            if isinstance(failure, CreditsRequired | Forbidden) or failure.details.get("capped"):
+                remark = f"The residential network was not used: {failure.message}"
+                raise direct.blocked(["direct"], remark) from None
+            raise
+        # The note lapses, and so the direct network is tested again.
+        await self._notes.put("network", request.url.origin, "residential", _RETEST_SECONDS)
+        return page
+
+    def _excuse(self, request: FetchRequest) -> str | None:
+        if self._upstream is None:
+            return _SET_UP
+        if request.is_personal:
+            return "Headers, cookies and actions go by the residential network only with `country`."
+        if self._notes.get("refusal", request.url.origin):
+            return "It refused the residential network too, a short while ago."
+        return None
+
+    async def _remember(self, url: Url, refused: Refused) -> None:
+        if refused.verdict.kind not in ("rate_limited", "login_required"):
+            verdict = json.dumps([refused.verdict.kind, refused.verdict.vendor])
+            await self._notes.put("refusal", _digest(url.href), verdict, _REFUSAL_SECONDS)
+            await self._notes.put("refusal", url.origin, verdict, _REFUSAL_SECONDS)
+            await self._notes.put("network", url.origin, "", 0)
+
+    async def _from_country(
+        self, context: Context, request: FetchRequest, attempt: Attempt
+    ) -> Fetched:
+        if self._upstream is None:
+            raise Unavailable(f"`country` needs the residential network. {_SET_UP}")
+        try:
+            page = await self._residential(context, request, attempt)
+        except Refused as refused:
+            raise refused.blocked(["residential"]) from None
+        if self._upstream.chooses_country:
+            return page
+        warning = "TAMIS_PROXY_URL has no {country} in it, so the proxy chose the exit's country."
+        return replace(page, warnings=[*page.warnings, warning])
+
+    async def _residential(
+        self, context: Context, request: FetchRequest, attempt: Attempt
+    ) -> Fetched:
+        step: PaidStep = "residential_browser" if request.rendering else "residential_http"
+        async with self._spending.metered(), context.meter.reserve(step) as charge:
+            context.progress("residential")
+            try:
+                page = await attempt(self._exit(context, request))
+            except FetchFailed as failure:
+                if not (failure.retryable and _is_ours(failure)):
+                    raise
+                self._salt = secrets.token_hex(8)  # the exit is lost: ask for another
+                page = await attempt(self._exit(context, request))
+            charge.earned = True
+            return page
+
+    def _exit(self, context: Context, request: FetchRequest) -> Exit:
+        """An account keeps its exit for a site, so that the site sees one visitor."""
+        visitor = f"{self._salt} {context.account} {request.url.site} {request.country}"
+        return Exit(_digest(visitor)[:16], request.country)
+
+
+def _is_ours(failure: TamisError) -> bool:
+    by_provider = PROVIDER_FAULT.items() <= failure.details.items()
+    return by_provider or isinstance(failure, CreditsRequired | Forbidden)
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()

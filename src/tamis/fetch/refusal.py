@@ -1,0 +1,41 @@
+"""A site's no, and how it is put to the caller."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from tamis.contract.errors import Blocked
+from tamis.fetch.classify import Verdict
+
+_EXPLANATIONS = {
+    "rate_limited": "asks for fewer requests. Try again later",
+    "challenge": "wants proof of a human visitor, and Tamis solves no challenge",
+    "waf_block": "has a firewall that refused the request",
+    "network_ban": "refuses this network",
+    "geo_block": "refuses this country. Name another in `country`",
+    "named_block": "refuses Tamis or robots by name, so no other network is tried",
+    "legal_block": "withholds this page for legal reasons",
+    "login_required": "asks for a login. Send your session in `cookies` or `headers`",
+}
+
+
+@dataclass
+class Refused(Exception):
+    """On one network. The network ladder decides what comes next."""
+
+    origin: str
+    verdict: Verdict
+    status: int | None = None
+    retry_after: float | None = None
+
+    def blocked(self, networks: Sequence[str], remark: str = "") -> Blocked:
+        kind, vendor = self.verdict.kind, self.verdict.vendor
+        details: dict[str, Any] = {"class": kind, "vendor": vendor, "networks": list(networks)}
+        message = f"{self.origin} {_EXPLANATIONS[kind]}."
+        if self.status:
+            details["status"] = self.status
+        if self.retry_after:
+            details["retryAfter"] = math.ceil(self.retry_after)
+            message += f" It named a wait of {details['retryAfter']} s, which is past the deadline."
+        return Blocked(f"{message} {remark}".strip(), details, retryable=kind == "rate_limited")

@@ -1,0 +1,27 @@
+from sqlalchemy import BigInteger, Column, Double, Integer, Table, Text
+
+from tamis.store.tables import metadata
+
+origin_paces = Table(
+    "origin_paces",
+    metadata,
+    Column("origin", Text, primary_key=True),
+    Column("full_at", Double, nullable=False),  # when its bucket has all its tokens again
+)
+
+site_notes = Table(
+    "site_notes",
+    metadata,
+    Column("topic", Text, primary_key=True),
+    Column("subject", Text, primary_key=True),
+    Column("value", Text, nullable=False),
+    Column("until", Double, nullable=False, index=True),
+    Column("revision", BigInteger, nullable=False, index=True),
+)
+
+proxy_usage = Table(
+    "proxy_usage",
+    metadata,
+    Column("day", Integer, primary_key=True, autoincrement=False),  # since the epoch, in UTC
+    Column("bytes", BigInteger, nullable=False),
+)
