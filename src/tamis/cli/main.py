@@ -15,9 +15,15 @@ from tamis.version import __version__
 COMMANDS = {
     "scrape": "tamis.cli.scrape",
     "teach": "tamis.cli.teach",
+    "map": "tamis.cli.jobs.map",
+    "crawl": "tamis.cli.jobs.start",
+    "batch": "tamis.cli.jobs.start",
+    "jobs": "tamis.cli.jobs.manage",
+    "watch": "tamis.cli.watch",
     "extractors": "tamis.cli.extractors",
     "doctor": "tamis.cli.doctor",
     "serve": "tamis.cli.service.serve",
+    "worker": "tamis.cli.service.serve",
     "admin": "tamis.cli.service.admin",
 }
 

@@ -101,6 +101,11 @@ class Connection(_Lazy):
         self.close()
 
 
+def send_once(exchange: Exchange) -> Any:
+    with Connection() as connection:
+        return connection.send(exchange)
+
+
 class AsyncConnection(_Lazy):
     _http: httpx2.AsyncClient | None = None
 

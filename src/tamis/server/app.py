@@ -1,5 +1,6 @@
 """Wires the service together."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
@@ -11,31 +12,23 @@ from starlette.middleware.cors import CORSMiddleware
 
 from tamis.contract.base import ErrorReply
 from tamis.contract.errors import TamisError
-from tamis.engine.admission import Admission
-from tamis.engine.assembly import open_engine
-from tamis.server.auth import SingleKey
 from tamis.server.door import Door
 from tamis.server.origins import OriginPolicy
 from tamis.server.replies import handle_failure
-from tamis.server.routes import doctor, extractors, health, scrape
-from tamis.server.services import Services
+from tamis.server.routes import doctor, extractors, health, jobs, scrape, watches
+from tamis.server.services import open_services
 from tamis.settings import Settings
 from tamis.store.database import Database
 from tamis.version import __version__
 
 
-def create_app(settings: Settings, database: Database, instance: str) -> FastAPI:
+def create_app(
+    settings: Settings, database: Database, instance: str, stopping: asyncio.Event
+) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Any]]:
-        async with open_engine(settings, database) as engine:
-            engine.fetcher.guard.own_ports.add(settings.port)
-            key = settings.api_key.get_secret_value() if settings.api_key else None
-            admission = Admission(settings.max_running, settings.max_waiting)
-            yield {
-                "services": Services(
-                    settings, database, engine, admission, SingleKey(key), instance
-                )
-            }
+        async with open_services(settings, database, instance, stopping) as services:
+            yield {"services": services}
 
     app = FastAPI(
         title="Tamis",
@@ -47,7 +40,7 @@ def create_app(settings: Settings, database: Database, instance: str) -> FastAPI
         responses={"default": {"model": ErrorReply, "description": "A failure"}},
         generate_unique_id_function=lambda route: route.name,
     )
-    for routes in (health, scrape, extractors, doctor):
+    for routes in (health, scrape, extractors, jobs, watches, doctor):
         app.include_router(routes.router)
     for kind in (TamisError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, handle_failure)

@@ -8,6 +8,7 @@ from typing import Protocol
 
 from tamis.context import LOCAL_ACCOUNT, Context
 from tamis.contract.errors import Unauthorized
+from tamis.jobs.owners import Owner
 
 
 @dataclass
@@ -15,6 +16,10 @@ class Caller:
     """The operator, who may do everything, free of charge."""
 
     account: str = LOCAL_ACCOUNT
+
+    @property
+    def owner(self) -> Owner:
+        return Owner(self.account)
 
     def context(self, scope: str) -> Context:
         """A new context for work that needs this scope; `Forbidden` if the caller lacks it."""
@@ -28,6 +33,9 @@ class Caller:
 
 class Authenticator(Protocol):
     async def identify(self, token: str | None) -> Caller: ...
+
+    def context_for(self, owner: Owner) -> Context:
+        """For work that goes on after the request that began it."""
 
 
 class SingleKey:
@@ -43,3 +51,6 @@ class SingleKey:
                 "or set TAMIS_API_KEY for the CLI and the SDK."
             )
         return Caller()
+
+    def context_for(self, owner: Owner) -> Context:
+        return Context(owner.account)

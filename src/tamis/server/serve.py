@@ -1,21 +1,27 @@
 """Listens, runs the app until it is told to stop, and lets local clients find it."""
 
+import asyncio
 import json
 import logging
 import os
 import secrets
+import signal
 import socket
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import uvicorn
+import uvloop
 
 from tamis.contract.errors import InvalidRequest, Unavailable
 from tamis.contract.home import ADVERT
 from tamis.server.app import create_app
 from tamis.server.logs import configure_logs
 from tamis.server.origins import is_loopback
+from tamis.server.processes import supervise
+from tamis.server.services import open_services
 from tamis.settings import Settings
 from tamis.store.database import Database, open_database
 
@@ -32,8 +38,9 @@ class Server(uvicorn.Server):
         instance: str,
         on_ready: Callable[[], None] = lambda: None,
     ) -> None:
+        self._stopping = asyncio.Event()
         config = uvicorn.Config(
-            create_app(settings, database, instance),
+            create_app(settings, database, instance, self._stopping),
             lifespan="on",
             ws="none",
             log_config=None,
@@ -50,6 +57,10 @@ class Server(uvicorn.Server):
         await super().startup(sockets)
         if self.started:
             self._on_ready()
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._stopping.set()
+        await super().shutdown(sockets)
 
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
@@ -85,15 +96,44 @@ def local_url(settings: Settings) -> str:
 
 
 def serve(settings: Settings) -> None:
+    if settings.ephemeral and settings.workers > 1:
+        raise InvalidRequest("Workers share a database, so --ephemeral allows only one.")
     configure_logs()
     instance = secrets.token_hex(8)
-    with listen(settings) as listener, closing(open_database(settings)) as database:
-        url = local_url(settings)
-        server = Server(
-            settings, database, instance, lambda: log.info("listening", extra={"url": url})
-        )
-        with _advertised(None if settings.ephemeral else settings.home / ADVERT, url, instance):
-            server.run([listener])
+
+    def run(listener: socket.socket) -> None:
+        with closing(open_database(settings)) as database:
+            announce = partial(log.info, "listening", extra={"url": local_url(settings)})
+            Server(settings, database, instance, announce).run([listener])
+
+    with listen(settings) as listener:
+        advert = None
+        if not settings.ephemeral:
+            open_database(settings).close()  # so that a bad one is reported once, and at once
+            advert = settings.home / ADVERT
+        with _advertised(advert, local_url(settings), instance):
+            if settings.workers == 1:
+                run(listener)
+            else:
+                supervise(run, listener, settings.workers)
+
+
+def work(settings: Settings) -> None:
+    """Jobs, watches and webhooks, with no API."""
+    if settings.ephemeral:
+        raise InvalidRequest("A worker takes its work from a database, so it cannot be ephemeral.")
+
+    async def until_stopped(database: Database) -> None:
+        stopping = asyncio.Event()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(number, stopping.set)
+        async with open_services(settings, database, "worker", stopping):
+            log.info("working")
+            await stopping.wait()
+
+    configure_logs()
+    with closing(open_database(settings)) as database:
+        uvloop.run(until_stopped(database))
 
 
 @contextmanager

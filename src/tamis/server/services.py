@@ -1,5 +1,6 @@
 """What routes are handed."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -8,8 +9,9 @@ from starlette.requests import Request
 
 from tamis.context import Context
 from tamis.engine.admission import Admission
-from tamis.engine.assembly import Engine
-from tamis.server.auth import Authenticator, Caller
+from tamis.engine.assembly import Engine, open_engine
+from tamis.jobs.assembly import Background, open_background
+from tamis.server.auth import Authenticator, Caller, SingleKey
 from tamis.settings import Settings
 from tamis.store.database import Database
 
@@ -19,9 +21,25 @@ class Services:
     settings: Settings
     database: Database
     engine: Engine
+    background: Background
     admission: Admission
     authenticator: Authenticator
+    stopping: asyncio.Event  # ends the streams that would hold up a shutdown
     instance: str  # tells this server from another that took over its port
+
+
+@asynccontextmanager
+async def open_services(
+    settings: Settings, database: Database, instance: str, stopping: asyncio.Event
+) -> AsyncIterator[Services]:
+    async with open_engine(settings, database) as engine:
+        engine.fetcher.guard.own_ports.add(settings.port)
+        keys = SingleKey(settings.api_key.get_secret_value() if settings.api_key else None)
+        admission = Admission(settings.max_running, settings.max_waiting)
+        async with open_background(settings, database, engine, keys.context_for) as background:
+            yield Services(
+                settings, database, engine, background, admission, keys, stopping, instance
+            )
 
 
 @dataclass(frozen=True, slots=True)

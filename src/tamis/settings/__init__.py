@@ -7,10 +7,11 @@ from pydantic import ValidationError
 from tamis.contract.errors import InvalidRequest
 from tamis.settings.compiler import CompilerSettings
 from tamis.settings.fetch import FetchSettings
+from tamis.settings.jobs import JobSettings
 from tamis.settings.service import ServiceSettings
 
 
-class Settings(ServiceSettings, FetchSettings, CompilerSettings):
+class Settings(ServiceSettings, FetchSettings, CompilerSettings, JobSettings):
     pass
 
 

@@ -11,6 +11,7 @@ from tamis.settings.base import CommaSeparated, Group
 class ServiceSettings(Group):
     host: str = Field("127.0.0.1", description="The address to listen on.")
     port: int = Field(8470, ge=0, le=65535, description="The port to listen on; 0 picks one.")
+    workers: int = Field(1, ge=1, le=256, description="Server processes on this machine.")
     home: Path = Field(default_factory=home_folder, description="The data folder.")
     ephemeral: bool = Field(False, description="Keep everything in memory, and nothing on disk.")
     database_url: SecretStr | None = Field(

@@ -71,10 +71,7 @@ class Database:
 
 def open_database(settings: ServiceSettings) -> Database:
     if settings.ephemeral:
-        # Unlike `:memory:`, the memdb VFS is shared by every connection of this process.
-        query = {"uri": "true", "vfs": "memdb"}
-        name = f"file:/tamis-{secrets.token_hex(8)}"
-        return _migrated(_sqlite(URL.create("sqlite", database=name, query=query)))
+        return _migrated(_sqlite(memory_url()))
     make_home(settings.home)
     if settings.database_url:
         return _migrated(_postgres(settings.database_url.get_secret_value()))
@@ -86,6 +83,12 @@ def open_database(settings: ServiceSettings) -> Database:
             return _migrated(_sqlite(URL.create("sqlite", database=str(path))))
         except DatabaseError as failure:
             raise Unavailable(f"Cannot open {path}: {failure.orig}") from failure
+
+
+def memory_url() -> URL:
+    """Unlike `:memory:`, the memdb VFS is shared by every connection of this process."""
+    name = f"file:/tamis-{secrets.token_hex(8)}"
+    return URL.create("sqlite", database=name, query={"uri": "true", "vfs": "memdb"})
 
 
 def make_home(home: Path) -> None:

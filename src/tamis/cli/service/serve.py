@@ -8,3 +8,11 @@ def serve(settings: Settings) -> None:
     from tamis.server import serve as service
 
     service.serve(settings)
+
+
+@with_settings
+def worker(settings: Settings) -> None:
+    """Run jobs and watches from the shared database, with no API."""
+    from tamis.server import serve as service
+
+    service.work(settings)

@@ -27,6 +27,8 @@ def wire(options: Mapping[str, Any]) -> dict[str, Any]:
         body["fields"] = fields.model_json_schema()
     if isinstance(body.get("scrape"), Mapping):
         body["scrape"] = wire(body["scrape"])
+    if isinstance(body.get("webhook"), str):
+        body["webhook"] = {"url": body["webhook"]}
     return body
 
 

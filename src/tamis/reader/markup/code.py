@@ -5,13 +5,12 @@ from itertools import islice
 
 from turbohtml import Document, Element, Node, Text
 
-from tamis.reader.markup.names import Names, select_any
-
-_GUTTERS = frozenset({
+_GUTTER_CLASSES = (
     "linenos", "lineno", "linenodiv", "line-number", "line-numbers", "line-numbers-rows", "gutter",
     "linenumber", "line-num", "line-no", "ln", "lnt", "rouge-gutter", "hljs-ln-numbers", "blob-num",
     "crayon-nums", "line_numbers", "line-numbers-wrapper", "code-line-number", "cm-gutters",
-})  # fmt: skip
+)  # fmt: skip
+_GUTTERS = ",".join(f".{name}" for name in _GUTTER_CLASSES)
 _CODE_CELLS = "pre, code, .code, .blob-code, .crayon-code, .hljs-ln-code"
 _NUMBERS = re.compile(r"[\d\s.:|]*")
 _LINE_TAGS = frozenset({"div", "p", "li", "tr"})
@@ -26,13 +25,12 @@ _LANGUAGE_NAME = re.compile(r"[\w+#.-]{1,30}")
 _NO_LANGUAGE = frozenset({"none", "default", "plain", "plaintext", "nohighlight", "undefined"})
 
 
-def tidy_code(tree: Document, names: Names) -> None:
+def tidy_code(tree: Document) -> None:
     """Leave each sample as one `pre` that holds only code."""
-    gutters = names.selectors(_GUTTERS)
-    if not gutters and not tree.select_one("pre, code"):
+    if not tree.select_one(_CODE_CELLS):
         return
     tables: dict[Element, bool] = {}
-    for gutter in select_any(tree, gutters + names.containing(("line-number", "ineNumber"))):
+    for gutter in tree.select(f"{_GUTTERS}, pre [class*=line-number i], pre [class*=linenumber i]"):
         if gutter.tag == "code" or not _NUMBERS.fullmatch(gutter.text):
             continue
         table = gutter.closest("table") if gutter.tag == "td" else None

@@ -1,0 +1,220 @@
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any
+from urllib.parse import quote
+
+from typer import Argument, Exit, Option
+
+from tamis.cli import output
+from tamis.cli.groups import group
+from tamis.cli.jobs.follow import see_webhook_off
+from tamis.cli.jobs.map import given
+from tamis.cli.jobs.sinks import opened
+from tamis.cli.jobs.start import Targets, WebhookUrl
+from tamis.cli.options import AllowLocal, AsJson, ScrapeFlags, Texts, with_scrape_flags
+from tamis.cli.output import note, show_json, show_table, warn
+from tamis.cli.tables import records, write_csv
+from tamis.cli.url_lists import gather_urls
+from tamis.client.connection import Connection, Exchange, send_once
+from tamis.contract.errors import InvalidRequest
+
+watch = group("Watch pages for changes: `tamis watch URL --every 15m`.", "list", otherwise="add")
+
+WatchId = Annotated[str, Argument(metavar="ID")]
+Every = Annotated[str | None, Option(help="Such as 15m, 6h or 1d; 1h.")]
+Cron = Annotated[str | None, Option(help="Such as '0 9 * * 1-5'.")]
+Timezone = Annotated[str | None, Option(help="For --cron; UTC.")]
+When = Annotated[
+    Texts, Option(metavar="TEST", help="Alert only if 'price<40', 'n>5', 'a=b' or 'price~10%'.")
+]
+_TESTS = {"<": "below", ">": "above", "=": "equals", "~": "changedByPercent"}
+
+
+def _path(watch_id: str, rest: str = "") -> str:
+    return f"/v1/watches/{quote(watch_id, safe='')}{rest}"
+
+
+def _condition(text: str) -> dict[str, Any]:
+    found = re.fullmatch(r"\s*(.+?)\s*(==|[<>=~])\s*(.+?)\s*", text)
+    if found:
+        field, test, value = found[1], _TESTS[found[2][0]], found[3]
+        if re.fullmatch(r"-?\d+(\.\d+)?", number := value.removesuffix("%" * (found[2] == "~"))):
+            return {"field": field, test: float(number)}
+        if test == "equals":
+            return {"field": field, test: value}
+    raise InvalidRequest(f"--when {text!r}: write it like 'price<40', 'stock=yes' or 'price~10%'.")
+
+
+def _warn_if_unattended(connection: Connection) -> None:
+    if connection.endpoint.private:
+        how = "`tamis serve`"
+        if connection.allow_local:
+            how += ", with TAMIS_ALLOW_NETWORKS for this address,"
+        warn([f"No server is running this schedule. Start {how} and leave it running."])
+
+
+@watch.command()
+@with_scrape_flags
+def add(
+    targets: Targets,
+    flags: ScrapeFlags,
+    every: Every = None,
+    cron: Cron = None,
+    timezone: Timezone = None,
+    key: Annotated[str | None, Option(help="The field that identifies a list's records.")] = None,
+    when: When = None,
+    webhook: WebhookUrl = None,
+    json: AsJson = False,
+) -> None:
+    """Watch a URL, or a file of them."""
+    first = targets[0]
+    is_url = len(targets) == 1 and first != "-" and not re.search(r"\.(csv|tsv|txt)$", first)
+    urls = [first] if is_url and not Path(first[:250]).is_file() else gather_urls(targets).urls
+    body = given(
+        urls=urls,
+        scrape=flags.options(urls[0]),
+        every=every,
+        cron=cron,
+        timezone=timezone,
+        key=key,
+        when=when and [_condition(text) for text in when],
+        webhook=webhook and {"url": webhook},
+    )
+    with flags.connect() as connection:
+        created = connection.send(Exchange("POST", "/v1/watches", body))
+        _warn_if_unattended(connection)
+    if json:
+        return show_json(created)
+    if webhook:
+        note(f"Its webhooks are signed with {created['webhookSecret']}")
+    return output.show(created["id"])
+
+
+@watch.command("list")
+def list_watches(json: AsJson = False) -> None:
+    """Every watch."""
+    with Connection() as connection:
+        reply = connection.send(Exchange("GET", "/v1/watches"))
+        if reply["watches"]:
+            _warn_if_unattended(connection)
+    if json:
+        return show_json(reply)
+    rows = [
+        [
+            w["id"],
+            w["every"] or w["cron"],
+            (w["nextRunAt"] or "paused")[:19],
+            w["urlCount"],
+            w["failing"],
+            w["url"],
+        ]
+        for w in reply["watches"]
+    ]
+    return show_table(["id", "schedule", "next run (UTC)", "urls", "failing", "url"], rows)
+
+
+@watch.command()
+def show(watch_id: WatchId) -> None:
+    """One watch, as JSON."""
+    show_json(send_once(Exchange("GET", _path(watch_id))))
+
+
+@watch.command()
+def run(watch_id: WatchId, allow_local: AllowLocal = False) -> None:
+    """Check now, and print what changed."""
+    with Connection(allow_local=allow_local) as connection:
+        result = connection.send(Exchange("POST", _path(watch_id, "/run")))
+        if result["changed"]:
+            see_webhook_off(connection, _path(watch_id, "/deliveries"))
+    show_json(result)
+    if result["failures"]:
+        raise Exit(1)
+
+
+@watch.command()
+def changes(watch_id: WatchId) -> None:
+    """What has changed, newest first, as JSON."""
+    show_json(list(_history(watch_id, "changes")))
+
+
+@watch.command()
+def deliveries(watch_id: WatchId) -> None:
+    """The log of its webhooks, as JSON."""
+    show_json(send_once(Exchange("GET", _path(watch_id, "/deliveries")))["deliveries"])
+
+
+@watch.command()
+def export(
+    watch_id: WatchId,
+    file: Annotated[Path | None, Option("--output", "-o", help="A CSV file.")] = None,
+) -> None:
+    """Write the readings as CSV, oldest first."""
+    rows = []
+    for reading in reversed(list(_history(watch_id, "readings"))):
+        shared = {"fetchedAt": reading["at"], "url": reading["url"]}
+        error = reading.get("error")
+        shared["error"] = error and f"{error['code']}: {error['message']}"
+        text = {"markdown": reading["markdown"]} if "markdown" in reading else {}
+        for record in records(reading.get("data")):
+            rows.append(shared | {"changed": reading["changed"]} | text | record)
+    columns = dict.fromkeys(["fetchedAt", "url", *(name for row in rows for name in row)])
+    try:
+        with opened(file) as out:
+            write_csv(out, [*(name for name in columns if name != "error"), "error"], rows)
+    except (FileNotFoundError, IsADirectoryError, PermissionError) as failure:
+        raise InvalidRequest(f"Cannot write to {file}: {failure.strerror}.") from None
+
+
+def _history(watch_id: str, kind: str) -> Iterator[dict[str, Any]]:
+    with Connection() as connection:
+        query: dict[str, Any] = {"limit": 1000, "cursor": ""}
+        while query["cursor"] is not None:
+            page = connection.send(Exchange("GET", _path(watch_id, f"/{kind}"), query=query))
+            yield from page[kind]
+            query["cursor"] = page["nextCursor"]
+
+
+@watch.command()
+@with_scrape_flags
+def update(
+    watch_id: WatchId,
+    flags: ScrapeFlags,
+    every: Every = None,
+    cron: Cron = None,
+    timezone: Timezone = None,
+    when: When = None,
+    webhook: WebhookUrl = None,
+) -> None:
+    """Reschedule a watch, or give it new cookies, conditions or a webhook."""
+    with flags.connect() as connection:
+        url = connection.send(Exchange("GET", _path(watch_id)))["url"]
+        body = given(
+            scrape=flags.options(url),
+            every=every,
+            cron=cron,
+            timezone=timezone,
+            when=when and [_condition(text) for text in when],
+            webhook=webhook and {"url": webhook},
+        )
+        show_json(connection.send(Exchange("PATCH", _path(watch_id), body)))
+
+
+@watch.command()
+def pause(watch_id: WatchId) -> None:
+    """Stop checking, and keep the history."""
+    send_once(Exchange("PATCH", _path(watch_id), {"paused": True}))
+
+
+@watch.command()
+def resume(watch_id: WatchId) -> None:
+    """Start checking again."""
+    with Connection() as connection:
+        connection.send(Exchange("PATCH", _path(watch_id), {"paused": False}))
+        _warn_if_unattended(connection)
+
+
+@watch.command()
+def delete(watch_id: WatchId) -> None:
+    """Delete a watch and its history."""
+    send_once(Exchange("DELETE", _path(watch_id)))

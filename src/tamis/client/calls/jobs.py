@@ -1,0 +1,138 @@
+import asyncio
+import time
+from collections.abc import AsyncIterator, Iterator, Sequence
+from typing import Any, TypedDict, Unpack
+
+from tamis.client.calls import Call, nothing, segment, wire
+from tamis.client.calls.scrape import Options
+from tamis.client.connection import Exchange
+from tamis.client.methods import Awaiting, Blocking, awaited, blocking
+from tamis.contract.jobs import (
+    Job,
+    JobList,
+    JobResults,
+    MapReply,
+    PageFailure,
+    PageResult,
+    SitemapUse,
+)
+
+_POLL_SECONDS = 0.25
+
+
+class SiteOptions(TypedDict, total=False):
+    limit: int
+    include_paths: Sequence[str]
+    exclude_paths: Sequence[str]
+    include_regex: Sequence[str]
+    exclude_regex: Sequence[str]
+    include_subdomains: bool
+    ignore_query: bool
+    sitemap: SitemapUse
+
+
+class MapOptions(SiteOptions, total=False):
+    search: str
+    timeout_ms: int
+
+
+class JobOptions(TypedDict, total=False):
+    scrape: Options
+    webhook: str
+    idempotency_key: str
+
+
+class CrawlOptions(SiteOptions, JobOptions, total=False):
+    max_depth: int
+    paginate: bool
+
+
+def map_site(url: str, **options: Unpack[MapOptions]) -> Call[MapReply]:
+    """A site's URLs, from its sitemaps and the page's own links."""
+    return Call(Exchange("POST", "/v1/map", wire({"url": url, **options})), MapReply.model_validate)
+
+
+def crawl(url: str, **options: Unpack[CrawlOptions]) -> Call[Job]:
+    """Starts a crawl; `results` then gives its pages as they come."""
+    return _start("/v1/crawls", {"url": url, **options})
+
+
+def batch(urls: Sequence[str], **options: Unpack[JobOptions]) -> Call[Job]:
+    """Starts a batch; `results` then gives its pages as they come."""
+    return _start("/v1/batches", {"urls": urls, **options})
+
+
+def _start(path: str, options: dict[str, Any]) -> Call[Job]:
+    key = options.pop("idempotency_key", None)
+    headers = {"Idempotency-Key": key} if key else {}
+    return Call(Exchange("POST", path, wire(options), headers=headers), Job.model_validate)
+
+
+def jobs() -> Call[list[Job]]:
+    return Call(Exchange("GET", "/v1/jobs"), lambda body: JobList.model_validate(body).jobs)
+
+
+def job(id: str) -> Call[Job]:
+    return Call(Exchange("GET", f"/v1/jobs/{segment(id)}"), Job.model_validate)
+
+
+def job_results(id: str, *, limit: int = 100, cursor: str | None = None) -> Call[JobResults]:
+    query = {"limit": limit, "cursor": cursor}
+    exchange = Exchange("GET", f"/v1/jobs/{segment(id)}/results", query=query)
+    return Call(exchange, JobResults.model_validate)
+
+
+def cancel_job(id: str) -> Call[Job]:
+    return Call(Exchange("POST", f"/v1/jobs/{segment(id)}/cancel"), Job.model_validate)
+
+
+def resume_job(id: str) -> Call[Job]:
+    """Takes on a job whose private server has gone."""
+    return Call(Exchange("POST", f"/v1/jobs/{segment(id)}/resume"), Job.model_validate)
+
+
+def delete_job(id: str) -> Call[None]:
+    return Call(Exchange("DELETE", f"/v1/jobs/{segment(id)}"), nothing)
+
+
+class BlockingJobs(Blocking):
+    map = blocking(map_site)
+    crawl = blocking(crawl)
+    batch = blocking(batch)
+    jobs = blocking(jobs)
+    job = blocking(job)
+    job_results = blocking(job_results)
+    cancel_job = blocking(cancel_job)
+    resume_job = blocking(resume_job)
+    delete_job = blocking(delete_job)
+
+    def results(self, id: str) -> Iterator[PageResult | PageFailure]:
+        """Every result, as it comes, until the job ends."""
+        cursor: str | None = "0"
+        while cursor:
+            page = self.job_results(id, cursor=cursor)
+            yield from page.results
+            if (cursor := page.next_cursor) and not page.results:
+                time.sleep(_POLL_SECONDS)
+
+
+class AwaitedJobs(Awaiting):
+    map = awaited(map_site)
+    crawl = awaited(crawl)
+    batch = awaited(batch)
+    jobs = awaited(jobs)
+    job = awaited(job)
+    job_results = awaited(job_results)
+    cancel_job = awaited(cancel_job)
+    resume_job = awaited(resume_job)
+    delete_job = awaited(delete_job)
+
+    async def results(self, id: str) -> AsyncIterator[PageResult | PageFailure]:
+        """Every result, as it comes, until the job ends."""
+        cursor: str | None = "0"
+        while cursor:
+            page = await self.job_results(id, cursor=cursor)
+            for result in page.results:
+                yield result
+            if (cursor := page.next_cursor) and not page.results:
+                await asyncio.sleep(_POLL_SECONDS)

@@ -1,0 +1,127 @@
+"""`/v1/map`, `/v1/crawls`, `/v1/batches` and `/v1/jobs`."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from tamis.contract.base import Failure, Reply, Request, omitted
+from tamis.contract.scrape import ScrapeOptions, ScrapeReply
+
+MAX_JOB_PAGES = 100_000
+
+Status = Literal["queued", "running", "completed", "failed", "cancelled"]
+StopReason = Literal[
+    "finished", "limit", "max_depth", "repeated_page", "time_limit", "size_limit", "cancelled",
+    "error",
+]  # fmt: skip
+SitemapUse = Literal["include", "skip", "only"]
+Patterns = Annotated[
+    list[Annotated[str, Field(min_length=1, max_length=1000)]], Field(max_length=200)
+]
+
+
+class Webhook(Request):
+    url: str = Field(min_length=1)
+
+
+class SiteFilter(Request):
+    url: str = Field(min_length=1)
+    include_paths: Patterns = Field([], description="Globs such as `/docs/*`; `*` crosses `/`.")
+    exclude_paths: Patterns = []
+    include_regex: Patterns = Field([], description="Regular expressions, searched in the path.")
+    exclude_regex: Patterns = []
+    include_subdomains: bool = False
+    ignore_query: bool = Field(False, description="URLs that differ in their query are one page.")
+    sitemap: SitemapUse = "include"
+
+
+class MapRequest(SiteFilter):
+    limit: int = Field(5000, ge=1, le=MAX_JOB_PAGES)
+    search: str | None = Field(None, max_length=512, description="Puts the best matches first.")
+    timeout_ms: int = Field(60_000, ge=100, le=120_000)
+
+
+class Link(Reply):
+    url: str
+    source: Literal["sitemap", "page"]
+    last_modified: str | None = None
+
+
+class MapReply(Reply):
+    links: list[Link]
+    warnings: list[str]
+
+
+class JobOptions(Request):
+    scrape: ScrapeOptions = Field(default_factory=lambda: ScrapeOptions.of())
+    webhook: Webhook | None = Field(None, description="Called once, when the job ends.")
+
+
+class CrawlRequest(SiteFilter, JobOptions):
+    limit: int = Field(100, ge=1, le=MAX_JOB_PAGES, description="Results, failures included.")
+    max_depth: int = Field(5, ge=0, le=MAX_JOB_PAGES, description="The start URL is depth 0.")
+    paginate: bool = Field(False, description="Follow only a list's next-page links.")
+
+
+class BatchRequest(JobOptions):
+    urls: list[str] = Field(min_length=1, max_length=MAX_JOB_PAGES)
+
+
+class Job(Reply):
+    id: str
+    kind: Literal["crawl", "batch"]
+    status: Status
+    url: str = Field(description="The start URL, or a batch's first.")
+    total: int = Field(description="The results expected, as far as is known yet.")
+    completed: int
+    failed: int
+    credits: float = 0
+    stop_reason: StopReason | None
+    warnings: list[str]
+    created_at: datetime
+    finished_at: datetime | None
+    expires_at: datetime | None
+    webhook_secret: str | None = omitted()
+
+    @property
+    def is_finished(self) -> bool:
+        return self.status not in ("queued", "running")
+
+
+class JobList(Reply):
+    jobs: list[Job]
+
+
+class PageResult(ScrapeReply):
+    inputs: list[int] | None = omitted()  # in a batch: where in `urls` this page was asked for
+
+
+class PageFailure(Reply):
+    url: str
+    error: Failure
+    inputs: list[int] | None = omitted()
+
+
+class JobResults(Reply):
+    results: list[PageFailure | PageResult]
+    next_cursor: str | None = Field(description="Null on a finished job's last page.")
+
+
+class Attempt(Reply):
+    at: datetime
+    status: int | None = None
+    error: str | None = None
+
+
+class Delivery(Reply):
+    id: str
+    state: Literal["pending", "delivered", "abandoned"]
+    created_at: datetime
+    next_attempt_at: datetime | None
+    attempts: list[Attempt]
+    body: dict[str, Any]
+
+
+class DeliveryList(Reply):
+    deliveries: list[Delivery]

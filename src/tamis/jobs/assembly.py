@@ -1,0 +1,62 @@
+"""Builds the background work's parts, and keeps the scheduler running."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+
+from tamis.contract.errors import Unavailable
+from tamis.engine.assembly import Engine
+from tamis.jobs.crawling.ending import Endings
+from tamis.jobs.crawling.runner import Runner
+from tamis.jobs.crawling.service import Jobs
+from tamis.jobs.durable import Durable, Queue
+from tamis.jobs.mapping.mapper import Mapper
+from tamis.jobs.nodes import Node
+from tamis.jobs.owners import ContextMaker
+from tamis.jobs.scheduler import Scheduler
+from tamis.jobs.watching.runs import Runs
+from tamis.jobs.watching.service import Watches
+from tamis.jobs.webhooks import Webhooks
+from tamis.settings import Settings
+from tamis.store.database import Database
+from tamis.store.vault import Vault
+
+
+@dataclass(frozen=True)
+class Background:
+    mapper: Mapper
+    jobs: Jobs
+    watches: Watches
+
+
+@asynccontextmanager
+async def open_background(
+    settings: Settings, database: Database, engine: Engine, new_context: ContextMaker
+) -> AsyncIterator[Background]:
+    woken = asyncio.Event()
+    vault, node = Vault(settings), Node(settings, database)
+    webhooks = Webhooks(database, vault, engine.fetcher, node.private_id)
+    endings = Endings(settings, webhooks)
+    runner = Runner(database, vault, engine, endings, new_context, node.id)
+    runs = Runs(database, vault, engine, webhooks, new_context, woken.set)
+    queues = {
+        "jobs": Queue([runner.seed, runner.drain], across_nodes=settings.jobs_running),
+        "watches": Queue([runs.scheduled], on_each_node=16),
+        "webhooks": Queue([webhooks.attempt], on_each_node=32),
+    }
+    durable = Durable(settings, node.id, queues)
+    scheduler = Scheduler(settings, database, node, durable, runner, endings, woken)
+    scheduling = asyncio.create_task(scheduler.run())
+    try:
+        yield Background(
+            Mapper(engine),
+            Jobs(database, vault, engine.fetcher, webhooks, endings, node, woken.set),
+            Watches(database, vault, engine, webhooks, runs),
+        )
+    finally:
+        scheduling.cancel()
+        await durable.close()
+        await runner.close()
+        with suppress(Unavailable):
+            await node.leave()

@@ -1,0 +1,63 @@
+"""How a job ends: once, with its reason and its webhook in the same transaction."""
+
+import time
+from typing import Any
+
+from sqlalchemy import Connection, Row, update
+
+from tamis.contract.jobs import Job, StopReason
+from tamis.contract.limits import MIB
+from tamis.jobs.crawling.frontier import Frontier
+from tamis.jobs.webhooks import Webhooks, chat_line
+from tamis.settings.jobs import JobSettings
+from tamis.store.tables.jobs import jobs
+
+UNFINISHED = jobs.c.status.in_(["queued", "running"])
+_STATUS = {"cancelled": "cancelled", "error": "failed"}
+
+
+class Endings:
+    def __init__(self, settings: JobSettings, webhooks: Webhooks) -> None:
+        self._settings = settings
+        self._webhooks = webhooks
+
+    def bound_passed(self, pages: Frontier) -> StopReason | None:
+        if pages.counts["size"] > self._settings.job_mib * MIB:
+            return "size_limit"
+        overdue = time.time() - pages.job.started_at > self._settings.job_hours * 3600
+        return "time_limit" if overdue else None
+
+    def end(
+        self, connection: Connection, job_id: str, reason: StopReason, warning: str | None = None
+    ) -> None:
+        pages = Frontier.lock(connection, job_id)
+        if pages is None:
+            return
+        ending = update(jobs).where(jobs.c.id == job_id).values(
+            status=_STATUS.get(reason, "completed"),
+            stop_reason=reason,
+            finished_at=time.time(),
+            warnings=[*pages.job.warnings, *([warning] if warning else [])],
+            sealed=None,  # credentials are kept no longer than they are needed
+        )  # fmt: skip
+        job = self.describe(connection.execute(ending.returning(jobs)).one())
+        if pages.job.has_webhook:
+            text = (
+                f"The {job.kind} of {job.url} ended ({reason}): "
+                f"{job.completed} pages read, {job.failed} failed."
+            )
+            body = {"type": f"job.{job.status}", "text": chat_line(text)}
+            self._webhooks.queue(
+                connection, pages.job, "job_id", body | job.model_dump(mode="json")
+            )
+
+    def describe(self, row: Row[Any]) -> Job:
+        expected = min(row.page_limit, row.discovered - row.skipped)
+        is_whole = row.status == "completed" and row.kind == "crawl"
+        kept = self._settings.job_keep_days * 86400
+        return Job(
+            **row._mapping,
+            url=row.request["url"],
+            total=row.completed + row.failed if is_whole else expected,
+            expires_at=row.finished_at and row.finished_at + kept,
+        )

@@ -1,0 +1,107 @@
+"""Keeps one node's share of one job's pages in flight: as any page ends, the next begins."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+
+from sqlalchemy import Connection
+
+from tamis.jobs.crawling.ending import Endings
+from tamis.jobs.crawling.frontier import Claim, Frontier, Outcome
+from tamis.jobs.crawling.visitor import Visitor
+from tamis.store.database import Database
+
+# An origin earns its slots by answering, so that slow ones cannot hold them all.
+_FIRST_SLOTS, _MOST_SLOTS = 4, 16
+_BUSY_POLL_SECONDS, _IDLE_POLL_SECONDS = 1, 0.2
+
+
+class Pump:
+    def __init__(
+        self,
+        database: Database,
+        endings: Endings,
+        visitor: Visitor,
+        job_id: str,
+        node_id: str,
+        slots: Callable[[], int],
+    ) -> None:
+        self._database = database
+        self._endings = endings
+        self._visitor = visitor
+        self._job_id, self._node_id = job_id, node_id
+        self._slots = slots
+        self._flying: dict[str, tuple[Claim, asyncio.Task[Outcome]]] = {}
+        self._answered: Counter[str] = Counter()
+        self._last_origin = ""
+        self._stirred = asyncio.Event()
+
+    def stir(self) -> None:
+        self._stirred.set()
+
+    async def run(self) -> None:
+        """Until the job ends."""
+        try:
+            while await self._turn():
+                with suppress(TimeoutError):
+                    patience = _BUSY_POLL_SECONDS if self._flying else _IDLE_POLL_SECONDS
+                    async with asyncio.timeout(patience):
+                        await self._stirred.wait()
+        finally:
+            for _, task in self._flying.values():
+                task.cancel()
+
+    async def _turn(self) -> bool:
+        """One transaction stores all that has ended and claims what comes next."""
+        self._stirred.clear()
+        ended = [task.result() for _, task in self._flying.values() if task.done()]
+        for outcome in ended:
+            del self._flying[outcome.claim.key]
+            if not outcome.failed:
+                self._answered[outcome.claim.origin] += 1
+        claims = await self._database.write(lambda c: self._exchange(c, ended), durable=False)
+        for claim in claims or ():
+            task = asyncio.create_task(self._visitor.visit(claim))
+            task.add_done_callback(lambda _: self.stir())
+            self._flying[claim.key] = claim, task
+        return claims is not None
+
+    def _exchange(self, connection: Connection, ended: list[Outcome]) -> list[Claim] | None:
+        pages = Frontier.lock(connection, self._job_id)
+        if pages is None:
+            return None
+        pages.settle(ended)
+        held = pages.claims()
+        # Ours, but not in flight: the database failed while we were settling or claiming them.
+        lost = [k for k, node in held.items() if node == self._node_id and k not in self._flying]
+        pages.release(lost)
+        in_flight = len(held) - len(lost)
+        reason = self._endings.bound_passed(pages) or (None if in_flight else pages.why_it_ends())
+        claims = [] if reason else self._claim(pages, in_flight)
+        if ended or claims or reason:
+            pages.save()
+        if reason:
+            self._endings.end(connection, self._job_id, reason)
+            return None
+        return claims
+
+    def _claim(self, pages: Frontier, in_flight: int) -> list[Claim]:
+        """Goes round the origins that have pages waiting, from where it last stopped."""
+        free = min(
+            self._slots() - len(self._flying), pages.job.page_limit - pages.given - in_flight
+        )
+        busy = Counter(claim.origin for claim, _ in self._flying.values())
+        claims: list[Claim] = []
+        tried: set[str] = set()
+        while len(claims) < free:
+            origin = pages.next_origin(self._last_origin) or pages.next_origin()
+            if origin is None or origin in tried:
+                break
+            tried.add(origin)
+            self._last_origin = origin
+            earned = min(_FIRST_SLOTS + self._answered[origin], _MOST_SLOTS)
+            if (most := min(earned - busy[origin], free - len(claims))) > 0:
+                claimed = pages.claim(self._node_id, origin, most)
+                claims += [claim for claim in claimed if claim.key not in self._flying]
+        return claims

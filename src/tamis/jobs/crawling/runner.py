@@ -1,0 +1,167 @@
+"""The two steps of a job, `seed` and `drain`, and this node's pumps."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from sqlalchemy import Connection, Row, select
+
+from tamis.contract.errors import TamisError, Unavailable
+from tamis.contract.jobs import CrawlRequest, JobOptions
+from tamis.engine.assembly import Engine
+from tamis.jobs.crawling.ending import Endings
+from tamis.jobs.crawling.frontier import Frontier
+from tamis.jobs.crawling.pump import Pump
+from tamis.jobs.crawling.visitor import Visitor, start_claim
+from tamis.jobs.mapping.mapper import Found, Mapper
+from tamis.jobs.mapping.scope import Candidate
+from tamis.jobs.owners import ContextMaker, Owner, with_secrets
+from tamis.net.urls import parse_url
+from tamis.store.database import Database
+from tamis.store.tables.jobs import jobs
+from tamis.store.vault import Vault
+
+PAGES_IN_FLIGHT = 64  # on one node, and so the most that a crash makes it fetch again
+_SITEMAP_SECONDS = 300
+
+log = logging.getLogger(__name__)
+
+
+class Runner:
+    def __init__(
+        self,
+        database: Database,
+        vault: Vault,
+        engine: Engine,
+        endings: Endings,
+        new_context: ContextMaker,
+        node_id: str,
+    ) -> None:
+        self._database = database
+        self._vault = vault
+        self._engine = engine
+        self._endings = endings
+        self._new_context = new_context
+        self._node_id = node_id
+        self._pumping: dict[str, asyncio.Task[None]] = {}
+
+    async def seed(self, job_id: str) -> None:
+        """Reads a crawl's start page and sitemaps. Then any node may work on the job."""
+        seeding = asyncio.create_task(self._or_fail(job_id, self._seed))
+        try:
+            # A slow site must not keep a cancelled job in its place in the queue.
+            while not (await asyncio.wait([seeding], timeout=1))[0]:
+                if not await self._unfinished(job_id):
+                    return
+            seeding.result()
+        finally:
+            seeding.cancel()
+
+    async def drain(self, job_id: str) -> None:
+        await asyncio.shield(self.join(job_id))
+
+    def join(self, job_id: str) -> asyncio.Task[None]:
+        """Has this node work on a seeded job, unless it already does."""
+
+        def leave(task: asyncio.Task[None]) -> None:
+            del self._pumping[job_id]
+            if not task.cancelled() and (failure := task.exception()):
+                log.warning("a job is waiting", extra={"job": job_id, "cause": str(failure)})
+
+        if job_id not in self._pumping:
+            self._pumping[job_id] = asyncio.create_task(self._or_fail(job_id, self._pump))
+            self._pumping[job_id].add_done_callback(leave)
+        return self._pumping[job_id]
+
+    async def close(self) -> None:
+        for task in self._pumping.values():
+            task.cancel()
+        await asyncio.gather(*self._pumping.values(), return_exceptions=True)
+
+    async def _or_fail(self, job_id: str, work: Callable[[Row[Any]], Awaitable[None]]) -> None:
+        try:
+            if job := await self._unfinished(job_id):
+                await work(job)
+        except Exception as failure:
+            if isinstance(failure, Unavailable) and failure.retryable:
+                raise
+            if not isinstance(failure, TamisError):
+                log.exception("a job failed unexpectedly", extra={"job": job_id})
+            cause = getattr(failure, "message", "Tamis failed unexpectedly; see the server's log.")
+            await self._database.write(lambda c: self._endings.end(c, job_id, "error", cause))
+
+    async def _unfinished(self, job_id: str) -> Row[Any] | None:
+        query = select(jobs).where(jobs.c.id == job_id, jobs.c.finished_at.is_(None))
+        return await self._database.read(lambda c: c.execute(query).first())
+
+    async def _pump(self, job: Row[Any]) -> None:
+        def slots() -> int:
+            return max(PAGES_IN_FLIGHT // max(len(self._pumping), 2), 1)
+
+        visitor = self._visitor(job, self._request(job))
+        await Pump(self._database, self._endings, visitor, job.id, self._node_id, slots).run()
+
+    async def _seed(self, job: Row[Any]) -> None:
+        if job.seeded:
+            return
+        started = job.started_at or time.time()
+        await self._change(job, lambda pages: pages.save(status="running", started_at=started))
+        request, found, too_deep = self._request(job), Found(), False
+        if isinstance(request, CrawlRequest):
+            too_deep = not request.max_depth and request.sitemap != "only"
+            visitor = self._visitor(job, request)
+            if not job.root:
+                await self._visit_start(job, request, visitor)
+            if request.sitemap != "skip" and not request.paginate and visitor.scope:
+                found = await Mapper(self._engine).from_sitemaps(
+                    self._new_context(_owner(job)),
+                    visitor.scope,
+                    2 * request.limit + 1,
+                    _SITEMAP_SECONDS,
+                )
+
+        def finish(pages: Frontier) -> None:
+            pages.add(found.pages.values(), 1, too_deep=too_deep)
+            pages.save(seeded=True, warnings=found.warnings)
+
+        await self._change(job, finish)
+
+    async def _visit_start(self, job: Row[Any], request: CrawlRequest, visitor: Visitor) -> None:
+        start = parse_url(request.url)
+        if request.sitemap == "only" and not request.paginate:
+            context = self._new_context(_owner(job))
+            root = (await Mapper(self._engine).start_page(context, start))[0].href
+            visitor.begin_at(root)
+            await self._change(job, lambda pages: pages.save(root=root))
+            return
+        claim = start_claim(request)
+        outcome = await visitor.visit(claim)
+
+        def settle(pages: Frontier) -> None:
+            pages.add([Candidate(claim.key, claim.url, claim.origin)], 0)
+            pages.settle([outcome])
+            pages.save(root=outcome.final_url)
+
+        await self._change(job, settle)
+
+    async def _change(self, job: Row[Any], change: Callable[[Frontier], None]) -> None:
+        def locked(connection: Connection) -> None:
+            if pages := Frontier.lock(connection, job.id):
+                change(pages)
+
+        await self._database.write(locked)
+
+    def _request(self, job: Row[Any]) -> JobOptions:
+        request = with_secrets(job.request, self._vault.open(job.sealed) if job.sealed else {})
+        if job.kind == "crawl":
+            return CrawlRequest.model_validate(request)
+        return JobOptions.model_validate({"scrape": request["scrape"]})
+
+    def _visitor(self, job: Row[Any], request: JobOptions) -> Visitor:
+        return Visitor(self._engine, lambda: self._new_context(_owner(job)), request, job.root)
+
+
+def _owner(job: Row[Any]) -> Owner:
+    return Owner(job.account_id, job.scopes)

@@ -1,0 +1,213 @@
+"""Jobs as their owner sees them: submit, look, page through, cancel, delete."""
+
+import asyncio
+import hashlib
+import json
+import secrets
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Connection, Row, delete, func, select, update
+
+from tamis.contract.errors import InvalidRequest, NotFound, Overloaded, TamisError
+from tamis.contract.jobs import BatchRequest, CrawlRequest, Delivery, Job
+from tamis.contract.limits import MIB
+from tamis.engine.answer import Question
+from tamis.fetch.fetcher import Fetcher
+from tamis.jobs.crawling.ending import UNFINISHED, Endings
+from tamis.jobs.crawling.frontier import Frontier
+from tamis.jobs.mapping.identity import digest
+from tamis.jobs.mapping.scope import Candidate, check_filter
+from tamis.jobs.nodes import Node
+from tamis.jobs.owners import Owner, check_one_origin, take_secrets
+from tamis.jobs.webhooks import Webhooks, new_secret
+from tamis.net.urls import parse_url
+from tamis.store.database import Database
+from tamis.store.tables.jobs import jobs, nodes, results
+from tamis.store.tables.webhooks import deliveries
+from tamis.store.vault import Vault
+
+_LISTED = 1000
+_PAGE_BYTES = 16 * MIB
+
+
+@dataclass(frozen=True)
+class ResultPage:
+    job: Job  # as it stood before the results were read
+    results: list[tuple[int, bytes]]  # each with its number, as JSON
+    next_cursor: int | None
+
+
+class Jobs:
+    def __init__(
+        self,
+        database: Database,
+        vault: Vault,
+        fetcher: Fetcher,
+        webhooks: Webhooks,
+        endings: Endings,
+        node: Node,
+        wake: Callable[[], None],
+    ) -> None:
+        self._database = database
+        self._vault = vault
+        self._fetcher = fetcher
+        self._webhooks = webhooks
+        self._endings = endings
+        self._node = node
+        self._wake = wake
+
+    async def submit(
+        self, owner: Owner, request: CrawlRequest | BatchRequest, idempotency_key: str | None = None
+    ) -> Job:
+        Question.of(request.scrape)
+        await self._webhooks.vet(request.webhook)
+        stored = request.model_dump(exclude_defaults=True)
+        row: dict[str, Any] = {
+            "id": f"job_{secrets.token_hex(8)}",
+            "account_id": owner.account,
+            "scopes": owner.scopes,
+            "idempotency_key": idempotency_key,
+            "status": "queued",
+            "has_webhook": request.webhook is not None,
+            "private_node": self._node.private_id,
+            "created_at": time.time(),
+        }
+        pages: dict[str, Candidate] = {}
+        inputs: dict[str, list[int]] = {}
+        if isinstance(request, CrawlRequest):
+            check_filter(request)
+            await self._fetcher.admit(parse_url(request.url))
+            row |= {"kind": "crawl", "page_limit": request.limit}
+        else:
+            pages, inputs = await asyncio.to_thread(_batch_pages, request)
+            row |= {"kind": "batch", "page_limit": len(pages)}
+        hidden = take_secrets(stored)
+        row["request_digest"] = _digest(stored)
+        if stored.pop("urls", None):
+            stored["url"] = next(iter(pages.values())).url
+        if request.webhook:
+            hidden["secret"] = new_secret()
+        row |= {"request": stored, "sealed": self._vault.seal(hidden) if hidden else None}
+        await self._node.beat()
+
+        def create(connection: Connection) -> Row[Any]:
+            new = self._database.upsert(jobs).values(row).on_conflict_do_nothing().returning(jobs)
+            if (job := connection.execute(new).first()) is None:
+                return _replayed(connection, row)
+            active = select(func.count()).where(jobs.c.account_id == owner.account, UNFINISHED)
+            if connection.execute(active).scalar_one() > owner.most_jobs:
+                raise Overloaded(
+                    f"You have {owner.most_jobs} unfinished jobs. Let one end, or cancel it.",
+                    {"retryAfter": 30},
+                )
+            waiting = Frontier(connection, job)
+            waiting.add(pages.values(), 0, inputs)
+            waiting.save()
+            return connection.execute(select(jobs).where(jobs.c.id == job.id)).one()
+
+        created = await self._database.write(create)
+        self._wake()
+        job = self._endings.describe(created)
+        if created.sealed:
+            job.webhook_secret = self._vault.open(created.sealed).get("secret")
+        return job
+
+    async def all(self, account: str) -> list[Job]:
+        query = select(jobs).where(jobs.c.account_id == account).order_by(jobs.c.created_at.desc())
+        rows = await self._database.read(lambda c: c.execute(query.limit(_LISTED)).all())
+        return [self._endings.describe(row) for row in rows]
+
+    async def get(self, account: str, job_id: str) -> Job:
+        return await self._database.read(lambda c: self._find(c, account, job_id))
+
+    async def results(
+        self, account: str, job_id: str, after: int, limit: int, failed: bool | None = None
+    ) -> ResultPage:
+        """`failed` keeps only failures, or only documents."""
+        later = [results.c.job_id == job_id, results.c.number > after]
+        later += [] if failed is None else [results.c.failed == failed]
+
+        def read(connection: Connection) -> ResultPage:
+            job = self._find(connection, account, job_id)
+            sizes = select(results.c.number, results.c.size).where(*later).order_by("number")
+            ahead = connection.execute(sizes.limit(limit + 1)).all()
+            last = _last_that_fits(ahead[:limit], after)
+            bodies = select(results.c.number, results.c.body).order_by("number")
+            rows = connection.execute(bodies.where(*later, results.c.number <= last)).tuples().all()
+            is_last = job.is_finished and len(rows) == len(ahead)
+            return ResultPage(job, list(rows), None if is_last else last)
+
+        return await self._database.read(read)
+
+    async def cancel(self, account: str, job_id: str) -> Job:
+        await self.get(account, job_id)
+        await self._database.write(lambda c: self._endings.end(c, job_id, "cancelled"))
+        self._wake()
+        return await self.get(account, job_id)
+
+    async def resume(self, account: str, job_id: str) -> Job:
+        """Takes on a job whose private server has gone. Any other job needs no help."""
+        await self.get(account, job_id)
+        await self._node.beat()
+        dead = await self._node.find_dead()
+        living = select(nodes.c.id).where(nodes.c.id.not_in(dead))
+        orphaned = jobs.c.private_node.is_not(None) & jobs.c.private_node.not_in(living)
+        adopt = update(jobs).where(jobs.c.id == job_id, UNFINISHED, orphaned)
+        adopt = adopt.values(private_node=self._node.private_id, started_at=time.time())
+        await self._database.write(lambda c: c.execute(adopt))
+        self._wake()
+        return await self.get(account, job_id)
+
+    async def delete(self, account: str, job_id: str) -> None:
+        await self.get(account, job_id)
+        await self._database.write(lambda c: c.execute(delete(jobs).where(jobs.c.id == job_id)))
+
+    async def deliveries(self, account: str, job_id: str) -> list[Delivery]:
+        await self.get(account, job_id)
+        return await self._webhooks.log(deliveries.c.job_id == job_id)
+
+    def _find(self, connection: Connection, account: str, job_id: str) -> Job:
+        query = select(jobs).where(jobs.c.id == job_id, jobs.c.account_id == account)
+        if row := connection.execute(query).first():
+            return self._endings.describe(row)
+        raise NotFound("No such job; it may have expired. `tamis jobs` lists them.")
+
+
+def _batch_pages(request: BatchRequest) -> tuple[dict[str, Candidate], dict[str, list[int]]]:
+    """Each distinct page, and where in `urls` it stands. A bad URL fails alone, later."""
+    check_one_origin(request.scrape, request.urls)
+    pages: dict[str, Candidate] = {}
+    inputs: dict[str, list[int]] = {}
+    for index, text in enumerate(request.urls):
+        try:
+            url = parse_url(text)
+            page = Candidate(digest(url.href), url.href, url.origin)
+        except TamisError:
+            page = Candidate(digest(text), text.replace("\0", "\ufffd"), "invalid")
+        pages.setdefault(page.key, page)
+        inputs.setdefault(page.key, []).append(index)
+    return pages, inputs
+
+
+def _digest(request: dict[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(request, sort_keys=True).encode()).hexdigest()
+
+
+def _replayed(connection: Connection, row: dict[str, Any]) -> Row[Any]:
+    same_key = {name: row[name] for name in ("account_id", "idempotency_key")}
+    earlier = connection.execute(select(jobs).filter_by(**same_key)).one()
+    if earlier.request_digest != row["request_digest"]:
+        raise InvalidRequest("This Idempotency-Key was used for another request. Use a new one.")
+    return earlier
+
+
+def _last_that_fits(sizes: Sequence[Row[int, int]], after: int) -> int:
+    last, total = after, 0
+    for number, size in sizes:
+        if total and total + size > _PAGE_BYTES:
+            break
+        last, total = number, total + size
+    return last

@@ -1,0 +1,1 @@
+"""Which URLs a site has, and which of them are wanted."""

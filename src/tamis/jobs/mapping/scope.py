@@ -1,0 +1,104 @@
+"""Which URLs belong to a map or a crawl."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from tamis.contract.errors import InvalidRequest, TamisError
+from tamis.contract.jobs import SiteFilter
+from tamis.jobs.mapping.identity import page_key, without_noise
+from tamis.net.urls import Url, parse_url
+
+_NOT_PAGES = frozenset({
+    "7z", "aac", "apk", "avi", "avif", "bmp", "bz2", "css", "deb", "dmg", "eot", "exe", "flac",
+    "gif", "gz", "ico", "iso", "jar", "jpeg", "jpg", "m4a", "m4v", "mkv", "mov", "mp3", "mp4",
+    "mpeg", "msi", "ogg", "otf", "png", "rar", "rpm", "svg", "tar", "tgz", "tif", "tiff", "ttf",
+    "wasm", "wav", "webm", "webp", "whl", "woff", "woff2", "xz", "zip",
+})  # fmt: skip
+_REGEX_SECONDS = 0.1
+_MOST_REPEATS = 100_000
+
+
+class Candidate(NamedTuple):
+    key: str
+    url: str
+    origin: str
+    last_modified: str | None = None
+
+
+class Scope:
+    """`root` is the start URL after its redirects."""
+
+    def __init__(self, wanted: SiteFilter, root: Url, keep_to_folder: bool = False) -> None:
+        self.root = root
+        self._wanted = wanted
+        self._sites = {root.site, parse_url(wanted.url).site}
+        self._has_includes = bool(wanted.include_paths or wanted.include_regex)
+        in_folder = keep_to_folder and root.path.endswith("/") and not self._has_includes
+        self._folder = unquote(root.path) if in_folder else "/"
+
+    def candidate(self, url: Url) -> Candidate:
+        url = without_noise(url)
+        return Candidate(page_key(url, self._wanted.ignore_query), url.href, url.origin)
+
+    def admit(self, link: str) -> Candidate | None:
+        try:
+            url = parse_url(link) if link.startswith("http") else self.root.join(link)
+        except TamisError:
+            return None
+        return self.candidate(url) if self._is_on_site(url) and self._has_path(url) else None
+
+    def admit_all(self, links: Iterable[str]) -> Iterator[Candidate]:
+        return filter(None, map(self.admit, links))
+
+    def _is_on_site(self, url: Url) -> bool:
+        below = self._wanted.include_subdomains and url.site.endswith(f".{self.root.site}")
+        return below or url.site in self._sites
+
+    def _has_path(self, url: Url) -> bool:
+        path, query, wanted = unquote(url.path), unquote(url.query), self._wanted
+        folder, _, name = path.rpartition("/")
+        # `/wiki/File:Kettle.jpg` is a page about a picture.
+        if "." in name and ":" not in name and name.rpartition(".")[2].lower() in _NOT_PAGES:
+            return False
+        if not f"{folder}/".startswith(self._folder):
+            return False
+        if _matches(path, query, wanted.exclude_paths, wanted.exclude_regex):
+            return False
+        return not self._has_includes or _matches(
+            path, query, wanted.include_paths, wanted.include_regex
+        )
+
+
+def check_filter(wanted: SiteFilter) -> None:
+    for pattern in wanted.include_regex + wanted.exclude_regex:
+        # Counted repeats are unrolled when a pattern is compiled, outside any time limit.
+        if math.prod(int(n) or 1 for n in re.findall(r"\{\s*(\d+)", pattern)) > _MOST_REPEATS:
+            raise InvalidRequest(f"The counts in {pattern!r} multiply to over {_MOST_REPEATS}.")
+        _searches(pattern, "")
+    for glob in wanted.include_paths + wanted.exclude_paths:
+        if "://" in glob or glob.startswith("^"):
+            raise InvalidRequest(f"{glob!r} is not a path glob. Write it like /docs/*.")
+
+
+def _matches(path: str, query: str, globs: list[str], patterns: list[str]) -> bool:
+    for glob in globs:
+        rooted = unquote(glob if glob.startswith(("/", "*")) else f"/{glob}")
+        literal = rooted.replace("[", "[[]").replace("?", "[?]")
+        if fnmatchcase(path + query if "?" in glob or "=" in glob else path, literal):
+            return True
+    return any(_searches(pattern, path) for pattern in patterns)
+
+
+def _searches(pattern: str, path: str) -> bool:
+    import regex  # unlike `re`, it can be given a time limit
+
+    try:
+        return bool(regex.search(pattern, path, timeout=_REGEX_SECONDS))
+    except (regex.error, RecursionError) as fault:
+        raise InvalidRequest(f"{pattern!r} is not a regular expression: {fault}") from None
+    except TimeoutError:
+        raise InvalidRequest(f"The regular expression {pattern!r} is too slow.") from None

@@ -1,0 +1,113 @@
+"""Reads a sitemap, an index, a feed or a list of URLs, gzipped or not. No tree is built."""
+
+import re
+import zlib
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from xml.parsers import expat
+
+from tamis.contract.errors import TooLarge
+from tamis.contract.limits import MAX_FILE_BYTES, MIB
+from tamis.jobs.mapping.scope import Candidate, Scope
+from tamis.page.source import Source
+
+# Sites leave ampersands bare. Escaping each also means that no declared entity is ever expanded.
+_AMPERSAND = re.compile(
+    r"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)", re.DOTALL
+)
+_ENTRIES = {"url", "sitemap", "item", "entry"}
+_ADDRESSES = {"loc", "link"}
+_DATES = {"lastmod", "updated", "pubDate"}
+_ROOTS = {"urlset", "sitemapindex", "rss", "feed", "RDF"}
+
+
+@dataclass
+class Sitemap:
+    pages: list[Candidate] = field(default_factory=list)
+    children: list[str] = field(default_factory=list)
+    fault: str | None = None  # what came before it is kept
+
+
+class _Abandoned(Exception):
+    pass
+
+
+def is_gzip(source: Source) -> bool:
+    return source.body.startswith(b"\x1f\x8b")
+
+
+def read_sitemap(source: Source, scope: Scope) -> Sitemap:
+    try:
+        text = (_unzipped(source) if is_gzip(source) else source).text().lstrip()
+    except zlib.error:
+        return Sitemap(fault="its gzip data is corrupt")
+    if not text.startswith("<"):
+        lines = (line.strip() for line in text.splitlines())
+        return Sitemap(list(scope.admit_all(line for line in lines if line.startswith("http"))))
+    reader = _XmlReader(scope)
+    try:
+        reader.parser.Parse(_AMPERSAND.sub(lambda found: found[1] or "&amp;", text), True)
+    except expat.ExpatError as fault:
+        reader.sitemap.fault = f"its XML breaks off at line {fault.lineno}"
+    except _Abandoned as reason:
+        reader.sitemap.fault = str(reason)
+    return reader.sitemap
+
+
+def _unzipped(source: Source) -> Source:
+    body = zlib.decompressobj(wbits=31).decompress(source.body, MAX_FILE_BYTES + 1)
+    if len(body) > MAX_FILE_BYTES:
+        raise TooLarge(f"It is over the limit of {MAX_FILE_BYTES // MIB} MiB, once decompressed.")
+    return replace(source, body=body, content_type="")
+
+
+class _XmlReader:
+    """Only an entry's own children count, which leaves out `image:loc` and the like."""
+
+    def __init__(self, scope: Scope) -> None:
+        self.sitemap = Sitemap()
+        self._scope = scope
+        self._open: list[str] = []
+        self._text: list[str] = []
+        self._entry: dict[str, str] = {}
+        self.parser = expat.ParserCreate()
+        self.parser.buffer_text = True
+        self.parser.StartElementHandler = self._start
+        self.parser.EndElementHandler = self._end
+        self.parser.CharacterDataHandler = self._text.append
+
+    def _start(self, tag: str, attributes: dict[str, str]) -> None:
+        name = tag.rpartition(":")[2]
+        if not self._open and name not in _ROOTS:
+            raise _Abandoned("it is not a sitemap or a feed")
+        self._text.clear()
+        is_link = tag == "link" and attributes.get("rel", "alternate") == "alternate"
+        if is_link and self._open[-1] == "entry" and "href" in attributes:
+            self._entry.setdefault("address", attributes["href"].strip())
+        self._open.append(name)
+
+    def _end(self, tag: str) -> None:
+        name, text = self._open.pop(), "".join(self._text).strip()
+        self._text.clear()
+        parent = self._open[-1] if self._open else ""
+        if parent in _ENTRIES and text:
+            if name in _ADDRESSES and ("address" not in self._entry or tag == name):
+                self._entry["address"] = text
+            elif name in _DATES:
+                self._entry["date"] = text
+        elif name in _ENTRIES and parent not in _ENTRIES:
+            address, date = self._entry.pop("address", ""), self._entry.pop("date", "")
+            if address and name == "sitemap":
+                self.sitemap.children.append(address)
+            elif address and (page := self._scope.admit(address)):
+                self.sitemap.pages.append(page._replace(last_modified=_moment(date)))
+
+
+def _moment(text: str) -> str | None:
+    try:
+        moment = datetime.fromisoformat(text) if text[:4].isdigit() else parsedate_to_datetime(text)
+        moment = moment.astimezone(UTC) if moment.tzinfo else moment
+    except (ValueError, OverflowError):
+        return None
+    return moment.replace(tzinfo=None).isoformat(timespec="seconds") + "Z"

@@ -1,0 +1,52 @@
+"""Whose a job or a watch is, and the credentials that it keeps for them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from tamis.context import Context
+from tamis.contract.errors import InvalidRequest, TamisError
+from tamis.contract.scrape import ScrapeOptions
+from tamis.net.urls import parse_url
+
+_SECRET_OPTIONS = ("headers", "cookies", "actions")
+
+
+@dataclass(frozen=True)
+class Owner:
+    account: str
+    scopes: list[str] | None = None  # of the key that asked; None stands for all
+    most_jobs: int = 10_000  # unfinished
+    most_watches: int = 10_000
+
+
+ContextMaker = Callable[[Owner], Context]
+
+
+def take_secrets(request: dict[str, Any]) -> dict[str, Any]:
+    """Moves out of a request's JSON all that is to be stored encrypted."""
+    scrape = request.setdefault("scrape", {})
+    hidden = {name: value for name in _SECRET_OPTIONS if (value := scrape.pop(name, None))}
+    webhook = request.pop("webhook", None)
+    return ({"scrape": hidden} if hidden else {}) | ({"webhook": webhook} if webhook else {})
+
+
+def with_secrets(request: dict[str, Any], secrets: dict[str, Any]) -> dict[str, Any]:
+    scrape = request["scrape"] | secrets.get("scrape", {})
+    return request | {"scrape": scrape, "webhook": secrets.get("webhook")}
+
+
+def check_one_origin(options: ScrapeOptions, urls: Sequence[str]) -> None:
+    if not (options.headers or options.cookies):
+        return
+    origins = set()
+    for url in urls:
+        try:
+            origins.add(parse_url(url).origin)
+        except TamisError:
+            continue
+        if len(origins) > 1:
+            raise InvalidRequest(
+                "scrape: headers and cookies go to one origin only, and these URLs are on "
+                f"several ({', '.join(sorted(origins))}). Make one request for each."
+            )

@@ -1,0 +1,1 @@
+"""Watches: pages read on a schedule, and compared."""

@@ -1,0 +1,115 @@
+"""One check of one watched page: read it, compare it with the last good reading, and store both."""
+
+import json
+import time
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import Connection, Table, insert, update
+
+from tamis.context import Context
+from tamis.contract.errors import CannotExtract, TamisError
+from tamis.contract.scrape import ScrapeReply
+from tamis.contract.watches import WatchRequest
+from tamis.engine.assembly import Engine
+from tamis.jobs.watching.data_diff import Entry, diff_data
+from tamis.jobs.watching.text_diff import diff_text
+from tamis.net.urls import parse_url
+from tamis.store.tables.watches import events, readings, watched_pages
+
+FAILURES_BEFORE_ALERT = 3
+_INLINE_CHARACTERS = 20_000
+_COMPARE_MS = 60_000
+
+Latest = dict[str, Any]  # `markdown`, or `data` with the fields `unknown` in it
+
+
+@dataclass(frozen=True)
+class Check:
+    url: str
+    at: float
+    latest: Latest | None = None
+    diff: list[Entry] | str = ""
+    failure: TamisError | None = None
+
+    def event(self, **more: Any) -> dict[str, Any]:
+        return {"at": datetime.fromtimestamp(self.at, UTC).isoformat(), "url": self.url, **more}
+
+
+async def check_page(
+    engine: Engine, context: Context, request: WatchRequest, url: str, before: Latest | None
+) -> Check:
+    formats = [] if request.scrape.wants_data else ["markdown"]
+    options = request.scrape.model_copy(update={"max_age_ms": 0, "formats": formats})
+    try:
+        await engine.fetcher.wait_turn(context, parse_url(url))
+        after = _reading(await engine.ladder.scrape(context, options.for_url(url)))
+        if before is None or before == after:
+            return Check(url, time.time(), after)
+        if len(json.dumps([before, after])) <= _INLINE_CHARACTERS:
+            diff, after = compare(before, after, request.key)
+        else:
+            async with context.within(_COMPARE_MS):
+                diff, after = await engine.workers.apart(
+                    context, compare, before, after, request.key
+                )
+    except TamisError as failure:
+        return Check(url, time.time(), failure=failure)
+    return Check(url, time.time(), after, diff)
+
+
+def _reading(reply: ScrapeReply) -> Latest:
+    if reply.data is not None:
+        return {"data": reply.data, "unknown": reply.meta.unresolved}
+    if not (reply.markdown or "").strip():
+        raise CannotExtract("The page came back with no text.")
+    return {"markdown": reply.markdown}
+
+
+def compare(before: Latest, after: Latest, key: str | None) -> tuple[list[Entry] | str, Latest]:
+    """The diff, and what the next check is to be compared with."""
+    if "markdown" in after:
+        return diff_text(before["markdown"], after["markdown"]), after
+    old, new = before.get("kept", before), after["data"]
+    unknown = {*old["unknown"], *after["unknown"]}
+    diff = diff_data(old["data"], new, key, unknown)
+    if isinstance(new, dict) and after["unknown"]:
+        # A field that could not be read keeps its last value, so that its next one is compared.
+        carried = {name: old["data"][name] for name in after["unknown"] if name in old["data"]}
+        still = [n for n in after["unknown"] if n in old["unknown"] or n not in carried]
+        after = after | {"kept": {"data": new | carried, "unknown": still}}
+    return diff, after
+
+
+def store_check(
+    connection: Connection, watch_id: str, position: int, was: Any, check: Check
+) -> bool:
+    """False if another run has checked the page since `was` was read; that one's check stands."""
+    failures = was.failures + 1 if check.failure else 0
+    page = update(watched_pages).filter_by(
+        watch_id=watch_id, position=position, checked_at=was.checked_at
+    )
+    page = page.values(checked_at=check.at, failures=failures, latest=check.latest or was.latest)
+    if not connection.execute(page).rowcount:
+        return False
+
+    def record(table: Table, body: dict[str, Any], **columns: str) -> None:
+        row = {"watch_id": watch_id, "size": len(json.dumps(body)), "body": body, **columns}
+        connection.execute(insert(table), row)
+
+    reading = check.event(changed=bool(check.diff))
+    if check.failure:
+        reading["error"] = check.failure.to_json()
+    elif check.latest and "data" in check.latest:
+        reading["data"] = check.latest["data"]
+    elif check.latest and (check.diff or was.latest is None):
+        reading["markdown"] = check.latest["markdown"]
+    record(readings, reading)
+    if check.diff:
+        record(events, check.event(diff=check.diff), kind="change")
+    if failures == FAILURES_BEFORE_ALERT:
+        record(events, check.event(error=reading["error"]), kind="failing")
+    elif not failures and was.failures >= FAILURES_BEFORE_ALERT:
+        record(events, check.event(), kind="recovered")
+    return True

@@ -1,0 +1,134 @@
+"""One run of a watch: check each page, then send at most one webhook."""
+
+import asyncio
+import logging
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any
+
+from sqlalchemy import Connection, Row, Table, delete, func, select, update
+
+from tamis.contract.errors import Internal, TamisError, Unavailable
+from tamis.contract.limits import MIB
+from tamis.contract.watches import WatchRequest
+from tamis.engine.assembly import Engine
+from tamis.jobs.owners import ContextMaker, Owner, with_secrets
+from tamis.jobs.watching.alerts import alert
+from tamis.jobs.watching.checks import Check, check_page, store_check
+from tamis.jobs.watching.schedule import next_run
+from tamis.jobs.webhooks import Webhooks
+from tamis.net.urls import parse_url
+from tamis.store.database import Database
+from tamis.store.tables.watches import events, readings, watched_pages, watches
+from tamis.store.vault import Vault
+
+HISTORY_ROWS, HISTORY_ROWS_A_URL, HISTORY_BYTES = 2000, 30, 64 * MIB
+_AT_ONCE, _AT_ONCE_AN_ORIGIN = 16, 4
+
+log = logging.getLogger(__name__)
+
+
+class Runs:
+    def __init__(
+        self,
+        database: Database,
+        vault: Vault,
+        engine: Engine,
+        webhooks: Webhooks,
+        new_context: ContextMaker,
+        wake: Callable[[], None],
+    ) -> None:
+        self._database = database
+        self._vault = vault
+        self._engine = engine
+        self._webhooks = webhooks
+        self._new_context = new_context
+        self._wake = wake
+
+    async def scheduled(self, watch_id: str, due: float) -> None:
+        """Run again after a crash, it skips the pages that it had already checked."""
+        still_due = (watches.c.id == watch_id) & (watches.c.next_run_at == due)
+        query = select(watches).where(still_due)
+        if watch := await self._database.read(lambda c: c.execute(query).first()):
+            await self.run(watch, since=due)
+            following = next_run(WatchRequest.model_validate(watch.request), time.time(), due)
+            moved = update(watches).where(still_due).values(next_run_at=following)
+            await self._database.write(lambda c: c.execute(moved))
+
+    async def run(self, watch: Row[Any], since: float) -> list[Check]:
+        """Checks the pages not checked since then. Returns those that changed or failed."""
+        page = watched_pages.c
+        query = select(page.position, page.url).where(page.watch_id == watch.id)
+        query = query.where(page.checked_at < since).order_by(page.position)
+        pages = await self._database.read(lambda c: c.execute(query).all())
+        slots = asyncio.Semaphore(_AT_ONCE)
+        origins: dict[str, asyncio.Semaphore] = defaultdict(
+            lambda: asyncio.Semaphore(_AT_ONCE_AN_ORIGIN)
+        )
+
+        async def in_turn(position: int, url: str) -> Check | None:
+            async with origins[parse_url(url).origin], slots:
+                return await self._check(watch, position)
+
+        tasks = [asyncio.create_task(in_turn(*page)) for page in pages]
+        try:
+            checks = await asyncio.gather(*tasks)
+        finally:
+            for task in tasks:
+                task.cancel()
+        await self._database.write(lambda c: self._conclude(c, watch.id))
+        self._wake()
+        return [check for check in checks if check]
+
+    async def _check(self, watch: Row[Any], position: int) -> Check | None:
+        query = select(watched_pages).filter_by(watch_id=watch.id, position=position)
+        was = await self._database.read(lambda c: c.execute(query).first())
+        if was is None:
+            return None
+        context = self._new_context(Owner(watch.account_id, watch.scopes))
+        try:
+            request = self.request_of(watch)
+            check = await check_page(self._engine, context, request, was.url, was.latest)
+        except Unavailable as failure:
+            check = Check(was.url, time.time(), failure=failure)
+        except Exception:
+            log.exception("a check failed unexpectedly", extra={"watch": watch.id})
+            unexpected: TamisError = Internal("Tamis failed unexpectedly on this page.")
+            check = Check(was.url, time.time(), failure=unexpected)
+        stored = await self._database.write(
+            lambda c: store_check(c, watch.id, position, was, check), durable=False
+        )
+        return check if stored and (check.diff or check.failure) else None
+
+    def request_of(self, watch: Row[Any]) -> WatchRequest:
+        secrets = self._vault.open(watch.sealed)
+        return WatchRequest.model_validate(with_secrets(watch.request, secrets))
+
+    def _conclude(self, connection: Connection, watch_id: str) -> None:
+        ran = update(watches).where(watches.c.id == watch_id).values(last_run_at=time.time())
+        watch = connection.execute(ran.returning(watches)).first()
+        if watch is None:
+            return
+        # Whatever a crashed run left unannounced goes out with this one.
+        untold = update(events).filter_by(watch_id=watch_id, announced=False).values(announced=True)
+        rows = connection.execute(untold.returning(events.c.id, events.c.kind, events.c.body))
+        happened = [(row.kind, row.body) for row in sorted(rows, key=lambda row: row.id)]
+        when = WatchRequest.model_validate(watch.request).when
+        if watch.has_webhook and (body := alert(watch_id, happened, when)):
+            self._webhooks.queue(connection, watch, "watch_id", body)
+        for table in (readings, events):
+            _trim(
+                connection, table, watch_id, max(HISTORY_ROWS, HISTORY_ROWS_A_URL * watch.url_count)
+            )
+
+
+def _trim(connection: Connection, table: Table, watch_id: str, rows: int) -> None:
+    newest_first = table.c.id.desc()
+    ranked = select(
+        table.c.id,
+        func.row_number().over(order_by=newest_first).label("rank"),
+        func.sum(table.c.size).over(order_by=newest_first).label("total"),
+    ).where(table.c.watch_id == watch_id).subquery()  # fmt: skip
+    past = (ranked.c.rank > rows) | ((ranked.c.total > HISTORY_BYTES) & (ranked.c.rank > 1))
+    connection.execute(delete(table).where(table.c.id.in_(select(ranked.c.id).where(past))))

@@ -1,0 +1,231 @@
+"""Watches as their owner sees them."""
+
+import asyncio
+import secrets
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from pydantic import ValidationError
+from sqlalchemy import ColumnElement, Connection, Row, Table, delete, func, insert, select, update
+
+from tamis.context import Context
+from tamis.contract import watches as contract
+from tamis.contract.errors import Forbidden, InvalidRequest, NotFound, TamisError, Timeout
+from tamis.contract.jobs import Delivery
+from tamis.contract.watches import Watch, WatchPatch, WatchRequest, WatchRun
+from tamis.engine.answer import Question
+from tamis.engine.assembly import Engine
+from tamis.jobs.owners import Owner, check_one_origin, take_secrets
+from tamis.jobs.watching.checks import FAILURES_BEFORE_ALERT, check_page, store_check
+from tamis.jobs.watching.runs import Runs
+from tamis.jobs.watching.schedule import DEFAULT_INTERVAL, next_run
+from tamis.jobs.webhooks import Webhooks, new_secret
+from tamis.net.urls import parse_url
+from tamis.store.database import Database
+from tamis.store.tables.watches import events, readings, watched_pages, watches
+from tamis.store.tables.webhooks import deliveries
+from tamis.store.vault import Vault
+
+_RUN_WAIT_SECONDS = 150
+_MAY_CHANGE = {
+    "headers", "cookies", "actions", "render", "waitForMs", "waitForSelector", "timeoutMs",
+    "compiler", "country",
+}  # fmt: skip
+
+
+class Watches:
+    def __init__(
+        self, database: Database, vault: Vault, engine: Engine, webhooks: Webhooks, runs: Runs
+    ) -> None:
+        self._database = database
+        self._vault = vault
+        self._engine = engine
+        self._webhooks = webhooks
+        self._runs = runs
+        self._running: dict[str, asyncio.Task[Any]] = {}
+
+    async def create(self, owner: Owner, context: Context, request: WatchRequest) -> Watch:
+        urls = await asyncio.to_thread(_distinct, request.urls or [request.url or ""])
+        request = request.model_copy(update={"url": urls[0], "urls": None})
+        _vet(request, urls)
+        await self._webhooks.vet(request.webhook)
+        now = time.time()
+        following = next_run(request, now)
+        first = None
+        if len(urls) == 1:
+            first = await check_page(self._engine, context, request, urls[0], None)
+            if first.failure:
+                raise first.failure
+        watch_id, secret = f"watch_{secrets.token_hex(8)}", new_secret()
+        row = {
+            "id": watch_id,
+            "account_id": owner.account,
+            "scopes": owner.scopes,
+            "url_count": len(urls),
+            "created_at": now,
+            "last_run_at": first and first.at,
+            "next_run_at": following if first else now,
+            **self._stored(request, secret),
+        }
+
+        def create(connection: Connection) -> None:
+            connection.execute(insert(watches), row)
+            owned = select(func.count()).where(watches.c.account_id == owner.account)
+            if connection.execute(owned).scalar_one() > owner.most_watches:
+                raise Forbidden(f"You may have {owner.most_watches} watches. Delete one first.")
+            pages = [{"watch_id": watch_id, "position": n, "url": u} for n, u in enumerate(urls)]
+            connection.execute(insert(watched_pages), pages)
+            if first:
+                was = connection.execute(select(watched_pages).filter_by(watch_id=watch_id)).one()
+                store_check(connection, watch_id, 0, was, first)
+
+        await self._database.write(create)
+        watch = await self.get(owner.account, watch_id)
+        watch.webhook_secret = secret
+        return watch
+
+    async def all(self, account: str) -> list[Watch]:
+        return [_describe(row) for row in await self._rows(watches.c.account_id == account)]
+
+    async def get(self, account: str, watch_id: str) -> Watch:
+        return _describe(await self._find(account, watch_id))
+
+    async def change(self, account: str, watch_id: str, patch: WatchPatch) -> Watch:
+        watch = await self._find(account, watch_id)
+        request = _patched(self._runs.request_of(watch), patch)
+        pages = select(watched_pages.c.url).filter_by(watch_id=watch_id)
+        _vet(request, await self._database.read(lambda c: c.scalars(pages).all()))
+        await self._webhooks.vet(patch.webhook)
+        row = self._stored(request, self._vault.open(watch.sealed)["secret"])
+        following = next_run(request, time.time())
+        paused = watch.next_run_at is None if patch.paused is None else patch.paused
+        if paused:
+            row["next_run_at"] = None
+        elif watch.next_run_at is None or patch.model_fields_set & {"every", "cron", "timezone"}:
+            row["next_run_at"] = following
+        await self._database.write(lambda c: c.execute(update(watches).filter_by(id=watch_id), row))
+        return await self.get(account, watch_id)
+
+    async def delete(self, account: str, watch_id: str) -> None:
+        await self._find(account, watch_id)
+        await self._database.write(lambda c: c.execute(delete(watches).filter_by(id=watch_id)))
+
+    async def run(self, account: str, watch_id: str) -> WatchRun:
+        watch = await self._find(account, watch_id)
+        if (task := self._running.get(watch_id)) is None:
+            task = self._running[watch_id] = asyncio.create_task(self._runs.run(watch, time.time()))
+            task.add_done_callback(lambda _: self._running.pop(watch_id))
+        if not (await asyncio.wait([task], timeout=_RUN_WAIT_SECONDS))[0]:
+            raise Timeout("The run is still going on. What it finds will be among the changes.")
+        checks = task.result()
+        changes = [contract.Change(**c.event(diff=c.diff)) for c in checks if c.diff]
+        return WatchRun(
+            changed=bool(changes),
+            change=changes[0] if changes else None,
+            changes=changes,
+            failures=[{"url": c.url, "error": c.failure.to_json()} for c in checks if c.failure],
+        )
+
+    async def changes(
+        self, account: str, watch_id: str, before: int | None, limit: int
+    ) -> contract.ChangeList:
+        await self._find(account, watch_id)
+        which = (events.c.watch_id == watch_id) & (events.c.kind == "change")
+        bodies, cursor = await self._history(events, which, before, limit)
+        return contract.ChangeList(changes=bodies, next_cursor=cursor)
+
+    async def readings(
+        self, account: str, watch_id: str, before: int | None, limit: int
+    ) -> contract.ReadingList:
+        await self._find(account, watch_id)
+        bodies, cursor = await self._history(
+            readings, readings.c.watch_id == watch_id, before, limit
+        )
+        return contract.ReadingList(readings=bodies, next_cursor=cursor)
+
+    async def deliveries(self, account: str, watch_id: str) -> list[Delivery]:
+        await self._find(account, watch_id)
+        return await self._webhooks.log(deliveries.c.watch_id == watch_id)
+
+    async def _history(
+        self, table: Table, which: ColumnElement[bool], before: int | None, limit: int
+    ) -> tuple[list[Any], str | None]:
+        query = select(table.c.id, table.c.body).where(which).order_by(table.c.id.desc())
+        query = query if before is None else query.where(table.c.id < before)
+        rows = await self._database.read(lambda c: c.execute(query.limit(limit + 1)).all())
+        cursor = str(rows[limit - 1].id) if len(rows) > limit else None
+        return [row.body for row in rows[:limit]], cursor
+
+    def _stored(self, request: WatchRequest, secret: str) -> dict[str, Any]:
+        stored = request.model_dump(exclude_defaults=True)
+        sealed = self._vault.seal(take_secrets(stored) | {"secret": secret})
+        return {"request": stored, "sealed": sealed, "has_webhook": request.webhook is not None}
+
+    async def _find(self, account: str, watch_id: str) -> Row[Any]:
+        if rows := await self._rows((watches.c.account_id == account) & (watches.c.id == watch_id)):
+            return rows[0]
+        raise NotFound("No such watch. `tamis watch list` lists them.")
+
+    async def _rows(self, which: ColumnElement[bool]) -> list[Row[Any]]:
+        page = watched_pages.c
+        failing = select(func.count()).where(page.watch_id == watches.c.id)
+        failing = failing.where(page.failures >= FAILURES_BEFORE_ALERT)
+        query = select(watches, failing.scalar_subquery().label("failing")).where(which)
+        query = query.order_by(watches.c.created_at.desc())
+        return list(await self._database.read(lambda c: c.execute(query).all()))
+
+
+def _describe(row: Row[Any]) -> Watch:
+    request = row.request
+    return Watch(
+        **row._mapping,
+        **{name: request.get(name) for name in ("url", "cron", "timezone", "key", "scrape")},
+        every=request.get("every", None if "cron" in request else DEFAULT_INTERVAL),
+        when=request.get("when", []),
+        paused=row.next_run_at is None,
+    )
+
+
+def _distinct(urls: list[str]) -> list[str]:
+    found: dict[str, None] = {}
+    for index, text in enumerate(urls):
+        try:
+            found[parse_url(text).href] = None
+        except TamisError as failure:
+            where = f"urls.{index}: " if len(urls) > 1 else ""
+            raise type(failure)(where + failure.message) from None
+    return list(found)
+
+
+def _vet(request: WatchRequest, urls: Sequence[str]) -> None:
+    check_one_origin(request.scrape, urls)
+    schema = Question.of(request.scrape).schema
+    named = [("when", condition.field) for condition in request.when]
+    named += [("key", request.key)] if request.key else []
+    if request.key and not (schema and schema.is_list):
+        raise InvalidRequest("key: it identifies a list's records, so it needs scrape.list.")
+    if named and schema is None:
+        raise InvalidRequest("when: it tests a field, so it needs scrape.fields.")
+    known = [field.name for field in schema.fields] if schema else []
+    for option, name in named:
+        if known and name not in known and name.partition(".")[0] not in known:
+            raise InvalidRequest(f"{option}: {name!r} is not among the fields: {', '.join(known)}.")
+
+
+def _patched(request: WatchRequest, patch: WatchPatch) -> WatchRequest:
+    given = patch.model_dump(exclude_unset=True, exclude={"paused"})
+    scrape = given.pop("scrape", None) or {}
+    scrape |= {name: given.pop(name) or {} for name in ("headers", "cookies") if name in given}
+    current = request.model_dump()
+    for name in scrape.keys() - _MAY_CHANGE:
+        if scrape[name] != current["scrape"][name]:
+            raise InvalidRequest(f"scrape.{name}: its history would not compare. Make a new watch.")
+    if given.get("every") or given.get("cron"):
+        current |= {"every": None, "cron": None}
+    if "when" in given:
+        given["when"] = given["when"] or []
+    try:
+        return WatchRequest.model_validate(current | given | {"scrape": current["scrape"] | scrape})
+    except ValidationError as invalid:
+        raise InvalidRequest(invalid.errors()[0]["msg"].removeprefix("Value error, ")) from None

@@ -1,0 +1,112 @@
+"""Webhooks: stored with the event that causes them, signed, and retried under one id."""
+
+import base64
+import json
+import secrets
+import time
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Row, insert, select, update
+
+from tamis.context import Context
+from tamis.contract.errors import FetchFailed, TamisError
+from tamis.contract.jobs import Delivery, Webhook
+from tamis.fetch.fetcher import Fetcher
+from tamis.net.urls import parse_url
+from tamis.store.database import Database
+from tamis.store.tables.webhooks import deliveries
+from tamis.store.vault import Vault
+
+RETRY_SECONDS = (1, 5, 15, 60, 300, 1800, 3600, 3 * 3600, 6 * 3600, 12 * 3600)
+_ATTEMPT_MS = 15_000
+_LISTED = 200
+_TEXT_LENGTH = 1000
+# Chat tools read these as links, mentions and markup.
+_INERT = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "@": "@\u200b", "[": "(", "]": ")"})
+
+
+def new_secret() -> str:
+    return "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode()
+
+
+def chat_line(text: str) -> str:
+    line = " ".join(text.split())
+    return (line if len(line) <= _TEXT_LENGTH else line[:_TEXT_LENGTH] + "…").translate(_INERT)
+
+
+class Webhooks:
+    def __init__(
+        self, database: Database, vault: Vault, fetcher: Fetcher, private_node: str | None
+    ) -> None:
+        self._database = database
+        self._vault = vault
+        self._fetcher = fetcher
+        self._private_node = private_node
+
+    async def vet(self, webhook: Webhook | None) -> None:
+        if webhook:
+            url = parse_url(webhook.url)
+            try:
+                await self._fetcher.guard.resolve(url.host, url.port)
+            except FetchFailed:
+                return  # it may resolve by the time it is needed, and is vetted again then
+
+    def queue(
+        self, connection: Connection, source: Row[Any], column: str, body: dict[str, Any]
+    ) -> None:
+        """In the caller's transaction. `source` is a job or a watch, which `column` points to."""
+        now = time.time()
+        delivery = insert(deliveries).values(
+            id=f"msg_{secrets.token_hex(12)}",
+            account_id=source.account_id,
+            sealed=source.sealed,
+            body=json.dumps(body | {"timestamp": datetime.now(UTC).isoformat()}),
+            state="pending",
+            private_node=self._private_node,
+            attempts=[],
+            created_at=now,
+            next_attempt_at=now,
+        )
+        connection.execute(delivery.values({column: source.id}))
+
+    async def attempt(self, delivery_id: str, number: int) -> None:
+        this = deliveries.c.id == delivery_id
+        row = await self._database.read(lambda c: c.execute(select(deliveries).where(this)).first())
+        if row is None or len(row.attempts) != number:
+            return
+        attempt = {"at": time.time(), **await self._send(row)}
+        outcome: dict[str, Any] = {"attempts": [*row.attempts, attempt], "private_node": None}
+        if 200 <= attempt.get("status", 0) < 300:
+            outcome |= {"state": "delivered", "next_attempt_at": None, "sealed": ""}
+        elif number < len(RETRY_SECONDS) and attempt.get("status") != 410:
+            outcome |= {"next_attempt_at": time.time() + RETRY_SECONDS[number]}
+        else:
+            outcome |= {"state": "abandoned", "next_attempt_at": None, "sealed": ""}
+        await self._database.write(lambda c: c.execute(update(deliveries).where(this), outcome))
+
+    async def log(self, which: ColumnElement[bool]) -> list[Delivery]:
+        query = select(deliveries).where(which).order_by(deliveries.c.created_at.desc())
+        rows = await self._database.read(lambda c: c.execute(query.limit(_LISTED)).all())
+        return [Delivery(**{**row._mapping, "body": json.loads(row.body)}) for row in rows]
+
+    async def _send(self, row: Row[Any]) -> dict[str, Any]:
+        from standardwebhooks import Webhook as Signer
+
+        now = datetime.now(UTC).replace(microsecond=0)
+        try:
+            kept = self._vault.open(row.sealed)
+            headers = {
+                "content-type": "application/json",
+                "webhook-id": row.id,
+                "webhook-timestamp": str(int(now.timestamp())),
+                "webhook-signature": Signer(kept["secret"]).sign(row.id, now, row.body),
+            }
+            url = parse_url(kept["webhook"]["url"])
+            async with Context().within(_ATTEMPT_MS):
+                response = await self._fetcher.http.send(
+                    url, method="POST", headers=headers, body=row.body.encode()
+                )
+        except TamisError as failure:
+            return {"error": f"{failure.code}: {failure.message}"}
+        return {"status": response.status}

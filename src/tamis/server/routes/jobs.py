@@ -1,0 +1,141 @@
+import asyncio
+import json
+from collections.abc import AsyncIterator
+from typing import Annotated
+
+from fastapi import APIRouter, Header, Query, Request, Response
+
+from tamis.contract import jobs as contract
+from tamis.contract.errors import TamisError
+from tamis.contract.jobs import Job
+from tamis.jobs.crawling.service import Jobs
+from tamis.server.events import EVENT_STREAM, event, event_stream
+from tamis.server.replies import json_reply
+from tamis.server.services import Visit, authorise
+
+router = APIRouter(prefix="/v1", tags=["jobs"])
+
+IdempotencyKey = Annotated[str | None, Header(min_length=1, max_length=255)]
+Cursor = Annotated[str | None, Query(pattern=r"^[0-9]{0,9}$")]
+Limit = Annotated[int, Query(ge=1, le=1000)]
+
+_POLL_SECONDS = 0.2
+_POLLS_A_HEARTBEAT = 50
+
+
+def _jobs(request: Request) -> tuple[Jobs, str]:
+    visit = authorise(request, "jobs")
+    return visit.services.background.jobs, visit.caller.account
+
+
+@router.post("/map", response_model=contract.MapReply, summary="A site's URLs")
+async def map_site(body: contract.MapRequest, request: Request) -> Response:
+    visit = authorise(request, "scrape")
+    async with visit.admitted(body.timeout_ms):
+        return json_reply(await visit.services.background.mapper.map(visit.context, body))
+
+
+@router.post("/crawls", status_code=202, summary="Start a crawl")
+async def start_crawl(
+    body: contract.CrawlRequest, request: Request, idempotency_key: IdempotencyKey = None
+) -> Job:
+    visit = authorise(request, "jobs")
+    return await visit.services.background.jobs.submit(visit.caller.owner, body, idempotency_key)
+
+
+@router.post("/batches", status_code=202, summary="Start a batch")
+async def start_batch(
+    body: contract.BatchRequest, request: Request, idempotency_key: IdempotencyKey = None
+) -> Job:
+    visit = authorise(request, "jobs")
+    return await visit.services.background.jobs.submit(visit.caller.owner, body, idempotency_key)
+
+
+@router.get("/jobs", summary="The newest 1,000 jobs")
+async def list_jobs(request: Request) -> contract.JobList:
+    jobs, account = _jobs(request)
+    return contract.JobList(jobs=await jobs.all(account))
+
+
+@router.get("/jobs/{id}", summary="A job's progress")
+async def get_job(id: str, request: Request) -> Job:
+    jobs, account = _jobs(request)
+    return await jobs.get(account, id)
+
+
+@router.get("/jobs/{id}/results", response_model=contract.JobResults, summary="A page of results")
+async def job_results(
+    id: str, request: Request, limit: Limit = 100, cursor: Cursor = None
+) -> Response:
+    jobs, account = _jobs(request)
+    page = await jobs.results(account, id, int(cursor or 0), limit)
+    following = json.dumps(None if page.next_cursor is None else str(page.next_cursor)).encode()
+    results = b",".join(body for _, body in page.results)
+    body = b'{"results":[%b],"nextCursor":%b}' % (results, following)
+    return Response(body, media_type="application/json")
+
+
+@router.get(
+    "/jobs/{id}/events",
+    response_class=Response,
+    responses={200: {"content": {EVENT_STREAM: {}}}},
+    summary="Results as they come",
+)
+async def job_events(
+    id: str,
+    request: Request,
+    cursor: Cursor = None,
+    last_event_id: Annotated[str | None, Header(pattern=r"^[0-9]{0,9}$")] = None,
+) -> Response:
+    """`result` and `progress` events, then `done`. A result's id is the cursor after it."""
+    visit = authorise(request, "jobs")
+    await visit.services.background.jobs.get(visit.caller.account, id)
+    return event_stream(_follow(visit, id, int(last_event_id or cursor or 0)))
+
+
+async def _follow(visit: Visit, job_id: str, after: int) -> AsyncIterator[str]:
+    told, quiet = None, 0
+    while not visit.services.stopping.is_set():
+        try:
+            page = await visit.services.background.jobs.results(
+                visit.caller.account, job_id, after, 100
+            )
+        except TamisError as failure:
+            yield event("error", json.dumps({"error": failure.to_json()}))
+            return
+        for number, body in page.results:
+            yield event("result", body.decode(), str(number))
+        if page.next_cursor is None:
+            yield event("done", page.job.model_dump_json())
+            return
+        if page.job != told or quiet > _POLLS_A_HEARTBEAT:
+            yield event("progress", page.job.model_dump_json())
+            told, quiet = page.job, 0
+        if page.next_cursor == after:
+            quiet += 1
+            await asyncio.sleep(_POLL_SECONDS)
+        after = page.next_cursor
+
+
+@router.post("/jobs/{id}/cancel", summary="Stop a job, keeping its results")
+async def cancel_job(id: str, request: Request) -> Job:
+    jobs, account = _jobs(request)
+    return await jobs.cancel(account, id)
+
+
+@router.post("/jobs/{id}/resume", summary="Take on a job whose private server has gone")
+async def resume_job(id: str, request: Request) -> Job:
+    jobs, account = _jobs(request)
+    return await jobs.resume(account, id)
+
+
+@router.get("/jobs/{id}/deliveries", summary="The log of a job's webhook")
+async def job_deliveries(id: str, request: Request) -> contract.DeliveryList:
+    jobs, account = _jobs(request)
+    return contract.DeliveryList(deliveries=await jobs.deliveries(account, id))
+
+
+@router.delete("/jobs/{id}", status_code=204, summary="Delete a job and its results")
+async def delete_job(id: str, request: Request) -> None:
+    jobs, account = _jobs(request)
+    await jobs.delete(account, id)

@@ -1,0 +1,81 @@
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request
+
+from tamis.contract import watches as contract
+from tamis.contract.jobs import DeliveryList
+from tamis.contract.watches import Watch
+from tamis.jobs.watching.service import Watches
+from tamis.server.routes.jobs import Limit
+from tamis.server.services import authorise
+
+router = APIRouter(prefix="/v1/watches", tags=["watches"])
+
+Cursor = Annotated[str | None, Query(pattern=r"^[0-9]{0,18}$")]
+_LONGEST_MS = 170_000
+
+
+def _watches(request: Request) -> tuple[Watches, str]:
+    visit = authorise(request, "watches")
+    return visit.services.background.watches, visit.caller.account
+
+
+@router.post("", status_code=201, summary="Watch one URL or many")
+async def create_watch(body: contract.WatchRequest, request: Request) -> Watch:
+    visit = authorise(request, "watches")
+    async with visit.admitted(_LONGEST_MS):
+        watches = visit.services.background.watches
+        return await watches.create(visit.caller.owner, visit.context, body)
+
+
+@router.get("", summary="List watches")
+async def list_watches(request: Request) -> contract.WatchList:
+    watches, account = _watches(request)
+    return contract.WatchList(watches=await watches.all(account))
+
+
+@router.get("/{id}", summary="One watch")
+async def get_watch(id: str, request: Request) -> Watch:
+    watches, account = _watches(request)
+    return await watches.get(account, id)
+
+
+@router.patch("/{id}", summary="Pause, reschedule, or give new cookies")
+async def change_watch(id: str, body: contract.WatchPatch, request: Request) -> Watch:
+    watches, account = _watches(request)
+    return await watches.change(account, id, body)
+
+
+@router.delete("/{id}", status_code=204, summary="Delete a watch and its history")
+async def delete_watch(id: str, request: Request) -> None:
+    watches, account = _watches(request)
+    await watches.delete(account, id)
+
+
+@router.post("/{id}/run", summary="Check now")
+async def run_watch(id: str, request: Request) -> contract.WatchRun:
+    visit = authorise(request, "watches")
+    async with visit.admitted(_LONGEST_MS):
+        return await visit.services.background.watches.run(visit.caller.account, id)
+
+
+@router.get("/{id}/changes", summary="What changed, with diffs")
+async def watch_changes(
+    id: str, request: Request, limit: Limit = 100, cursor: Cursor = None
+) -> contract.ChangeList:
+    watches, account = _watches(request)
+    return await watches.changes(account, id, int(cursor) if cursor else None, limit)
+
+
+@router.get("/{id}/readings", summary="Every check")
+async def watch_readings(
+    id: str, request: Request, limit: Limit = 100, cursor: Cursor = None
+) -> contract.ReadingList:
+    watches, account = _watches(request)
+    return await watches.readings(account, id, int(cursor) if cursor else None, limit)
+
+
+@router.get("/{id}/deliveries", summary="The log of a watch's webhooks")
+async def watch_deliveries(id: str, request: Request) -> DeliveryList:
+    watches, account = _watches(request)
+    return DeliveryList(deliveries=await watches.deliveries(account, id))

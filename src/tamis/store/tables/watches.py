@@ -1,0 +1,68 @@
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Integer,
+    Table,
+    Text,
+)
+
+from tamis.store.tables import metadata, owner
+
+
+def _serial() -> Column[int]:
+    return Column("id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True)
+
+
+def _watch() -> ForeignKey:
+    return ForeignKey("watches.id", ondelete="CASCADE")
+
+
+watches = Table(
+    "watches",
+    metadata,
+    Column("id", Text, primary_key=True),
+    owner(index=True),
+    Column("scopes", JSON),
+    Column("request", JSON, nullable=False),
+    Column("sealed", Text, nullable=False),
+    Column("has_webhook", Boolean, nullable=False),
+    Column("url_count", Integer, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Column("last_run_at", Double),
+    Column("next_run_at", Double, index=True),  # null while it is paused
+)
+
+watched_pages = Table(
+    "watched_pages",
+    metadata,
+    Column("watch_id", Text, _watch(), primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("url", Text, nullable=False),
+    Column("checked_at", Double, nullable=False, default=0),
+    Column("failures", Integer, nullable=False, default=0),
+    Column("latest", JSON(none_as_null=True)),
+)
+
+readings = Table(
+    "watch_readings",
+    metadata,
+    _serial(),
+    Column("watch_id", Text, _watch(), nullable=False, index=True),
+    Column("size", Integer, nullable=False),
+    Column("body", JSON, nullable=False),
+)
+
+events = Table(
+    "watch_events",
+    metadata,
+    _serial(),
+    Column("watch_id", Text, _watch(), nullable=False, index=True),
+    Column("kind", Text, nullable=False),
+    Column("announced", Boolean, nullable=False, default=False),
+    Column("size", Integer, nullable=False),
+    Column("body", JSON, nullable=False),
+)

@@ -1,0 +1,19 @@
+from sqlalchemy import JSON, Column, Double, ForeignKey, Table, Text
+
+from tamis.store.tables import metadata, owner
+
+deliveries = Table(
+    "deliveries",
+    metadata,
+    Column("id", Text, primary_key=True),
+    owner(),
+    Column("job_id", Text, ForeignKey("jobs.id", ondelete="CASCADE"), index=True),
+    Column("watch_id", Text, ForeignKey("watches.id", ondelete="CASCADE"), index=True),
+    Column("sealed", Text, nullable=False),
+    Column("body", Text, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("private_node", Text),  # the first attempt is this node's
+    Column("attempts", JSON, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Column("next_attempt_at", Double, index=True),
+)
