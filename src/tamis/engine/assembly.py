@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from tamis.contract.limits import MIB
 from tamis.engine.cache import Cache
+from tamis.engine.escalation import Escalation
 from tamis.engine.extractors.service import Extractors
 from tamis.engine.ladder import Ladder
 from tamis.engine.pages import Pages
@@ -32,7 +33,9 @@ async def open_engine(settings: Settings, database: Database) -> AsyncIterator[E
         pages = Pages(fetcher, cache, settings.always_revalidate)
         workers = Workers()
         extractors = Extractors(settings, database, workers, pages, fetcher.http)
-        ladder = Ladder(pages, cache, extractors, workers)
+        has_model = bool(getattr(settings, "model", None))
+        escalation = Escalation(pages, fetcher.notes, workers, has_model)
+        ladder = Ladder(pages, cache, extractors, workers, escalation)
         try:
             yield Engine(fetcher, cache, pages, workers, extractors, ladder)
         finally:

@@ -13,7 +13,7 @@ from sqlalchemy.exc import IntegrityError
 from tamis.contract.errors import Unavailable
 from tamis.contract.limits import MIB
 from tamis.engine.answer import Answer, Question
-from tamis.engine.freshness import lifetime
+from tamis.fetch.freshness import lifetime
 from tamis.fetch.messages import Fetched
 from tamis.store.database import Database
 from tamis.store.tables.cache import cached_pages
@@ -96,7 +96,7 @@ class Cache:
     def _hold(self, entry: Entry) -> None:
         self._release(entry.key)
         held = [[a.reading.formats, a.data, a.provenance] for a in entry.answers.values()]
-        entry.size = _ENTRY_OVERHEAD + len(entry.page.body) + _weight([entry.page.headers, held])
+        entry.size = _size(entry.page) + _weight([entry.page.headers, held])
         self._entries[entry.key] = entry
         self.size += entry.size
         if entry.size > self._memory_bytes / 2:
@@ -111,7 +111,7 @@ class Cache:
     def _save(self, connection: Connection, entry: Entry) -> None:
         response = asdict(entry.page)
         body = response.pop("body")
-        size = _ENTRY_OVERHEAD + len(body)
+        size = _size(entry.page)
         row = {"stored_at": time.time(), "size": size, "response": response, "body": body}
         connection.execute(delete(cached_pages).where(cached_pages.c.key == entry.key))
         new = self._database.upsert(cached_pages).on_conflict_do_nothing()
@@ -128,6 +128,10 @@ def _trim(connection: Connection, most: int) -> None:
     totals = select(cached_pages.c.key, newer.label("total")).subquery()
     oldest = select(totals.c.key).where(totals.c.total > most)
     connection.execute(delete(cached_pages).where(cached_pages.c.key.in_(oldest)))
+
+
+def _size(page: Fetched) -> int:
+    return _ENTRY_OVERHEAD + len(page.body) + len(page.screenshot or "")
 
 
 def _weight(value: Any) -> int:

@@ -7,23 +7,25 @@
     compile      an extractor was made or healed
     model        the model read the page itself
 
+A shell is rendered first, and missing fields try a browser before a model (`escalation.py`).
 Every door (routes, jobs, watches, search) comes through here.
 """
 
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from tamis.context import Context
 from tamis.contract.errors import TamisError
 from tamis.contract.scrape import ScrapeReply, ScrapeRequest
 from tamis.engine.answer import Answer, Question
 from tamis.engine.cache import Cache, Entry
+from tamis.engine.escalation import Escalation
 from tamis.engine.extractors.service import Extractors
-from tamis.engine.pages import Pages, given_source, site_of
+from tamis.engine.pages import Obtained, Pages, given_source, site_of
 from tamis.engine.reply import build_reply
 from tamis.engine.workers import Workers
-from tamis.fetch.messages import FetchRequest
 from tamis.net.urls import parse_url
 from tamis.page.source import Source
 from tamis.reader.read import read_source
@@ -32,11 +34,19 @@ Observer = Callable[[Context, ScrapeRequest, ScrapeReply | TamisError], None]
 
 
 class Ladder:
-    def __init__(self, pages: Pages, cache: Cache, extractors: Extractors, workers: Workers):
+    def __init__(
+        self,
+        pages: Pages,
+        cache: Cache,
+        extractors: Extractors,
+        workers: Workers,
+        escalation: Escalation,
+    ) -> None:
         self._pages = pages
         self._cache = cache
         self._extractors = extractors
         self._workers = workers
+        self._escalation = escalation
         self.observers: list[Observer] = []  # told how every scrape ended
 
     async def scrape(self, context: Context, request: ScrapeRequest) -> ScrapeReply:
@@ -61,15 +71,18 @@ class Ladder:
             return build_reply(source.url, source, await self._answer(context, source, question))
 
         url = parse_url(request.url or "")
-        fetch = FetchRequest.of(url, request)
-        obtained = await self._pages.obtain(context, fetch, request.max_age_ms)
-        source = replace(obtained.entry.page.source, personal=fetch.is_personal)
-        answer = await self._held_answer(context, obtained.entry, question)
+        page = await self._pages.get(context, url, request)
+        ask = partial(self._ask, context)
+        page, answer = await self._escalation.answer(context, request, page, question, ask)
+        return build_reply(url.href + url.fragment, page.source, answer, page)
+
+    async def _ask(self, context: Context, page: Obtained, question: Question) -> Answer:
+        answer = await self._held_answer(context, page.entry, question)
         if answer is None:
-            answer = await self._answer(context, source, question)
+            answer = await self._answer(context, page.source, question)
             if answer.reusable:
-                self._cache.remember(obtained.entry, question, answer)
-        return build_reply(url.href + url.fragment, source, answer, obtained)
+                self._cache.remember(page.entry, question, answer)
+        return answer
 
     async def _held_answer(
         self, context: Context, entry: Entry, question: Question

@@ -1,32 +1,44 @@
-"""The ladder's first rungs: the cache, a conditional request, a shared fetch."""
+"""The ladder's first rungs: the cache, a conditional request, a shared fetch, a render."""
 
+import asyncio
 import base64
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from tamis.context import Context
-from tamis.contract.errors import InvalidRequest, TooLarge
+from tamis.contract.errors import InvalidRequest, TamisError, TooLarge
 from tamis.contract.limits import MIB
 from tamis.contract.scrape import PageInput, ScrapeOptions
+from tamis.engine.absence import count_absent
 from tamis.engine.cache import Cache, Entry
-from tamis.engine.freshness import may_store
+from tamis.fetch.classify import has_scripts
+from tamis.fetch.cookies import SetCookie
 from tamis.fetch.fetcher import Fetcher
 from tamis.fetch.flight import SingleFlight
-from tamis.fetch.messages import FetchRequest
-from tamis.net.urls import parse_url
+from tamis.fetch.freshness import may_store
+from tamis.fetch.messages import Fetched, FetchRequest, Rendering
+from tamis.net.urls import Url, parse_url
 from tamis.page.source import Source, size_limit
 
 LOCAL_SITE = "local"
+_TRIAL_SECONDS = 15
 # All that a 304 may change about the page that is held.
 _REFRESHED = ("cache-control", "expires", "date", "age", "etag", "last-modified", "vary")
 
 
 @dataclass(frozen=True, slots=True)
 class Obtained:
+    request: FetchRequest
     entry: Entry
     tier: Literal["cache", "conditional"] | None = None  # None: the origin sent it whole
     coalesced: bool = False
+    cookies: Sequence[SetCookie] = ()  # what the site has just set; the cache never holds these
+
+    @property
+    def source(self) -> Source:
+        return replace(self.entry.page.source, personal=self.request.is_personal)
 
 
 class Pages:
@@ -40,25 +52,73 @@ class Pages:
         self._reach = ",".join(sorted(map(str, fetcher.guard.allowed)))
 
     async def source(self, context: Context, page: PageInput, options: ScrapeOptions) -> Source:
-        """The page as it was given, or else fetched."""
+        """For teaching: the page as it was given, or else fetched, and rendered if need be."""
         if page.is_given:
             return given_source(page)
-        request = FetchRequest.of(parse_url(page.url or ""), options)
-        source = (await self.obtain(context, request, options.max_age_ms)).entry.page.source
-        return replace(source, personal=request.is_personal)
+        obtained = await self.get(context, parse_url(page.url or ""), options)
+        examples = getattr(page, "data", None)
+        if examples and self.could_render(obtained, options):
+            absent = await asyncio.to_thread(count_absent, obtained.source, examples)
+            rendered = absent and await self.tentatively_rendered(context, obtained, options)
+            if (
+                rendered
+                and await asyncio.to_thread(count_absent, rendered.source, examples) < absent
+            ):
+                return rendered.source
+        return obtained.source
 
-    async def obtain(self, context: Context, request: FetchRequest, max_age_ms: int) -> Obtained:
+    async def get(self, context: Context, url: Url, options: ScrapeOptions) -> Obtained:
+        """Rendered if that was asked for, or if it is a shell."""
+        obtained = await self.obtain(context, FetchRequest.of(url, options), options.max_age_ms)
+        is_shell = obtained.entry.page.kind == "js_shell" and not obtained.request.rendering
+        if is_shell and options.render == "auto":
+            return await self.rendered(context, obtained, options)
+        return obtained
+
+    def could_render(self, static: Obtained, options: ScrapeOptions) -> bool:
+        """Whether a browser may be tried, and might show more."""
+        page = static.entry.page
+        is_open = options.render == "auto" and not static.request.rendering and page.kind == "ok"
+        return is_open and has_scripts(page.source) and self._fetcher.renderer.is_available
+
+    async def rendered(
+        self, context: Context, static: Obtained, options: ScrapeOptions
+    ) -> Obtained:
+        request = replace(static.request, rendering=Rendering())
+        document = None if static.tier else replace(static.entry.page, cookies=static.cookies)
+        return await self.obtain(context, request, options.max_age_ms, document)
+
+    async def tentatively_rendered(
+        self, context: Context, static: Obtained, options: ScrapeOptions
+    ) -> Obtained | None:
+        """None if it fails or is slow: the static page is still there to answer from."""
+        trial = replace(context)
+        try:
+            async with trial.within(int(min(context.remaining / 2, _TRIAL_SECONDS) * 1000)):
+                return await self.rendered(trial, static, options)
+        except TamisError:
+            return None
+
+    async def obtain(
+        self,
+        context: Context,
+        request: FetchRequest,
+        max_age_ms: int,
+        document: Fetched | None = None,
+    ) -> Obtained:
+        """`document` has just been fetched, and is what a render starts from."""
         await self._fetcher.admit(request.url)
         if request.is_personal:
             context.progress("fetch")
-            return Obtained(Entry("", context.account, await self._fetcher.fetch(context, request)))
+            page = await self._fetcher.fetch(context, request, document)
+            return Obtained(request, Entry("", context.account, page), cookies=page.cookies)
         identity = f"{context.account} {self._reach} {request.identity}"
         key = hashlib.sha256(identity.encode()).hexdigest()
         held = await self._cache.get(key)
         if held and held.is_fresh(max_age_ms) and not self._always_revalidate:
             if held.page.final_url != request.url.href:
                 await self._fetcher.admit(parse_url(held.page.final_url))
-            return Obtained(held, "cache")
+            return Obtained(request, held, "cache")
 
         context.progress("fetch")
         # The shared fetch has as long as its most patient caller.
@@ -66,27 +126,35 @@ class Pages:
         shared.deadline = max(shared.deadline, context.deadline)
         try:
             obtained, joined = await self._flights.run(
-                key, lambda: self._fetch(shared, request, key, held)
+                key, lambda: self._fetch(shared, request, key, held, document)
             )
         finally:
             if key not in self._flights:
                 self._sharing.pop(key, None)
-        return replace(obtained, coalesced=joined)
+        return replace(obtained, request=request, coalesced=joined)
 
     async def _fetch(
-        self, context: Context, request: FetchRequest, key: str, held: Entry | None
+        self,
+        context: Context,
+        request: FetchRequest,
+        key: str,
+        held: Entry | None,
+        document: Fetched | None,
     ) -> Obtained:
-        page = await self._fetcher.fetch(context, request, held.page if held else None)
-        page = replace(page, cookies=())
+        known = held.page if held and not request.rendering else document
+        page = await self._fetcher.fetch(context, request, known)
         if held and page.status == 304:
             kept = {name: value for name, value in held.page.headers.items() if name != "age"}
             kept |= {name: page.headers[name] for name in _REFRESHED if name in page.headers}
             page = replace(held.page, headers=kept, fetched_at=page.fetched_at, egress=page.egress)
-            obtained = Obtained(Entry(key, context.account, page, held.answers), "conditional")
+            entry = Entry(key, context.account, page, held.answers)
+            obtained = Obtained(request, entry, "conditional")
         else:
-            obtained = Obtained(Entry(key, context.account, page))
-        if may_store(page.headers):
-            await self._cache.put(obtained.entry)
+            entry = Entry(key, context.account, replace(page, cookies=()))
+            obtained = Obtained(request, entry, cookies=page.cookies)
+        stayed_empty = request.rendering and page.kind == "js_shell"
+        if may_store(page.headers) and not stayed_empty:
+            await self._cache.put(entry)
         elif held:
             await self._cache.drop(key)
         return obtained

@@ -5,7 +5,13 @@ from datetime import UTC, datetime
 from tamis.contract.scrape import Meta, Metadata, ScrapeReply
 from tamis.engine.answer import Answer
 from tamis.engine.pages import Obtained
+from tamis.fetch.messages import is_identity_header
 from tamis.page.source import Source
+
+_DOUBTS = {
+    "error_page": "This looks like an error page, though the site sent it as a success.",
+    "login_required": "This looks like a login page. Send your session in `cookies` or `headers`.",
+}
 
 
 def build_reply(
@@ -22,7 +28,9 @@ def build_reply(
         empty=answer.empty,
         unresolved=answer.unresolved,
     )
+    warnings = answer.reading.warnings + answer.warnings
     if obtained:
+        warnings += _about_the_fetch(obtained)
         page = obtained.entry.page
         metadata.status = page.status
         meta.fetched_at = datetime.fromtimestamp(page.fetched_at, UTC)
@@ -37,7 +45,22 @@ def build_reply(
         data=answer.data,
         provenance=answer.provenance,
         metadata=metadata,
-        warnings=answer.reading.warnings + answer.warnings,
+        screenshot=obtained.entry.page.screenshot if obtained else None,
+        warnings=warnings,
         meta=meta,
         **answer.reading.formats,
     )
+
+
+def _about_the_fetch(obtained: Obtained) -> list[str]:
+    page = obtained.entry.page
+    warnings = list(page.warnings)
+    if not page.browser and page.kind == "js_shell":
+        warnings.append("This page is a JavaScript shell, and render is 'never'.")
+    if page.kind in _DOUBTS:
+        warnings.append(_DOUBTS[page.kind])
+    if any(map(is_identity_header, obtained.request.headers)):
+        warnings.append(
+            "The user agent is the operator's choice (TAMIS_IDENTITY); yours was not sent."
+        )
+    return warnings

@@ -26,6 +26,8 @@ _BLOCKS = {
 }  # fmt: skip
 _BY_STATUS: dict[int, Kind] = {401: "login_required", 451: "legal_block"}
 _TAG = re.compile(rb"<[^<>]*>")
+_PROGRAM = re.compile(markers.PROGRAM.encode(), re.IGNORECASE)
+_SCRIPTS_BYTES = 1024 * 1024
 _SEPARATOR = re.compile(r" [-–—|·•»/] |: |\|")
 
 
@@ -54,6 +56,16 @@ def classify(
     if status >= 400:
         return _failure(source.body, status, headers)
     return _success(source.body, headers) if source.is_html else Verdict()
+
+
+def has_scripts(source: Source) -> bool:
+    return source.is_html and bool(_PROGRAM.search(source.body, 0, _SCRIPTS_BYTES))
+
+
+def is_blank(body: bytes) -> bool:
+    """Whether it shows nothing but menus and words such as "Loading"."""
+    seen = glance(body, _TEXT_OF_A_BLOCK)
+    return seen is not None and not re.sub(markers.PLACEHOLDER, "", seen.content).strip(" .")
 
 
 def _failure(body: bytes, status: int, headers: Mapping[str, str]) -> Verdict:
@@ -87,8 +99,8 @@ def _success(body: bytes, headers: Mapping[str, str]) -> Verdict:
         return Verdict()
     markup = _markup(body)
     # A shell may carry a vendor's script too, but it also has somewhere to put its content.
-    is_blank = not seen.text and not re.search(markers.EMPTY_MOUNT, markup)
-    if signed := _signed(markup, seen.text, None, trust_weak=is_blank):
+    is_bare = not seen.text and not re.search(markers.EMPTY_MOUNT, markup)
+    if signed := _signed(markup, seen.text, None, trust_weak=is_bare):
         return signed
     if len(seen.content) <= _TEXT_OF_A_BARE_NOTICE:
         for kind, pattern in markers.BLOCK_HEADINGS:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from email.message import Message
+from functools import cached_property
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
@@ -12,29 +13,58 @@ if TYPE_CHECKING:
 
 SetCookie = tuple[str, str]  # the URL that sent it, and the header's value
 
-
-def jar_of(received: Iterable[SetCookie]) -> "CookieJar":
-    from http.cookiejar import CookieJar, DefaultCookiePolicy
-    from urllib.request import Request
-
-    host_only = DefaultCookiePolicy.DomainStrictNonDomain
-    jar = CookieJar(DefaultCookiePolicy(strict_ns_domain=host_only))
-    for url, line in received:
-        headers = Message()
-        headers["Set-Cookie"] = line
-        response: Any = SimpleNamespace(info=lambda headers=headers: headers)
-        jar.extract_cookies(response, Request(url))
-    return jar
+_MOST_COOKIES = 1000
+_LONGEST_COOKIE = 5000
 
 
-def cookies_for(url: Url, received: list[SetCookie]) -> str:
-    if not received:
-        return ""
-    from urllib.request import Request
+class Jar:
+    """Most fetches never ask it for a cookie, so it reads what it is given only then."""
 
-    request = Request(url.href)
-    jar_of(received).add_cookie_header(request)
-    return request.get_header("Cookie", "")
+    def __init__(self, received: Iterable[SetCookie] = ()) -> None:
+        self.received = list(received)
+        self._read = 0
+
+    def add(self, url: Url, lines: Iterable[str]) -> None:
+        self.received += [(url.href, line) for line in lines if len(line) <= _LONGEST_COOKIE]
+        del self.received[_MOST_COOKIES:]
+
+    def header_for(self, url: Url) -> str:
+        if not self.received:
+            return ""
+        from urllib.request import Request
+
+        request = Request(url.href)
+        self._current().add_cookie_header(request)
+        return request.get_header("Cookie", "")
+
+    def seen_by_scripts(self) -> list[dict[str, Any]]:
+        """In the form that the DevTools protocol takes."""
+        return [
+            {"name": cookie.name, "value": cookie.value or "", "path": cookie.path}
+            | {"domain": cookie.domain.replace("localhost.local", "localhost")}
+            | {"secure": cookie.secure}
+            for cookie in (self._current() if self.received else ())
+            if not any(map(cookie.has_nonstandard_attr, ("HttpOnly", "httponly", "httpOnly")))
+        ]
+
+    @cached_property
+    def _jar(self) -> "CookieJar":
+        from http.cookiejar import CookieJar, DefaultCookiePolicy
+
+        host_only = DefaultCookiePolicy.DomainStrictNonDomain
+        policy = DefaultCookiePolicy(strict_ns_domain=host_only)
+        return CookieJar(policy)
+
+    def _current(self) -> "CookieJar":
+        from urllib.request import Request
+
+        for url, line in self.received[self._read :]:
+            headers = Message()
+            headers["Set-Cookie"] = line
+            response: Any = SimpleNamespace(info=lambda headers=headers: headers)
+            self._jar.extract_cookies(response, Request(url))
+        self._read = len(self.received)
+        return self._jar
 
 
 def pairs_of(header: str) -> dict[str, str]:

@@ -7,7 +7,7 @@ from tamis.context import Context
 from tamis.contract.errors import FetchFailed, TargetError
 from tamis.contract.limits import MAX_REDIRECTS
 from tamis.fetch.classify import Verdict
-from tamis.fetch.cookies import SetCookie, cookies_for
+from tamis.fetch.cookies import Jar
 from tamis.fetch.manners import Manners
 from tamis.fetch.messages import Fetched, FetchRequest
 from tamis.fetch.redirects import redirection, refresh
@@ -18,7 +18,6 @@ from tamis.net.urls import Url
 
 _VALIDATORS = {"etag": "if-none-match", "last-modified": "if-modified-since"}
 _ACCEPT = {"accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"}
-_MOST_COOKIES = 100
 
 
 class Documents:
@@ -36,7 +35,7 @@ class Documents:
         limit: SizeLimit,
     ) -> Fetched:
         url = request.url
-        cookies: list[SetCookie] = []
+        jar = Jar()
         paid: set[str] = set()  # a page costs an origin one token, however it redirects
         for _ in range(MAX_REDIRECTS + 1):
             crawl_delay = await self._manners.permit(context, url, via)
@@ -44,12 +43,11 @@ class Documents:
                 paid.add(url.origin)
                 await self._manners.take_turn(context, url, crawl_delay)
             validators = _validators(held) if held and held.final_url == url.href else {}
-            headers = (
-                self._accept | validators | request.credentials(url, cookies_for(url, cookies))
-            )
+            credentials = request.credentials(url, jar.header_for(url))
+            headers = self._accept | validators | credentials
             send = partial(self._http.send, url, headers=headers, limit=limit, via=via)
             response, verdict = await self._manners.persist(context, url, crawl_delay, send)
-            cookies += [(url.href, line) for line in response.cookies[:_MOST_COOKIES]]
+            jar.add(url, response.cookies)
             if target := redirection(url, response):
                 url = target
                 continue
@@ -66,7 +64,7 @@ class Documents:
                 time.time(),
                 egress="residential/http" if via else "direct/http",
                 kind=verdict.kind,
-                cookies=cookies,
+                cookies=jar.received,
             )
         raise too_many_redirects(request.url)
 

@@ -3,6 +3,8 @@
 import math
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from tamis.context import Context
 from tamis.contract.doctor import Finding
@@ -26,6 +28,9 @@ from tamis.page.source import size_limit
 from tamis.settings.fetch import FetchSettings
 from tamis.store.database import Database
 
+if TYPE_CHECKING:
+    from tamis.fetch.render.renderer import Renderer
+
 _ROBOTS_MS = 30_000
 
 
@@ -37,8 +42,19 @@ class Fetcher:
         self._pace = Pace(database, self.notes, settings.origin_rps, settings.origin_burst)
         self._manners = Manners(settings, http, self.notes, self._pace)
         self._documents = Documents(http, self._manners)
+        self._settings = settings
         self._spending = Spending(settings, database, http.proxy)
         self._networks = Networks(http.proxy.upstream, self.notes, self._spending)
+
+    @cached_property
+    def renderer(self) -> "Renderer":
+        from tamis.fetch.render.renderer import Renderer
+
+        return Renderer(self._settings, self.http, self._manners)
+
+    async def close(self) -> None:
+        if "renderer" in vars(self):
+            await self.renderer.close()
 
     async def admit(self, url: Url) -> None:
         """Refuse what may not be served at all, not even from the cache."""
@@ -53,6 +69,7 @@ class Fetcher:
             Finding(name="network", ok=True, detail=reach),
             Finding(name="identity", ok=True, detail=self.http.user_agent),
             Finding(name="residential", ok=upstream is not None, detail=residential),
+            *await self.renderer.diagnose(),
         ]
 
     async def sitemaps(self, context: Context, url: Url) -> list[str]:
@@ -86,13 +103,24 @@ class Fetcher:
         held: Fetched | None = None,
         limit: SizeLimit = size_limit,
     ) -> Fetched:
-        """The status is 304 if `held` is still right, and otherwise 2xx."""
+        """The status is 304 if `held` is still right, and otherwise 2xx.
+
+        For a render, `held` is a document fetched a moment ago, which need not be fetched again.
+        """
 
         async def attempt(via: Exit | None) -> Fetched:
-            page = await self._documents.get(context, request, via, held, limit)
-            return _vetted(request, page)
+            if request.rendering is None:
+                return _vetted(
+                    request, await self._documents.get(context, request, via, held, limit)
+                )
+            document = held
+            if document is None or document.egress.startswith("direct") != (via is None):
+                document = await self._documents.get(context, request, via, None, limit)
+            return _vetted(request, await self.renderer.render(context, request, via, document))
 
         await self.admit(request.url)
+        if request.rendering:
+            self.renderer.require(request.rendering)
         return await self._networks.climb(context, request, attempt)
 
 
@@ -111,6 +139,10 @@ async def open_fetcher(settings: FetchSettings, database: Database) -> AsyncIter
     await proxy.start()
     try:
         http = HttpClient(proxy, settings.ca_file, settings.contact, settings.identity == "browser")
-        yield Fetcher(settings, database, http)
+        fetcher = Fetcher(settings, database, http)
+        try:
+            yield fetcher
+        finally:
+            await fetcher.close()
     finally:
         proxy.close()

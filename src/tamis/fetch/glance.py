@@ -17,6 +17,10 @@ _STEP = re.compile(
     % (_NOTED, _NOTED),
     re.IGNORECASE,
 )
+_PROGRAMS = re.compile(r"<script(?![^<>]{0,200}json).*?(?:</script|\Z)", re.IGNORECASE | re.DOTALL)
+_TAGS = re.compile(r"<[^<>]*>")
+_SIGNS = re.compile(r"[\W_]+")
+_MOST_COMPARED = 1_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +65,15 @@ def glance(body: bytes, most: int) -> Glance | None:
                     return None
             position = _after(body, b">", position)
     return None
+
+
+def rough_text(markup: str) -> str:
+    """The letters and digits outside tags and programs: enough to compare two pages by."""
+    return letters(unescape(_TAGS.sub("", _PROGRAMS.sub("<", markup[:_MOST_COMPARED]))))
+
+
+def letters(text: str) -> str:
+    return _SIGNS.sub("", text).lower()
 
 
 def words(pieces: list[bytes]) -> str:

@@ -42,11 +42,15 @@ class Manners:
 
     async def permit(self, context: Context, url: Url, via: Exit | None) -> float:
         """Raises if the page may not be fetched. Returns the origin's Crawl-delay."""
-        await self.admit(url)
-        await self._pace.wait_out_hold(url.origin, context.remaining)
+        await self.permit_part(context, url)
         if self._is_exempt(url):
             return 0
         return await self._robots.check(url, via, partial(self._get_robots, context, via))
+
+    async def permit_part(self, context: Context, url: Url) -> None:
+        """A page's scripts and data spend no tokens, but opt-outs and holds bind them too."""
+        await self.admit(url)
+        await self._pace.wait_out_hold(url.origin, context.remaining)
 
     async def take_turn(self, context: Context, url: Url, crawl_delay: float) -> None:
         await self._pace.take(context, url.origin, crawl_delay)
@@ -56,8 +60,7 @@ class Manners:
         return 0 if self._is_exempt(url) else self._robots.crawl_delay(url.origin)
 
     async def sitemaps(self, context: Context, url: Url) -> list[str]:
-        await self.admit(url)
-        await self._pace.wait_out_hold(url.origin, context.remaining)
+        await self.permit_part(context, url)
         rules = await self._robots.rules(url, None, partial(self._get_robots, context, None))
         return list(rules.sitemaps)
 

@@ -1,0 +1,1 @@
+"""Running a page's scripts: two browsers, one driver, and Tamis as their only network."""

@@ -1,0 +1,167 @@
+"""Loads one page in a tab, waits for it, acts on it and reads it."""
+
+import asyncio
+import json
+import time
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from tamis.context import Context
+from tamis.contract.errors import InvalidRequest, Timeout, TooLarge
+from tamis.contract.limits import MAX_PAGE_BYTES, MIB
+from tamis.contract.scrape import Action
+from tamis.fetch.cookies import header_of
+from tamis.fetch.messages import FetchRequest
+from tamis.fetch.render.devtools import BrowserFailed, Declined, Tab
+from tamis.fetch.render.intercept import BINDING, Interceptor
+from tamis.fetch.render.keys import key_event
+
+_POLL_SECONDS = 0.03
+# How long each kind of activity can keep a loaded page from being read.
+_REQUEST_SECONDS = 10
+_TIMER_SECONDS = 5
+_SOCKET_SECONDS = 2
+_CHANGE_SECONDS = 1
+_TARGET_SECONDS = 5  # for the element that an action names to appear
+_WIDTH, _HEIGHT, _TALLEST = 1280, 800, 10_000
+
+
+@cache
+def _page_script() -> str:
+    return Path(__file__).with_name("page.js").read_text()
+
+
+class Driver:
+    def __init__(self, tab: Tab, network: Interceptor, context: Context, is_last: bool) -> None:
+        """Unless it `is_last`, another browser is there to try what this one cannot do."""
+        self._tab = tab
+        self._network = network
+        self._context = context
+        self._is_last = is_last
+        # What is kept back from the deadline, to read the page as it stands.
+        self._reserve = min(context.remaining / 5, 2)
+
+    async def load(self, url: str, request: FetchRequest, user_agent: str) -> None:
+        tab = self._tab
+        given = {"binding": BINDING, "userAgent": user_agent, "origin": request.url.origin}
+        given["cookies"] = header_of(request.own_cookies)
+        script = f"(\n{_page_script()})({json.dumps(given)})"
+        await self._network.share_cookies()
+        for domain in ("Page", "Runtime", "Fetch"):
+            await tab.tell(f"{domain}.enable")
+        if tab.is_full:
+            await tab.tell("Inspector.enable")
+            size = {"width": _WIDTH, "height": _HEIGHT, "deviceScaleFactor": 1, "mobile": False}
+            await tab.tell("Emulation.setDeviceMetricsOverride", **size)
+        await tab.tell("Runtime.addBinding", name=BINDING)
+        await tab.call("Page.addScriptToEvaluateOnNewDocument", source=script)
+        if failure := (await tab.call("Page.navigate", url=url)).get("errorText"):
+            raise BrowserFailed(f"it could not load the page ({failure})")
+        await self.settle()
+
+    def has_time(self, seconds: float) -> bool:
+        return self._context.remaining - self._reserve > seconds
+
+    async def settle(self) -> None:
+        """Until the page is loaded and quiet, or has had its time to be."""
+        before, loaded_at, busy_at = None, None, time.monotonic()
+        while True:
+            state, now, network = await self._ask("state"), time.monotonic(), self._network
+            if not isinstance(state, dict) or state.get("loading") or network.pages_in_flight:
+                before = loaded_at = None
+            else:
+                loaded_at = loaded_at or now
+                mark = network.answered, state.get("changes")
+                is_busy = (
+                    before is None
+                    or (
+                        (network.in_flight or mark[0] != before[0])
+                        and now < loaded_at + _REQUEST_SECONDS
+                    )
+                    or (state.get("waiting") and now < loaded_at + _TIMER_SECONDS)
+                    or (state.get("listening") and now < loaded_at + _SOCKET_SECONDS)
+                )
+                busy_at = now if is_busy else busy_at
+                is_changing = mark != before and now < busy_at + _CHANGE_SECONDS
+                is_quiet = not is_busy and not is_changing and now >= busy_at + 1.5 * _POLL_SECONDS
+                if is_quiet or not self.has_time(0):
+                    return
+                before = mark
+            await asyncio.sleep(_POLL_SECONDS)
+
+    async def wait_for(self, selector: str, seconds: float = float("inf")) -> None:
+        share = self._context.remaining - self._reserve / 4
+        seconds = min(seconds, share if self._is_last else share / 2)
+        until = time.monotonic() + seconds
+        while not await self._ask("has", selector):
+            if time.monotonic() >= until:
+                if not self._is_last:
+                    raise BrowserFailed(f"it never showed {selector!r}")
+                raise Timeout(f"Nothing on the page matched {selector!r} in {seconds:.1f} s.")
+            await asyncio.sleep(_POLL_SECONDS)
+
+    async def act(self, action: Action) -> None:
+        if action.type == "wait":
+            if action.selector:
+                await self.wait_for(action.selector)
+            await asyncio.sleep((action.ms or 0) / 1000)
+            return
+        if action.selector:
+            await self.wait_for(action.selector, _TARGET_SECONDS)
+        if action.type in ("click", "scroll"):
+            await self._ask(action.type, action.selector)
+        elif action.selector and not await self._ask("focus", action.selector):
+            if not self._is_last:
+                raise BrowserFailed(f"it could not focus {action.selector!r}")
+            raise InvalidRequest(f"actions: {action.selector!r} does not take keys.")
+        if action.type == "type":
+            await self._tab.call("Input.insertText", text=action.text)
+        elif action.type == "press":
+            event = key_event(action.key or "")
+            await self._tab.call("Input.dispatchKeyEvent", type="keyDown", **event)
+            await self._tab.tell("Input.dispatchKeyEvent", type="keyUp", **event | {"text": ""})
+        await self.settle()
+
+    async def read(self) -> tuple[str, bytes]:
+        """The page's address and its markup."""
+        page = await self._ask("snapshot", MAX_PAGE_BYTES)
+        if page is None:  # it has just moved on
+            await self.settle()
+            page = await self._ask("snapshot", MAX_PAGE_BYTES)
+        if not isinstance(page, dict):
+            raise BrowserFailed("it could not read the page")
+        body = str(page.get("html")).encode(errors="replace")
+        if len(body) > MAX_PAGE_BYTES:
+            raise TooLarge(
+                f"The rendered page is over the limit of {MAX_PAGE_BYTES // MIB} MiB.",
+                {"limitBytes": MAX_PAGE_BYTES},
+            )
+        return str(page.get("url")), body
+
+    async def may_have_failed(self) -> bool:
+        """A script threw, perhaps for want of a feature that the next browser has."""
+        return not self._is_last and not self._tab.is_full and bool(await self._ask("errors"))
+
+    async def screenshot(self) -> str:
+        height = await self._ask("height")
+        height = min(max(height, _HEIGHT), _TALLEST) if isinstance(height, int) else _HEIGHT
+        clip = {"x": 0, "y": 0, "width": _WIDTH, "height": height, "scale": 1}
+        shot = await self._tab.call("Page.captureScreenshot", clip=clip, captureBeyondViewport=True)
+        return str(shot["data"])
+
+    async def _ask(self, function: str, *values: object) -> Any:
+        """One of page.js's functions. None between two documents."""
+        expression = f"window.__tamis?.{function}(...{json.dumps(values)})"
+        try:
+            reply = await self._tab.call(
+                "Runtime.evaluate", expression=expression, returnByValue=True
+            )
+        except Declined:
+            return None
+        if "exceptionDetails" in reply:
+            cause = str(reply["result"].get("description", "")).partition("\n")[0][:200]
+            if function == "has" and self._is_last:
+                raise InvalidRequest(f"{values[0]!r} is not a CSS selector.")
+            raise BrowserFailed(f"it could not {function}: {cause}")
+        return reply["result"].get("value")

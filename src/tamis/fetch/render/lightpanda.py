@@ -1,0 +1,73 @@
+"""The light browser: one process for each render, which is why its state is always fresh."""
+
+import asyncio
+import shutil
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing, suppress
+from importlib.util import find_spec
+from pathlib import Path
+
+from tamis.contract.limits import MAX_FILE_BYTES, MIB
+from tamis.fetch.render.devtools import BrowserFailed, CannotStart, Connection, Tab
+from tamis.fetch.render.process import BrowserProcess
+from tamis.net.local_socket import LocalSocket
+from tamis.settings.fetch import FetchSettings
+
+_INSTALL = "install the `browser` extra: pip install '.[browser]' in Tamis's folder"
+_FLAGS = [
+    "--log-level", "fatal", "--disable-metrics", "--cdp-max-connections", "1",
+    "--cdp-max-message-size", str(MAX_FILE_BYTES), "--watchdog-ms", "0", "--http-timeout", "0",
+    "--load-resources", "iframe", "--load-resources", "worker",
+]  # fmt: skip
+
+
+def _find(chosen: Path | None) -> str | None:
+    if chosen:
+        return shutil.which(chosen.expanduser().absolute())
+    package = find_spec("lightpanda")
+    bundled = Path(package.origin).with_name("lightpanda") if package and package.origin else None
+    return shutil.which(bundled or "lightpanda")
+
+
+class Lightpanda:
+    name = "lightpanda"
+    takes_screenshots = False
+
+    def __init__(self, settings: FetchSettings, user_agent: str) -> None:
+        self._program = _find(settings.lightpanda_path)
+        self._memory = settings.render_memory_mib * MIB
+        # Only its WebSockets carry this. It refuses to call itself Mozilla.
+        self._agent = [] if "mozilla" in user_agent.lower() else ["--user-agent", user_agent]
+        self.obstacle = None if self._program else f"not found; {_INSTALL}"
+
+    @asynccontextmanager
+    async def tab(self, gate_port: int) -> AsyncIterator[Tab]:
+        assert self._program
+        process = BrowserProcess(self._memory, runs_pages=lambda command: True)
+        path = process.folder / "devtools"
+        ways = ["--unix-socket", str(path), "--http-proxy", f"socks5h://127.0.0.1:{gate_port}"]
+        command = [self._program, "serve", *ways, *_FLAGS, *self._agent]
+        async with process.running(command, LIGHTPANDA_DISABLE_TELEMETRY="true"):
+            try:
+                with closing(Connection(await self._connect(process, path))) as connection:
+                    context = await connection.call("Target.createBrowserContext")
+                    yield await Tab.open(connection, context, is_full=False)
+            except BrowserFailed:
+                if process.killed:
+                    raise process.too_large() from None
+                raise
+
+    async def close(self) -> None:
+        pass
+
+    async def _connect(self, process: BrowserProcess, path: Path) -> LocalSocket:
+        while not process.reader.at_eof():
+            if path.exists():
+                with suppress(ConnectionError):
+                    return await LocalSocket.connect(path)
+            await asyncio.sleep(0.005)
+        cause = process.last_words()
+        if "GLIBC" in cause:
+            cause = "it needs glibc 2.38, as in Debian 13 or Ubuntu 24.04"
+        self.obstacle = f"it cannot start here: {cause}"
+        raise CannotStart(self.obstacle)

@@ -1,0 +1,154 @@
+// Runs in every frame before the page's own scripts. `given` comes from driver.py.
+(given) => {
+  const SHORT_MS = 3000; // a longer timer is not waited for
+  const LONGEST_CHAIN = 8; // nor is one that keeps setting itself
+  const binding = window[given.binding];
+  const tell = (...news) => binding(JSON.stringify(news));
+  const define = (owner, name, rules) =>
+    Object.defineProperty(owner, name, { configurable: true, ...rules });
+
+  define(navigator, "userAgent", { get: () => given.userAgent });
+  // These would reach the network unseen, or answer for it.
+  for (const name of ["RTCPeerConnection", "webkitRTCPeerConnection", "WebTransport"]) {
+    delete window[name];
+  }
+  delete Navigator.prototype.serviceWorker;
+
+  const timers = new Set();
+  let chain = 0;
+  for (const [set, clear] of [["setTimeout", "clearTimeout"], ["setInterval", "clearInterval"]]) {
+    const [start, stop] = [window[set].bind(window), window[clear].bind(window)];
+    window[set] = (work, ms, ...rest) => {
+      if (typeof work !== "function") return start(work, ms);
+      const link = chain + 1;
+      const id = start(() => {
+        timers.delete(id);
+        chain = link;
+        try {
+          work.apply(window, rest);
+        } finally {
+          chain = 0;
+        }
+      }, ms);
+      if (!(ms > SHORT_MS) && link <= LONGEST_CHAIN) timers.add(id);
+      return id;
+    };
+    window[clear] = (id) => {
+      timers.delete(id);
+      stop(id);
+    };
+  }
+
+  let errors = 0;
+  for (const event of ["error", "unhandledrejection"]) addEventListener(event, () => errors++);
+
+  let changes = 0;
+  const observer = new MutationObserver(() => changes++);
+  const watch = (root) =>
+    observer.observe(root, { childList: true, characterData: true, subtree: true });
+  watch(document);
+
+  const shadows = new WeakMap(); // closed ones too
+  const attachShadow = Element.prototype.attachShadow;
+  Element.prototype.attachShadow = function (options) {
+    const root = attachShadow.call(this, options);
+    shadows.set(this, root);
+    watch(root);
+    return root;
+  };
+  const shadowOf = (element) => shadows.get(element) || element.shadowRoot;
+  const shadowsIn = (root) => [...root.querySelectorAll("*")].map(shadowOf).filter(Boolean);
+
+  let silentSockets = 0;
+  window.WebSocket = new Proxy(window.WebSocket, {
+    construct(Socket, values, target) {
+      const socket = Reflect.construct(Socket, values, target);
+      tell("socket", socket.url, "");
+      let isSilent = true;
+      silentSockets++;
+      for (const event of ["message", "error", "close"]) {
+        socket.addEventListener(event, () => {
+          silentSockets -= isSilent;
+          isSilent = false;
+        });
+      }
+      return socket;
+    },
+  });
+
+  // The caller's cookies are shown to their own origin, and never enter the browser's jar.
+  let owner = document;
+  while (!Object.hasOwn(owner, "cookie")) owner = Object.getPrototypeOf(owner);
+  const cookie = Object.getOwnPropertyDescriptor(owner, "cookie");
+  const callers = location.origin === given.origin ? given.cookies : "";
+  define(document, "cookie", {
+    get: () => [callers, cookie.get.call(document)].filter(Boolean).join("; "),
+    set: (line) => {
+      cookie.set.call(document, line);
+      tell("cookie", location.href, String(line));
+    },
+  });
+
+  const find = (selector, root = document) =>
+    root.querySelector(selector) ||
+    shadowsIn(root).reduce((found, shadow) => found || find(selector, shadow), null);
+
+  const VOID = /^(area|base|br|col|embed|hr|img|input|link|meta|source|track|wbr)$/;
+  const RAW = /^(script|style|noscript|template|iframe|textarea)$/;
+  const escape = (text) => text.replace(/[&<>"]/g, (mark) => `&#${mark.charCodeAt(0)};`);
+  // The tree as it is shown: a shadow root in place of its host's children, and slots filled.
+  const flatten = (node) => {
+    if (node.nodeType === Node.TEXT_NODE) return escape(node.data);
+    if (node.nodeType !== Node.ELEMENT_NODE) return "";
+    const tag = node.localName;
+    if (VOID.test(tag) || RAW.test(tag)) return node.outerHTML;
+    const assigned = tag === "slot" && node.assignedNodes ? node.assignedNodes() : [];
+    const children = assigned.length ? assigned : (shadowOf(node) || node).childNodes;
+    const inside = [...children].map(flatten).join("");
+    if (tag === "slot") return inside;
+    const attributes = [...node.attributes].map((a) => ` ${a.name}="${escape(a.value)}"`);
+    return `<${tag}${attributes.join("")}>${inside}</${tag}>`;
+  };
+
+  const tamis = {
+    moving: false,
+    state: () => ({
+      loading: tamis.moving || document.readyState === "loading",
+      waiting: timers.size > 0 || document.readyState !== "complete",
+      listening: silentSockets > 0,
+      changes,
+    }),
+    has: (selector) => Boolean(find(selector)),
+    click(selector) {
+      const target = find(selector);
+      target.scrollIntoView({ block: "center" });
+      const how = { bubbles: true, cancelable: true, composed: true, button: 0 };
+      for (const phase of ["down", "up"]) {
+        target.dispatchEvent(new PointerEvent(`pointer${phase}`, { ...how, pointerType: "mouse" }));
+        target.dispatchEvent(new MouseEvent(`mouse${phase}`, how));
+      }
+      target.focus?.();
+      if (target.click) target.click();
+      else target.dispatchEvent(new MouseEvent("click", how));
+      return true;
+    },
+    focus(selector) {
+      const target = find(selector);
+      target.focus();
+      return target.getRootNode().activeElement === target;
+    },
+    scroll(selector) {
+      if (selector) find(selector).scrollIntoView();
+      else window.scrollTo(0, document.documentElement.scrollHeight);
+      return true;
+    },
+    errors: () => errors,
+    height: () => document.documentElement.scrollHeight,
+    snapshot(most) {
+      const root = document.documentElement;
+      const html = !root ? "" : shadowsIn(document).length ? flatten(root) : root.outerHTML;
+      return { url: location.href, html: `<!DOCTYPE html>${html}`.slice(0, most + 1) };
+    },
+  };
+  define(window, "__tamis", { value: tamis, configurable: false });
+}

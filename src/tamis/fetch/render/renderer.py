@@ -1,0 +1,205 @@
+"""Renders a page in the lightest browser that can do it."""
+
+import asyncio
+import time
+from contextlib import closing, suppress
+from dataclasses import replace
+
+from tamis.context import Context
+from tamis.contract.doctor import Finding
+from tamis.contract.errors import FetchFailed, TamisError, Unavailable, UnsupportedContent
+from tamis.contract.limits import MIB
+from tamis.fetch.classify import classify, is_blank
+from tamis.fetch.glance import rough_text
+from tamis.fetch.manners import Manners
+from tamis.fetch.messages import Fetched, FetchRequest, Rendering
+from tamis.fetch.refusal import Refused
+from tamis.fetch.render.assets import Assets
+from tamis.fetch.render.chromium import Chromium
+from tamis.fetch.render.devtools import Browser, BrowserFailed, CannotStart
+from tamis.fetch.render.driver import Driver
+from tamis.fetch.render.intercept import Interceptor
+from tamis.fetch.render.keys import key_event
+from tamis.fetch.render.lightpanda import Lightpanda
+from tamis.fetch.render.traffic import Outside, Traffic
+from tamis.net.gate import Gate
+from tamis.net.http import HttpClient
+from tamis.net.upstream import Exit
+from tamis.net.urls import parse_url
+from tamis.page.source import Source
+from tamis.settings.fetch import FetchSettings
+
+_MARKUP = "text/html; charset=utf-8"
+_PROBE_SECONDS = 20
+_SECOND_LOOKS = 3  # at a page that is quiet, but still a shell
+_SECOND_LOOK_SECONDS = 0.3
+_STILL_EMPTY = "The page is nearly empty even after its scripts ran. Try waitForSelector."
+
+
+class Renderer:
+    def __init__(self, settings: FetchSettings, http: HttpClient, manners: Manners) -> None:
+        known: dict[str, Browser] = {
+            "lightpanda": Lightpanda(settings, http.user_agent),
+            "chromium": Chromium(settings, http.user_agent, http.proxy.port),
+        }
+        self._known = list(known.values())
+        self._browsers = [known[name] for name in settings.browsers if name in known]
+        for browser in self._known:
+            if browser not in self._browsers:
+                browser.obstacle = f"left out of TAMIS_BROWSERS; {browser.obstacle or 'add it'}"
+        self._http = http
+        self._outside = Outside(http, manners, Assets(), settings.render_download_mib * MIB)
+        self._slots = asyncio.Semaphore(settings.render_slots)
+
+    @property
+    def is_available(self) -> bool:
+        return any(not browser.obstacle for browser in self._browsers)
+
+    def require(self, rendering: Rendering) -> list[Browser]:
+        """The browsers to try. Raises, before any work, if the job cannot be done."""
+        for action in rendering.actions:
+            if action.type == "press":
+                key_event(action.key or "")
+        able = [b for b in self._browsers if not b.obstacle]
+        able = [b for b in able if b.takes_screenshots or not rendering.screenshot]
+        if not able:
+            raise self._unavailable(rendering, {})
+        # Scrolling means little without a layout.
+        scrolls = any(action.type == "scroll" for action in rendering.actions)
+        return sorted(able, key=lambda b: scrolls and not b.takes_screenshots)
+
+    async def render(
+        self, context: Context, request: FetchRequest, via: Exit | None, document: Fetched
+    ) -> Fetched:
+        assert request.rendering
+        if not document.source.is_html:
+            if request.rendering.screenshot:
+                raise UnsupportedContent("Only a web page has a screenshot.")
+            return document
+        context.progress("render")
+        failures: dict[str, BrowserFailed] = {}
+        empty = None
+        async with self._slots:
+            browsers = self.require(request.rendering)
+            for browser in browsers:
+                try:
+                    is_last = browser is browsers[-1]
+                    page = await self._in(browser, is_last, context, request, via, document)
+                except BrowserFailed as failure:
+                    failures[browser.name] = failure
+                    continue
+                if page.kind != "js_shell":
+                    return page
+                empty = page
+                if browser.takes_screenshots:
+                    break
+                failures[browser.name] = CannotStart("the page stayed empty")
+        if empty and (empty.browser not in failures or document.kind != "js_shell"):
+            return replace(empty, warnings=[_STILL_EMPTY])
+        if all(isinstance(failure, CannotStart) for failure in failures.values()):
+            raise self._unavailable(request.rendering, failures)
+        causes = "; ".join(f"{name}: {failure}" for name, failure in failures.items())
+        raise FetchFailed(f"The page could not be rendered ({causes}).")
+
+    async def diagnose(self) -> list[Finding]:
+        findings = []
+        for browser in self._known:
+            obstacle = browser.obstacle or await self._probe(browser)
+            does = "renders, and takes screenshots" if browser.takes_screenshots else "renders"
+            findings.append(Finding(name=browser.name, ok=not obstacle, detail=obstacle or does))
+        return findings
+
+    async def close(self) -> None:
+        for browser in self._browsers:
+            await browser.close()
+
+    async def _probe(self, browser: Browser) -> str | None:
+        try:
+            closed_port = self._http.proxy.port
+            async with (
+                self._slots,
+                asyncio.timeout(_PROBE_SECONDS),
+                browser.tab(closed_port) as tab,
+            ):
+                await tab.call("Runtime.evaluate", expression="1")
+        except (BrowserFailed, TimeoutError) as failure:
+            return str(failure) or f"it did not start in {_PROBE_SECONDS} s"
+        return None
+
+    def _unavailable(self, rendering: Rendering, failures: dict[str, BrowserFailed]) -> Unavailable:
+        wanted = [b for b in self._known if b.takes_screenshots or not rendering.screenshot]
+        states = " ".join(f"{b.name.title()}: {failures.get(b.name, b.obstacle)}." for b in wanted)
+        if rendering.screenshot:
+            return Unavailable(f"A screenshot needs a full browser. {states}")
+        return Unavailable(f"This page needs a browser, unless you set render to 'never'. {states}")
+
+    async def _in(
+        self,
+        browser: Browser,
+        is_last: bool,
+        context: Context,
+        request: FetchRequest,
+        via: Exit | None,
+        document: Fetched,
+    ) -> Fetched:
+        traffic = Traffic(self._outside, context, request, via, document)
+        gate = Gate(self._http.proxy, via, traffic.count)
+        async with gate.open(), browser.tab(gate.port) as tab:
+            try:
+                async with asyncio.TaskGroup() as tasks:
+                    with closing(Interceptor(tab, traffic, gate, tasks)) as network:
+                        driver = Driver(tab, network, context, is_last)
+                        page = await self._drive(driver, request, traffic, document)
+            except ExceptionGroup as failures:
+                raise failures.exceptions[0] from None
+        egress = "residential/browser" if via else "direct/browser"
+        return replace(page, egress=egress, browser=browser.name)
+
+    async def _drive(
+        self, driver: Driver, request: FetchRequest, traffic: Traffic, document: Fetched
+    ) -> Fetched:
+        rendering = request.rendering
+        assert rendering
+        await driver.load(traffic.url.href + request.url.fragment, request, self._http.user_agent)
+        if rendering.wait_selector:
+            await driver.wait_for(rendering.wait_selector)
+        await asyncio.sleep(rendering.wait_ms / 1000)
+        for action in rendering.actions:
+            await driver.act(action)
+        page = await _read(driver, traffic, document)
+        if not rendering.actions and await driver.may_have_failed() and _same_text(page, document):
+            raise BrowserFailed("a script failed in it")
+        for _ in range(_SECOND_LOOKS):
+            if page.kind == "js_shell" and driver.has_time(2 * _SECOND_LOOK_SECONDS):
+                await asyncio.sleep(_SECOND_LOOK_SECONDS)
+                await driver.settle()
+                page = await _read(driver, traffic, document)
+        return replace(page, screenshot=await driver.screenshot()) if rendering.screenshot else page
+
+
+async def _read(driver: Driver, traffic: Traffic, document: Fetched) -> Fetched:
+    address, body = await driver.read()
+    if traffic.too_large:
+        raise traffic.too_large
+    url, response = traffic.url, traffic.response
+    # A script may change the path that is shown, but never the origin.
+    with suppress(TamisError):
+        if (shown := parse_url(address)).origin == url.origin:
+            url = shown
+    if not Source(response.body, response.headers.get("content-type", "")).is_html:
+        return Fetched(url.href, response.status, response.headers, response.body, time.time())
+    verdict = classify(Source(body, _MARKUP, url.href))
+    if verdict.is_block:
+        raise Refused(url.origin, verdict, response.status)
+    # What scripts fetch can change while the document does not, so a 304 would prove nothing.
+    headers = {n: v for n, v in response.headers.items() if n not in ("etag", "last-modified")}
+    headers["content-type"] = _MARKUP
+    page = Fetched(url.href, response.status, headers, body, time.time(), kind=verdict.kind)
+    # However little the scripts added, that is the page.
+    if verdict.kind == "js_shell" and not is_blank(body) and not _same_text(page, document):
+        return replace(page, kind="ok")
+    return page
+
+
+def _same_text(one: Fetched, other: Fetched) -> bool:
+    return rough_text(one.source.text()) == rough_text(other.source.text())

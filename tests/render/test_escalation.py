@@ -1,0 +1,149 @@
+"""When a browser is used, which one, and what becomes of its processes."""
+
+import base64
+import os
+import signal
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from threading import Event
+
+import pytest
+
+from support.browsers import browser_processes, browser_settings, is_gone, shell
+from support.service import Service, wait_until
+from support.site import Page
+
+
+@pytest.fixture(scope="module")
+def both(tmp_path_factory):
+    settings = browser_settings("lightpanda", "chromium") | {"TAMIS_BROWSER_IDLE_SECONDS": "1"}
+    with Service(tmp_path_factory.mktemp("both") / "home", **settings) as service:
+        yield service
+
+
+def product(name, price=None):
+    """Its price, if it has one, is written by a script."""
+    code = f"document.querySelector('.price').append('$' + {price})" if price else ""
+    return f"""<title>{name}</title><script src=/site.js></script><main><h1>{name}</h1>
+    <p class=about>Made by hand in our workshop on the quay, from materials that we would be glad
+    to use at home, and sent in a box that can be used again.</p><p class=price></p></main>
+    <script>{code}</script>"""
+
+
+def test_a_static_page_starts_no_browser_and_a_shell_takes_the_light_one(both, site):
+    site["/static"], site["/app"] = product("Kettle"), shell("show('Rendered')")
+    assert both.scrape(site.url + "/static")["meta"]["egress"] == "direct/http"
+    assert not site.hits("/site.js")
+    unrendered = both.scrape(site.url + "/app", render="never")
+    assert "shell" in " ".join(unrendered["warnings"])
+    first, second = (both.scrape(site.url + "/app") for _ in range(2))
+    assert (first["markdown"].strip(), first["meta"]["browser"]) == ("Rendered", "lightpanda")
+    assert (second["markdown"], second["meta"]["tier"]) == (first["markdown"], "cache")
+
+
+def test_an_unchanged_shell_is_rendered_again(both, site):
+    def app(visit):
+        page = shell("fetch('/stock').then((r) => r.text()).then(show)")
+        unchanged = visit.headers["If-None-Match"]
+        return Page("" if unchanged else page, 304 if unchanged else 200, {"ETag": '"1"'})
+
+    site["/"] = app
+    for stock in ("three", "two"):
+        site["/stock"] = stock
+        assert both.scrape(site.url, maxAgeMs=0)["markdown"].strip() == stock
+
+
+@pytest.mark.parametrize("light", ["", "missingFeature()"])
+def test_chromium_takes_over_an_empty_page_and_stops_when_idle(both, site, light):
+    site["/"] = shell(f"if (window.chrome) show('Full'); else {{ {light} }}")
+    reply = both.scrape(site.url)
+    assert (reply["markdown"].strip(), reply["meta"]["browser"]) == ("Full", "chromium")
+    wait_until(lambda: not browser_processes(both))
+
+
+def test_chromium_takes_over_an_action(both, site):
+    site["/"] = shell(
+        "show('Start'); if (window.chrome) document.body.append(document.createElement('button'))"
+    )
+    reply = both.scrape(site.url, actions=[{"type": "click", "selector": "button"}])
+    assert reply["meta"]["browser"] == "chromium"
+
+
+def test_a_screenshot_loads_images(both, site):
+    site["/"] = "<h1>Kettle</h1><img src=/kettle.png><div style='height: 2000px'></div>"
+    reply = both.scrape(site.url, formats=["screenshot", "markdown"])
+    png = base64.b64decode(reply["screenshot"])
+    assert (png[:4], int.from_bytes(png[16:20])) == (b"\x89PNG", 1280)
+    assert int.from_bytes(png[20:24]) > 2000
+    assert "Kettle" in reply["markdown"]
+    assert site.hits("/kettle.png")
+    assert "screenshot" not in both.scrape(site.url, render="always")
+
+
+def test_fields_that_scripts_write_are_taught_and_read(both, site):
+    for number, name in enumerate(["Kettle", "Teapot", "Strainer"]):
+        site[f"/{name}"] = product(name, 40 + number)
+    pages = [{"url": f"{site.url}/Kettle", "data": {"name": "Kettle", "price": "$40"}}]
+    assert both.post("/v1/extractors", fields=["name", "price"], pages=pages).status_code == 201
+    for name, price in [("Teapot", "$41"), ("Strainer", "$42")]:
+        reply = both.scrape(f"{site.url}/{name}", fields=["name", "price"])
+        assert reply["data"] == {"name": name, "price": price}
+        assert reply["meta"]["egress"] == "direct/browser"
+        assert len(site.hits(f"/{name}")) == 1
+
+
+def test_a_browser_that_does_not_help_is_tried_once_for_a_layout(both, site):
+    site.fallback = lambda visit: product(visit.path[1:])
+    pages = [{"html": product("Kettle"), "url": site.url, "data": {"name": "Kettle"}}]
+    both.post("/v1/extractors", fields=["name", "isbn"], pages=pages)
+    site["/site.js"] = ""
+    for name in ("Teapot", "Strainer", "Caddy"):
+        reply = both.scrape(f"{site.url}/{name}", fields=["name", "isbn"])
+        assert reply["data"] == {"name": name, "isbn": None}
+        assert reply["meta"]["egress"] == "direct/http"
+    assert len(site.hits("/site.js")) == 1
+
+
+def test_with_no_browser_a_shell_says_how_to_get_one(serve, site):
+    tamis = serve(TAMIS_LIGHTPANDA_PATH="/bin/false", TAMIS_CHROMIUM_PATH="/absent")
+    site["/app"], site["/Kettle"] = shell("show('Rendered')"), product("Kettle", 40)
+    error = tamis.scrape(site.url + "/app")["error"]
+    assert error["code"] == "unavailable"
+    assert "apt install chromium" in error["message"]
+    findings = {f["name"]: f["ok"] for f in tamis.http.get("/v1/doctor").json()["findings"]}
+    assert (findings["lightpanda"], findings["chromium"]) == (False, False)
+    pages = [{"url": f"{site.url}/Kettle", "data": {"name": "Kettle"}}]
+    tamis.post("/v1/extractors", fields=["name", "price"], pages=pages)
+    reply = tamis.scrape(site.url + "/Kettle", fields=["name", "price"])
+    assert reply["data"] == {"name": "Kettle", "price": None}
+
+
+def test_doctor_starts_each_browser(both):
+    findings = {f["name"]: f["ok"] for f in both.http.get("/v1/doctor").json()["findings"]}
+    assert (findings["lightpanda"], findings["chromium"]) == (True, True)
+
+
+@pytest.mark.parametrize("browser", ["lightpanda", "chromium"])
+def test_slots_crashes_and_kill_9(serve, site, browser):
+    tamis = serve(**browser_settings(browser), TAMIS_RENDER_SLOTS="1")
+    release = Event()
+    site["/slow.js"] = lambda _: release.wait(60) and ""
+    site["/slow"] = shell("show('slow')", "<script src=/slow.js></script>")
+    site["/quick"] = shell("show('quick')")
+    with ThreadPoolExecutor() as pool:
+        crashed = pool.submit(tamis.scrape, site.url + "/slow")
+        wait_until(lambda: site.hits("/slow.js"))
+        assert tamis.scrape(site.url + "/quick", timeoutMs=700)["error"]["code"] == "timeout"
+        keeper = browser_processes(tamis)[0]
+        keeper.children()[0].kill()
+        assert crashed.result()["error"]["code"] == "fetch_failed"
+        assert tamis.scrape(site.url + "/quick")["markdown"].strip() == "quick"
+
+        pool.submit(tamis.scrape, site.url + "/slow")
+        wait_until(lambda: len(site.hits("/slow.js")) == 2)
+        processes = browser_processes(tamis)
+        folder = Path(processes[0].cmdline()[3])
+        assert folder.exists()
+        os.kill(tamis.process.pid, signal.SIGKILL)
+        wait_until(lambda: all(map(is_gone, processes)) and not folder.exists())
+        release.set()
