@@ -43,7 +43,7 @@ def test_racing_starts_migrate_once(settings):
         database = open_database(settings)
         try:
             return database.write_now(
-                lambda c: c.scalar(select(func.count()).select_from(accounts))
+                lambda c: c.scalar(select(func.count()).where(accounts.c.id == "local"))
             )
         finally:
             database.close()

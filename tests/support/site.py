@@ -54,7 +54,7 @@ class _Handler(BaseHTTPRequestHandler):
         for chunk in [body] if isinstance(body, bytes) else body:
             self.wfile.write(chunk)
 
-    do_POST = do_GET
+    do_POST = do_DELETE = do_GET
 
     def log_message(self, *_):
         pass

@@ -158,6 +158,7 @@ class ExtractorUsed(Reply):
 class Meta(Reply):
     tier: Tier
     tokens: int = 0
+    tokens_saved: int = Field(0, description="About what a model would have read in its place.")
     credits: float = 0
     egress: str = "none"
     browser: str | None = None

@@ -32,10 +32,10 @@ class Background:
 
 @asynccontextmanager
 async def open_background(
-    settings: Settings, database: Database, engine: Engine, new_context: ContextMaker
+    settings: Settings, database: Database, engine: Engine, node: Node, new_context: ContextMaker
 ) -> AsyncIterator[Background]:
     woken = asyncio.Event()
-    vault, node = Vault(settings), Node(settings, database)
+    vault = Vault(settings)
     webhooks = Webhooks(database, vault, engine.fetcher, node.private_id)
     endings = Endings(settings, webhooks)
     runner = Runner(database, vault, engine, endings, new_context, node.id)

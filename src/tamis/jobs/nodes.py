@@ -22,6 +22,11 @@ class Node:
         self._held: BaseFileLock | None = None
         self._beaten = self._steady_since = 0.0
 
+    @property
+    def is_known(self) -> bool:
+        """Once it has told the others that it lives, it must go on doing so."""
+        return bool(self._beaten)
+
     async def beat(self) -> None:
         now = time.time()
         if now - self._beaten < self._patience / 6:
@@ -60,7 +65,7 @@ class Node:
 
     async def leave(self) -> None:
         """Lets the others take over at once."""
-        if self._beaten:
+        if self.is_known:
             gone = update(nodes).where(nodes.c.id == self.id).values(seen_at=0)
             await self._database.write(lambda c: c.execute(gone))
 

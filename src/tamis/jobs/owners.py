@@ -4,10 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from sqlalchemy import Connection, select
+
 from tamis.context import Context
-from tamis.contract.errors import InvalidRequest, TamisError
+from tamis.contract.errors import InvalidRequest, NotFound, TamisError
 from tamis.contract.scrape import ScrapeOptions
 from tamis.net.urls import parse_url
+from tamis.store.tables.accounts import accounts
 
 _SECRET_OPTIONS = ("headers", "cookies", "actions")
 
@@ -18,6 +21,12 @@ class Owner:
     scopes: list[str] | None = None  # of the key that asked; None stands for all
     most_jobs: int = 10_000  # unfinished
     most_watches: int = 10_000
+
+    def lock(self, connection: Connection) -> None:
+        """So that requests at the same moment cannot each find room under a limit."""
+        row = select(accounts.c.id).filter_by(id=self.account).with_for_update(key_share=True)
+        if connection.scalar(row) is None:
+            raise NotFound("This account no longer exists.")
 
 
 ContextMaker = Callable[[Owner], Context]

@@ -7,6 +7,7 @@ from that row. So a crash between storing and submitting loses nothing, and noth
 import asyncio
 import logging
 import time
+from collections import Counter
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -63,7 +64,7 @@ class Scheduler:
         self._swept = 0.0
 
         mine, now = node.private_id, bindparam("now", type_=Double)
-        self._jobs = select(jobs.c.id, jobs.c.seeded).order_by(jobs.c.created_at)
+        self._jobs = select(jobs.c.id, jobs.c.account_id, jobs.c.seeded).order_by(jobs.c.created_at)
         self._jobs = self._jobs.where(UNFINISHED, jobs.c.private_node == mine)
         ours = deliveries.c.private_node == mine
         if not mine:
@@ -89,8 +90,9 @@ class Scheduler:
 
     async def _tick(self) -> None:
         due, seeded = await self._database.read(self._survey)
-        if due or self._durable.is_launched:
+        if due or self._node.is_known:
             await self._node.beat()
+        if due or self._durable.is_launched:
             await self._durable.launch()
             await self._take_over()
         for work in due:
@@ -107,7 +109,13 @@ class Scheduler:
     def _survey(self, connection: Connection) -> tuple[list[Due], list[str]]:
         now = {"now": time.time()}
         unfinished = connection.execute(self._jobs.limit(_AT_ONCE)).all()
-        due = [Due("jobs", (job.id,)) for job in unfinished]
+        due = []
+        places: Counter[str] = Counter()
+        for job in unfinished:
+            # In hosted mode, one account's jobs must not take every place in the queue.
+            places[job.account_id] += self._settings.accounts
+            if places[job.account_id] <= self._settings.account_jobs_running:
+                due.append(Due("jobs", (job.id,)))
         for delivery in connection.execute(self._deliveries.limit(_AT_ONCE), now):
             due.append(Due("webhooks", (delivery.id, len(delivery.attempts))))
         if not self._node.private_id:

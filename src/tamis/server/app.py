@@ -42,6 +42,11 @@ def create_app(
     )
     for routes in (health, scrape, extractors, jobs, watches, doctor):
         app.include_router(routes.router)
+    if settings.accounts:
+        from tamis.server.routes.hosted import account, auth, billing, demo
+
+        for routes in (auth, account, billing, *([demo] if settings.demo else [])):
+            app.include_router(routes.router)
     for kind in (TamisError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, handle_failure)
     origins = OriginPolicy(settings)

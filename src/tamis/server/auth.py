@@ -21,7 +21,7 @@ class Caller:
     def owner(self) -> Owner:
         return Owner(self.account)
 
-    def context(self, scope: str) -> Context:
+    def context(self, scope: str | None) -> Context:
         """A new context for work that needs this scope; `Forbidden` if the caller lacks it."""
         return Context(self.account)
 

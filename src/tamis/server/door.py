@@ -13,11 +13,13 @@ from tamis.server.origins import OriginPolicy
 from tamis.server.replies import as_error, error_reply
 
 # Everything else needs a key, so a new route is closed until it is listed here.
-PUBLIC_PATHS = frozenset({"/", "/health", "/ready", "/openapi.json"})
+PUBLIC_PATHS = frozenset({
+    "/", "/health", "/ready", "/openapi.json",
+    "/v1/auth/register", "/v1/auth/login", "/v1/demo", "/v1/billing/webhook",
+})  # fmt: skip
 PUBLIC_FOLDER = "/console/"
 
 _BODIES_AT_ONCE = 512 * MIB
-_TOO_LARGE = f"The request's body is over the limit of {MAX_FILE_BYTES // MIB} MiB."
 _QUIET_PATHS = frozenset({"/health", "/ready", "/metrics"})
 
 log = logging.getLogger(__name__)
@@ -40,8 +42,7 @@ class Door:
             message = await receive()
             size += (more := len(message.get("body", b"")))
             self._bytes_held += more
-            if size > MAX_FILE_BYTES:
-                raise TooLarge(_TOO_LARGE)
+            _check_size(scope, size)
             if size > MIB and self._bytes_held > _BODIES_AT_ONCE:
                 raise Overloaded("Too many large requests at once. Try again.", {"retryAfter": 1})
             return message
@@ -80,5 +81,10 @@ class Door:
             bearer = token.strip() if scheme.lower() == "bearer" else None
             state = scope["state"]
             state["caller"] = await state["services"].authenticator.identify(bearer)
-        if int(headers.get(b"content-length", 0)) > MAX_FILE_BYTES:
-            raise TooLarge(_TOO_LARGE)
+        _check_size(scope, int(headers.get(b"content-length", 0)))
+
+
+def _check_size(scope: Scope, size: int) -> None:
+    most = MAX_FILE_BYTES if "caller" in scope["state"] else MIB  # less, from a stranger
+    if size > most:
+        raise TooLarge(f"The request's body is over the limit of {most // MIB} MiB.")

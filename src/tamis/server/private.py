@@ -37,7 +37,7 @@ def _follow_parent(server: Server) -> None:
 def main() -> None:
     configure_logs(logging.WARNING)
     try:
-        settings = load_settings(**json.loads(sys.stdin.readline()), private=True)
+        settings = load_settings(**json.loads(sys.stdin.readline()), private=True, accounts=False)
         with listen(settings) as listener, closing(open_database(settings)) as database:
             server = Server(
                 settings, database, "private", lambda: _tell_parent(url=local_url(settings))

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
 from starlette.requests import Request
@@ -11,6 +11,7 @@ from tamis.context import Context
 from tamis.engine.admission import Admission
 from tamis.engine.assembly import Engine, open_engine
 from tamis.jobs.assembly import Background, open_background
+from tamis.jobs.nodes import Node
 from tamis.server.auth import Authenticator, Caller, SingleKey
 from tamis.settings import Settings
 from tamis.store.database import Database
@@ -32,14 +33,25 @@ class Services:
 async def open_services(
     settings: Settings, database: Database, instance: str, stopping: asyncio.Event
 ) -> AsyncIterator[Services]:
-    async with open_engine(settings, database) as engine:
+    async with AsyncExitStack() as parts:
+        engine = await parts.enter_async_context(open_engine(settings, database))
         engine.fetcher.guard.own_ports.add(settings.port)
-        keys = SingleKey(settings.api_key.get_secret_value() if settings.api_key else None)
-        admission = Admission(settings.max_running, settings.max_waiting)
-        async with open_background(settings, database, engine, keys.context_for) as background:
-            yield Services(
-                settings, database, engine, background, admission, keys, stopping, instance
+        node = Node(settings, database)
+        key = settings.api_key.get_secret_value() if settings.api_key else None
+        keys: Authenticator = SingleKey(key)
+        if settings.accounts:
+            from tamis.accounts.hosting import open_hosting
+            from tamis.server.hosted import AccountKeys
+
+            hosting = await parts.enter_async_context(
+                open_hosting(settings, database, engine, node)
             )
+            keys = AccountKeys(hosting, key)
+        background = await parts.enter_async_context(
+            open_background(settings, database, engine, node, keys.context_for)
+        )
+        admission = Admission(settings.max_running, settings.max_waiting)
+        yield Services(settings, database, engine, background, admission, keys, stopping, instance)
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +78,6 @@ def services_of(request: Request) -> Services:
     return services
 
 
-def authorise(request: Request, scope: str) -> Visit:
+def authorise(request: Request, scope: str | None) -> Visit:
     caller: Caller = request.scope["state"]["caller"]
     return Visit(services_of(request), caller, caller.context(scope))

@@ -5,14 +5,17 @@ from typing import Any
 from pydantic import ValidationError
 
 from tamis.contract.errors import InvalidRequest
+from tamis.settings.accounts import AccountSettings
 from tamis.settings.compiler import CompilerSettings
 from tamis.settings.fetch import FetchSettings
 from tamis.settings.jobs import JobSettings
 from tamis.settings.service import ServiceSettings
 
 
-class Settings(ServiceSettings, FetchSettings, CompilerSettings, JobSettings):
-    pass
+class Settings(ServiceSettings, FetchSettings, CompilerSettings, JobSettings, AccountSettings):
+    @property
+    def needs_key(self) -> bool:
+        return self.accounts or self.api_key is not None
 
 
 def load_settings(**overrides: Any) -> Settings:

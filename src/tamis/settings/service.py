@@ -33,10 +33,6 @@ class ServiceSettings(Group):
     always_revalidate: bool = Field(False, description="Treat every request as `maxAgeMs: 0`.")
     private: bool = False  # started by a client, for itself alone
 
-    @property
-    def needs_key(self) -> bool:
-        return self.api_key is not None
-
     @field_validator("home")
     @classmethod
     def _expanded(cls, home: Path) -> Path:

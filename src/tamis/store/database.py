@@ -14,7 +14,7 @@ from sqlalchemy import URL, Connection, Engine, QueuePool, Table, create_engine,
 from sqlalchemy.exc import DatabaseError, InterfaceError, OperationalError
 
 from tamis.contract.errors import Unavailable
-from tamis.settings.service import ServiceSettings
+from tamis.settings import Settings
 from tamis.store.migrate import migrate
 
 if TYPE_CHECKING:
@@ -69,7 +69,7 @@ class Database:
             raise Unavailable(f"The database failed: {cause}", retryable=True) from failure
 
 
-def open_database(settings: ServiceSettings) -> Database:
+def open_database(settings: Settings) -> Database:
     if settings.ephemeral:
         return _migrated(_sqlite(memory_url()))
     make_home(settings.home)
@@ -80,7 +80,9 @@ def open_database(settings: ServiceSettings) -> Database:
     with FileLock(settings.home / "tamis.lock", mode=0o600):
         path.touch(mode=0o600)
         try:
-            return _migrated(_sqlite(URL.create("sqlite", database=str(path))))
+            return _migrated(
+                _sqlite(URL.create("sqlite", database=str(path)), wipes=settings.accounts)
+            )
         except DatabaseError as failure:
             raise Unavailable(f"Cannot open {path}: {failure.orig}") from failure
 
@@ -107,7 +109,7 @@ def _migrated(engine: Engine) -> Database:
     return database
 
 
-def _sqlite(url: URL) -> Engine:
+def _sqlite(url: URL, wipes: bool = False) -> Engine:
     options = {"timeout": 30, "check_same_thread": False, "isolation_level": None}
     engine = create_engine(url, connect_args=options, poolclass=QueuePool, hide_parameters=True)
 
@@ -115,6 +117,8 @@ def _sqlite(url: URL) -> Engine:
     def configure(connection: sqlite3.Connection, _: Any) -> None:
         connection.execute("PRAGMA journal_mode=WAL")
         connection.execute("PRAGMA foreign_keys=ON")
+        # A deleted account must not linger in the file's free pages.
+        connection.execute(f"PRAGMA secure_delete={int(wipes)}")
 
     return engine
 

@@ -94,6 +94,7 @@ class Jobs:
         await self._node.beat()
 
         def create(connection: Connection) -> Row[Any]:
+            owner.lock(connection)
             new = self._database.upsert(jobs).values(row).on_conflict_do_nothing().returning(jobs)
             if (job := connection.execute(new).first()) is None:
                 return _replayed(connection, row)
@@ -115,9 +116,9 @@ class Jobs:
             job.webhook_secret = self._vault.open(created.sealed).get("secret")
         return job
 
-    async def all(self, account: str) -> list[Job]:
+    async def all(self, account: str, most: int | None = _LISTED) -> list[Job]:
         query = select(jobs).where(jobs.c.account_id == account).order_by(jobs.c.created_at.desc())
-        rows = await self._database.read(lambda c: c.execute(query.limit(_LISTED)).all())
+        rows = await self._database.read(lambda c: c.execute(query.limit(most)).all())
         return [self._endings.describe(row) for row in rows]
 
     async def get(self, account: str, job_id: str) -> Job:

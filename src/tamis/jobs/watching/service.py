@@ -23,6 +23,7 @@ from tamis.jobs.watching.schedule import DEFAULT_INTERVAL, next_run
 from tamis.jobs.webhooks import Webhooks, new_secret
 from tamis.net.urls import parse_url
 from tamis.store.database import Database
+from tamis.store.paging import newest_first
 from tamis.store.tables.watches import events, readings, watched_pages, watches
 from tamis.store.tables.webhooks import deliveries
 from tamis.store.vault import Vault
@@ -70,6 +71,7 @@ class Watches:
         }
 
         def create(connection: Connection) -> None:
+            owner.lock(connection)
             connection.execute(insert(watches), row)
             owned = select(func.count()).where(watches.c.account_id == owner.account)
             if connection.execute(owned).scalar_one() > owner.most_watches:
@@ -91,13 +93,16 @@ class Watches:
     async def get(self, account: str, watch_id: str) -> Watch:
         return _describe(await self._find(account, watch_id))
 
-    async def change(self, account: str, watch_id: str, patch: WatchPatch) -> Watch:
+    async def change(self, owner: Owner, watch_id: str, patch: WatchPatch) -> Watch:
+        account = owner.account
         watch = await self._find(account, watch_id)
         request = _patched(self._runs.request_of(watch), patch)
         pages = select(watched_pages.c.url).filter_by(watch_id=watch_id)
         _vet(request, await self._database.read(lambda c: c.scalars(pages).all()))
         await self._webhooks.vet(patch.webhook)
         row = self._stored(request, self._vault.open(watch.sealed)["secret"])
+        if patch.scrape:
+            row["scopes"] = owner.scopes  # or a weak key could borrow those of the one that made it
         following = next_run(request, time.time())
         paused = watch.next_run_at is None if patch.paused is None else patch.paused
         if paused:
@@ -151,11 +156,8 @@ class Watches:
     async def _history(
         self, table: Table, which: ColumnElement[bool], before: int | None, limit: int
     ) -> tuple[list[Any], str | None]:
-        query = select(table.c.id, table.c.body).where(which).order_by(table.c.id.desc())
-        query = query if before is None else query.where(table.c.id < before)
-        rows = await self._database.read(lambda c: c.execute(query.limit(limit + 1)).all())
-        cursor = str(rows[limit - 1].id) if len(rows) > limit else None
-        return [row.body for row in rows[:limit]], cursor
+        rows, cursor = await newest_first(self._database, select(table).where(which), before, limit)
+        return [row.body for row in rows], cursor
 
     def _stored(self, request: WatchRequest, secret: str) -> dict[str, Any]:
         stored = request.model_dump(exclude_defaults=True)

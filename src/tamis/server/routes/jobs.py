@@ -10,6 +10,7 @@ from tamis.contract.errors import TamisError
 from tamis.contract.jobs import Job
 from tamis.jobs.crawling.service import Jobs
 from tamis.server.events import EVENT_STREAM, event, event_stream
+from tamis.server.paging import Limit
 from tamis.server.replies import json_reply
 from tamis.server.services import Visit, authorise
 
@@ -17,7 +18,6 @@ router = APIRouter(prefix="/v1", tags=["jobs"])
 
 IdempotencyKey = Annotated[str | None, Header(min_length=1, max_length=255)]
 Cursor = Annotated[str | None, Query(pattern=r"^[0-9]{0,9}$")]
-Limit = Annotated[int, Query(ge=1, le=1000)]
 
 _POLL_SECONDS = 0.2
 _POLLS_A_HEARTBEAT = 50

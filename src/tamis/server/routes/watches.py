@@ -1,17 +1,14 @@
-from typing import Annotated
-
-from fastapi import APIRouter, Query, Request
+from fastapi import APIRouter, Request
 
 from tamis.contract import watches as contract
 from tamis.contract.jobs import DeliveryList
 from tamis.contract.watches import Watch
 from tamis.jobs.watching.service import Watches
-from tamis.server.routes.jobs import Limit
+from tamis.server.paging import Before, Limit, position
 from tamis.server.services import authorise
 
 router = APIRouter(prefix="/v1/watches", tags=["watches"])
 
-Cursor = Annotated[str | None, Query(pattern=r"^[0-9]{0,18}$")]
 _LONGEST_MS = 170_000
 
 
@@ -42,8 +39,8 @@ async def get_watch(id: str, request: Request) -> Watch:
 
 @router.patch("/{id}", summary="Pause, reschedule, or give new cookies")
 async def change_watch(id: str, body: contract.WatchPatch, request: Request) -> Watch:
-    watches, account = _watches(request)
-    return await watches.change(account, id, body)
+    visit = authorise(request, "watches")
+    return await visit.services.background.watches.change(visit.caller.owner, id, body)
 
 
 @router.delete("/{id}", status_code=204, summary="Delete a watch and its history")
@@ -61,18 +58,18 @@ async def run_watch(id: str, request: Request) -> contract.WatchRun:
 
 @router.get("/{id}/changes", summary="What changed, with diffs")
 async def watch_changes(
-    id: str, request: Request, limit: Limit = 100, cursor: Cursor = None
+    id: str, request: Request, limit: Limit = 100, cursor: Before = None
 ) -> contract.ChangeList:
     watches, account = _watches(request)
-    return await watches.changes(account, id, int(cursor) if cursor else None, limit)
+    return await watches.changes(account, id, position(cursor), limit)
 
 
 @router.get("/{id}/readings", summary="Every check")
 async def watch_readings(
-    id: str, request: Request, limit: Limit = 100, cursor: Cursor = None
+    id: str, request: Request, limit: Limit = 100, cursor: Before = None
 ) -> contract.ReadingList:
     watches, account = _watches(request)
-    return await watches.readings(account, id, int(cursor) if cursor else None, limit)
+    return await watches.readings(account, id, position(cursor), limit)
 
 
 @router.get("/{id}/deliveries", summary="The log of a watch's webhooks")

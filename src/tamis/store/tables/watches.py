@@ -1,6 +1,5 @@
 from sqlalchemy import (
     JSON,
-    BigInteger,
     Boolean,
     Column,
     Double,
@@ -10,11 +9,7 @@ from sqlalchemy import (
     Text,
 )
 
-from tamis.store.tables import metadata, owner
-
-
-def _serial() -> Column[int]:
-    return Column("id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True)
+from tamis.store.tables import metadata, owner, serial
 
 
 def _watch() -> ForeignKey:
@@ -50,7 +45,7 @@ watched_pages = Table(
 readings = Table(
     "watch_readings",
     metadata,
-    _serial(),
+    serial(),
     Column("watch_id", Text, _watch(), nullable=False, index=True),
     Column("size", Integer, nullable=False),
     Column("body", JSON, nullable=False),
@@ -59,7 +54,7 @@ readings = Table(
 events = Table(
     "watch_events",
     metadata,
-    _serial(),
+    serial(),
     Column("watch_id", Text, _watch(), nullable=False, index=True),
     Column("kind", Text, nullable=False),
     Column("announced", Boolean, nullable=False, default=False),

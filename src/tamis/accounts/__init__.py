@@ -1,0 +1,1 @@
+"""Hosted mode: accounts, keys, credits, receipts and payment. Loaded only when it is on."""

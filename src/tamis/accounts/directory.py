@@ -1,0 +1,122 @@
+"""An account's life: registering, logging in, its password, its end."""
+
+import secrets
+import time
+from typing import Any
+
+from sqlalchemy import Connection, Row, delete, select, update
+
+from tamis.accounts.keys import Holder, issue
+from tamis.accounts.ledger import post, to_credits, to_units
+from tamis.accounts.limits import Allowances
+from tamis.accounts.passwords import Passwords
+from tamis.contract.accounts import Account, Key, Login, PasswordChange, Registration
+from tamis.contract.errors import Forbidden, InvalidRequest, NotFound, Unauthorized
+from tamis.settings.accounts import AccountSettings
+from tamis.store.database import Database
+from tamis.store.tables.accounts import accounts, api_keys
+
+LOGIN_SECONDS = 30 * 86400
+_FAILURE_WINDOW = 600
+_ADDRESSES_AN_EMAIL = 5  # more than one, or any stranger could lock an owner out
+
+
+def describe(row: Row[Any]) -> Account:
+    return Account(**row._mapping, credits=to_credits(row.balance))
+
+
+class Directory:
+    def __init__(self, settings: AccountSettings, database: Database) -> None:
+        self._settings = settings
+        self._database = database
+        self._allowances = Allowances(database)
+        self._passwords = Passwords()
+
+    async def register(self, registration: Registration, address: str) -> Key:
+        if self._settings.registration_closed:
+            raise Forbidden("Registration is closed. Ask the operator for an account.")
+        limit = {f"register {address}": self._settings.registrations_per_hour}
+        await self._allowances.spend("registrations", 3600, limit)
+        return await self.create(registration)
+
+    async def create(self, registration: Registration) -> Key:
+        account = f"acct_{secrets.token_hex(8)}"
+        new = self._database.upsert(accounts).values(
+            id=account,
+            created_at=time.time(),
+            email=registration.email,
+            password_hash=await self._passwords.hash(registration.password),
+        )
+
+        def create(connection: Connection) -> Key:
+            if not connection.scalar(new.on_conflict_do_nothing().returning(accounts.c.id)):
+                raise InvalidRequest("This email already has an account. Log in instead.")
+            post(connection, account, "grant", to_units(self._settings.signup_credits), "sign-up")
+            return issue(connection, account, "first key")
+
+        return await self._database.write(create)
+
+    async def log_in(self, login: Login, address: str) -> Key:
+        query = select(accounts).filter_by(email=login.email)
+        row = await self._database.read(lambda c: c.execute(query).first())
+        wrong = Unauthorized("The email or the password is wrong.")
+        stored = row.password_hash if row else None
+        if not await self._is_right(stored, login.password, login.email, address) or not row:
+            raise wrong
+        if row.suspended:
+            raise Forbidden("This account is suspended. Ask the operator.")
+
+        def begin(connection: Connection) -> Key:
+            # The password may have changed while it was being checked.
+            same = query.filter_by(password_hash=stored).with_for_update(key_share=True)
+            if connection.execute(same).first() is None:
+                raise wrong
+            now = time.time()
+            expired = (
+                delete(api_keys).filter_by(account_id=row.id).where(api_keys.c.expires_at < now)
+            )
+            connection.execute(expired)
+            return issue(connection, row.id, "login", expires_at=now + LOGIN_SECONDS)
+
+        return await self._database.write(begin)
+
+    async def change_password(self, holder: Holder, change: PasswordChange, address: str) -> None:
+        row = await self.row(holder.account)
+        if not await self._is_right(row.password_hash, change.current_password, row.email, address):
+            raise Forbidden("The current password is wrong.")
+        await self.set_password(holder.account, change.new_password, keep=holder.key_id)
+
+    async def set_password(self, account: str, password: str, keep: str = "") -> None:
+        """Ends every login but `keep`. Named keys stay, since programs depend on them."""
+        hashed = await self._passwords.hash(password)
+
+        def change(connection: Connection) -> None:
+            connection.execute(update(accounts).filter_by(id=account).values(password_hash=hashed))
+            logins = delete(api_keys).filter_by(account_id=account)
+            connection.execute(
+                logins.where(api_keys.c.expires_at.is_not(None), api_keys.c.id != keep)
+            )
+
+        await self._database.write(change)
+
+    async def row(self, account: str) -> Row[Any]:
+        query = select(accounts).filter_by(id=account)
+        if row := await self._database.read(lambda c: c.execute(query).first()):
+            return row
+        raise NotFound("This account no longer exists.")
+
+    async def delete(self, account: str) -> None:
+        """Every table's rows hang from the account's, and go with it."""
+        await self._database.write(lambda c: c.execute(delete(accounts).filter_by(id=account)))
+        if self._database.is_sqlite:
+            await self._database.read(
+                lambda c: c.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").all()
+            )
+
+    async def _is_right(self, stored: str | None, password: str, email: str, address: str) -> bool:
+        most = self._settings.login_failures
+        limits = {f"login {address}": most, f"email {email}": most * _ADDRESSES_AN_EMAIL}
+        await self._allowances.spend("wrong passwords", _FAILURE_WINDOW, limits)
+        if is_right := await self._passwords.matches(stored, password):
+            await self._allowances.give_back(list(limits))
+        return is_right

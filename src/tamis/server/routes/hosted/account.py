@@ -1,0 +1,72 @@
+from fastapi import APIRouter, Request
+from fastapi.responses import StreamingResponse
+
+from tamis.accounts.directory import describe
+from tamis.accounts.export import export
+from tamis.contract import accounts as contract
+from tamis.server.hosted import member
+from tamis.server.paging import Before, Limit, position
+from tamis.server.services import services_of
+
+router = APIRouter(prefix="/v1/account", tags=["accounts"])
+
+
+@router.get("", summary="The account and its credits")
+async def get_account(request: Request) -> contract.Account:
+    hosting, holder = member(request)
+    return describe(await hosting.directory.row(holder.account))
+
+
+@router.delete("", status_code=204, summary="Delete the account and all that it holds")
+async def delete_account(request: Request) -> None:
+    hosting, holder = member(request)
+    # Stripe first: if that fails, the account is still there to end its subscription from.
+    await hosting.billing.forget(await hosting.directory.row(holder.account))
+    await hosting.directory.delete(holder.account)
+    services_of(request).engine.cache.forget_account(holder.account)
+
+
+@router.get("/export", summary="All that the account holds, as one JSON document")
+async def export_account(request: Request) -> StreamingResponse:
+    hosting, holder = member(request)
+    services = services_of(request)
+    chunks = export(hosting, services.engine, services.background, holder.account)
+    return StreamingResponse(chunks, media_type="application/json")
+
+
+@router.post("/keys", status_code=201, summary="Make a key, which is shown this once")
+async def create_key(body: contract.KeyRequest, request: Request) -> contract.Key:
+    hosting, holder = member(request)
+    return await hosting.keys.create(holder, body)
+
+
+@router.get("/keys", summary="List keys and logins")
+async def list_keys(request: Request) -> contract.KeyList:
+    hosting, holder = member(request)
+    return contract.KeyList(keys=await hosting.keys.all(holder.account))
+
+
+@router.delete("/keys/{id}", status_code=204, summary="Revoke a key")
+async def revoke_key(id: str, request: Request) -> None:
+    hosting, holder = member(request)
+    await hosting.keys.revoke(holder.account, id)
+
+
+@router.get("/usage", summary="The last 30 days, by day and tier")
+async def usage(request: Request) -> contract.Usage:
+    hosting, holder = member(request)
+    return await hosting.receipts.usage(holder.account)
+
+
+@router.get("/requests", summary="The request log")
+async def logged_requests(
+    request: Request, limit: Limit = 100, cursor: Before = None
+) -> contract.RequestList:
+    hosting, holder = member(request)
+    return await hosting.receipts.requests(holder.account, position(cursor), limit)
+
+
+@router.get("/ledger", summary="Grants, purchases, charges and refunds")
+async def ledger(request: Request, limit: Limit = 1000, cursor: Before = None) -> contract.Ledger:
+    hosting, holder = member(request)
+    return await hosting.receipts.ledger(holder.account, position(cursor), limit)

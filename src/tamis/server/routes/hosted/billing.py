@@ -1,0 +1,36 @@
+from fastapi import APIRouter, Request
+
+from tamis.contract.accounts import CheckoutRequest, PlanList, Redirect
+from tamis.server.hosted import hosting_of, member
+
+router = APIRouter(prefix="/v1/billing", tags=["billing"])
+
+
+def _console(request: Request) -> str:
+    return (hosting_of(request).settings.public_url or str(request.base_url)).rstrip("/") + "/"
+
+
+@router.get("/plans", summary="What can be bought")
+async def list_plans(request: Request) -> PlanList:
+    return PlanList(plans=member(request)[0].billing.plans())
+
+
+@router.post("/checkout", summary="The address of Stripe's payment page for a plan")
+async def checkout(body: CheckoutRequest, request: Request) -> Redirect:
+    hosting, holder = member(request)
+    account = await hosting.directory.row(holder.account)
+    return Redirect(url=await hosting.billing.checkout(account, body.plan, _console(request)))
+
+
+@router.post("/portal", summary="The address of Stripe's page for invoices and subscriptions")
+async def portal(request: Request) -> Redirect:
+    hosting, holder = member(request)
+    account = await hosting.directory.row(holder.account)
+    return Redirect(url=await hosting.billing.portal(account, _console(request)))
+
+
+@router.post("/webhook", summary="For Stripe's events")
+async def stripe_webhook(request: Request) -> dict[str, bool]:
+    signature = request.headers.get("stripe-signature")
+    await hosting_of(request).billing.receive(await request.body(), signature)
+    return {"received": True}
