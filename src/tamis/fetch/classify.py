@@ -84,7 +84,7 @@ def _failure(body: bytes, status: int, headers: Mapping[str, str]) -> Verdict:
         return signed
     if status != 401 and (said := _said(text)):
         return Verdict(said, vendor)
-    if status == 403 and (vendor in ("akamai", "kasada") or "x-dd-b" in headers):
+    if status == 403 and (vendor in ("akamai", "kasada", "aws_waf") or "x-dd-b" in headers):
         return Verdict("waf_block", vendor)
     return plain
 
@@ -108,6 +108,9 @@ def _success(body: bytes, headers: Mapping[str, str]) -> Verdict:
                 named = re.search(markers.NAMED, seen.content)
                 said = "named_block" if named else _said(seen.content)
                 return Verdict(said or kind, _vendor(headers))
+        for kind, pattern in markers.BARE_NOTICES:
+            if re.search(pattern, seen.content):
+                return Verdict(kind, _vendor(headers))
     if is_login and re.search(markers.PASSWORD_FIELD, markup):
         return Verdict("login_required")
     if _is_shell(seen, markup):

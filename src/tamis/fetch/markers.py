@@ -18,7 +18,7 @@ class Marker(NamedTuple):
 
 
 def _cloudflare_error(codes: str) -> str:
-    return rf"(?:error(?: code)?:? ?|cf-error-code\W{{1,3}}|errorcode: ?)(?:{codes})\b"
+    return rf"(?:error(?: code)?:? ?(?:</span>\s*<span[^<>]*>)?|cf-error-code\W{{1,3}}|errorcode: ?)(?:{codes})\b"
 
 
 # A header and its value, which settle the matter whatever the body holds.
@@ -35,7 +35,12 @@ VENDOR_HEADERS = {
     "x-datadome": "datadome", "x-dd-b": "datadome", "x-kpsdk-ct": "kasada", "x-iinfo": "imperva",
     "x-sucuri-id": "sucuri", "cf-ray": "cloudflare",
 }  # fmt: skip
-VENDOR_SERVERS = {"cloudflare": "cloudflare", "akamaighost": "akamai", "ddos-guard": "ddos_guard"}
+VENDOR_SERVERS = {
+    "cloudflare": "cloudflare",
+    "akamaighost": "akamai",
+    "ddos-guard": "ddos_guard",
+    "awselb/2.0": "aws_waf",
+}
 
 # Cloudflare's numbered errors, on a page that is known to be Cloudflare's.
 CLOUDFLARE_PAGE = r"cf-error-|cloudflare ray id|\| cloudflare</title>|\Aerror code: 1\d{3}\s*\Z"
@@ -91,6 +96,12 @@ REFUSAL_PHRASES: list[tuple[Kind, str]] = [
     ("network_ban", rf"\b{_NETWORK}{_NEAR}{_DENIED}|{_DENIED} (?:from |for )?your {_NETWORK}\b"),
     ("challenge", r"captcha|verify (?:that )?you(?: a|')re (?:a )?human|not a (?:ro)?bot"),
     ("waf_block", r"web application firewall|mod_?security|(?:you have|request has) been blocked"),
+]
+
+# Too plain to doubt, even with status 200, on a page that says little else.
+BARE_NOTICES: list[tuple[Kind, str]] = [
+    ("network_ban", rf"\byour {_NETWORK}(?: \S+)? (?:is|was|has been) (?:\w+ly )?{_DENIED}"),
+    ("geo_block", rf"\bth(?:is|e) (?:web)?site is (?:not |un)available in your {_PLACE}"),
 ]
 
 # A whole title or main heading, or a whole part of one between separators.

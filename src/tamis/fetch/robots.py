@@ -6,6 +6,7 @@ import time
 from collections import OrderedDict
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from typing import Any
 
 from protego import Protego
 
@@ -21,6 +22,7 @@ AGENT = "Tamis"
 MOST_BYTES = 512 * 1024
 _FRESH_SECONDS = 3600
 _RETRY_SECONDS = 60  # while it cannot be read, the copy that is held still binds
+_FAILING_SECONDS = 3  # so that a batch does not ask a failing server once for each page
 _KEPT_BYTES = 4 * MIB
 _ENTRY_BYTES = 512
 _REDIRECTS = 5
@@ -52,6 +54,7 @@ class Robots:
     def __init__(self) -> None:
         self._copies: OrderedDict[Key, _Copy] = OrderedDict()
         self._size = 0
+        self._failing: dict[Key, dict[str, Any]] = {}
         self._flights: SingleFlight[Key, Protego] = SingleFlight()
 
     async def check(self, url: Url, via: Exit | None, get: Get) -> float:
@@ -74,10 +77,15 @@ class Robots:
         if copy and copy.expires > time.monotonic():
             self._copies.move_to_end(key)
             return copy.rules
+        if key in self._failing:
+            raise TamisError.from_json(self._failing[key])
         try:
             return (await self._flights.run(key, lambda: self._renew(key, url, get)))[0]
-        except (TamisError, Refused):
+        except (TamisError, Refused) as failure:
             if copy is None:
+                if isinstance(failure, RobotsDisallowed) and key not in self._failing:
+                    self._failing[key] = failure.to_json()
+                    asyncio.get_running_loop().call_later(_FAILING_SECONDS, self._failing.pop, key)
                 raise
             copy.expires = time.monotonic() + _RETRY_SECONDS
             return copy.rules

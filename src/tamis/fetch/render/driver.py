@@ -115,13 +115,21 @@ class Driver:
             if not self._is_last:
                 raise BrowserFailed(f"it could not focus {action.selector!r}")
             raise InvalidRequest(f"actions: {action.selector!r} does not take keys.")
-        if action.type == "type":
-            await self._tab.call("Input.insertText", text=action.text)
+        if action.type == "type" and (text := action.text):
+            # The last character is a real key, for pages that listen for keys and not for input.
+            is_key = text[-1].isascii() and text[-1].isalnum()
+            if pasted := text[:-1] if is_key else text:
+                await self._tab.call("Input.insertText", text=pasted)
+            if is_key:
+                await self._press(text[-1])
         elif action.type == "press":
-            event = key_event(action.key or "")
-            await self._tab.call("Input.dispatchKeyEvent", type="keyDown", **event)
-            await self._tab.tell("Input.dispatchKeyEvent", type="keyUp", **event | {"text": ""})
+            await self._press(action.key or "")
         await self.settle()
+
+    async def _press(self, key: str) -> None:
+        event = key_event(key)
+        await self._tab.call("Input.dispatchKeyEvent", type="keyDown", **event)
+        await self._tab.tell("Input.dispatchKeyEvent", type="keyUp", **event | {"text": ""})
 
     async def read(self) -> tuple[str, bytes]:
         """The page's address and its markup."""

@@ -13,7 +13,9 @@ _TEXTS = {"Enter": "\r", "Space": " "}
 
 def key_event(key: str) -> Json:
     if len(key) == 1:
-        return {"key": key, "text": key, "windowsVirtualKeyCode": ord(key.upper()[0])}
+        # The codes of punctuation belong to other keys: a full stop's is Delete.
+        code = ord(key.upper()) if key.isascii() and key.isalnum() else 0
+        return {"key": key, "text": key, "windowsVirtualKeyCode": code}
     name = next((name for name in _CODES if name.lower() == key.lower()), None)
     if name is None:
         raise InvalidRequest(f"actions: {key!r} is neither one character nor {', '.join(_CODES)}.")

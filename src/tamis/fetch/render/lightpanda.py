@@ -1,6 +1,7 @@
 """The light browser: one process for each render, which is why its state is always fresh."""
 
 import asyncio
+import os
 import shutil
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing, suppress
@@ -22,8 +23,9 @@ _FLAGS = [
 
 
 def _find(chosen: Path | None) -> str | None:
-    if chosen:
-        return shutil.which(chosen.expanduser().absolute())
+    # The second is the variable that Lightpanda's own package reads.
+    if named := chosen or os.environ.get("LIGHTPANDA_BIN"):
+        return shutil.which(Path(named).expanduser().absolute())
     package = find_spec("lightpanda")
     bundled = Path(package.origin).with_name("lightpanda") if package and package.origin else None
     return shutil.which(bundled or "lightpanda")

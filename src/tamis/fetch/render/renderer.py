@@ -94,7 +94,10 @@ class Renderer:
                 if browser.takes_screenshots:
                     break
                 failures[browser.name] = CannotStart("the page stayed empty")
-        if empty and (empty.browser not in failures or document.kind != "js_shell"):
+        # If only the light browser found a shell blank, the answer is to install the full one.
+        if empty and not (
+            empty.browser in failures and document.kind == "js_shell" and is_blank(empty.body)
+        ):
             return replace(empty, warnings=[_STILL_EMPTY])
         if all(isinstance(failure, CannotStart) for failure in failures.values()):
             raise self._unavailable(request.rendering, failures)

@@ -28,6 +28,12 @@ from tamis.net.urls import Url, parse_url, site_names
 _AT_ONCE = 8
 _MOST_REQUESTS = 2000
 _REUSED = ("Script", "Stylesheet")
+_FETCH_METADATA = {
+    "Document": ("iframe", "navigate"),
+    "Script": ("script", "no-cors"),
+    "Stylesheet": ("style", "no-cors"),
+    "Image": ("image", "no-cors"),
+}
 _HTML = {"content-type": "text/html"}
 
 
@@ -185,6 +191,11 @@ class Traffic:
                 raise self.too_large
             cookies = self.jar.header_for(ask.url)
             headers = ask.headers | ({"cookie": cookies} if cookies else {})
+            if self._outside.http.as_browser and ask.kind != "Page":
+                destination, mode = _FETCH_METADATA.get(ask.kind, ("empty", "cors"))
+                site = "same-origin" if ask.url.origin == self.url.origin else "cross-site"
+                headers |= {"sec-fetch-dest": destination, "sec-fetch-mode": mode}
+                headers["sec-fetch-site"] = site
             if self._is_credited(ask):
                 headers |= self._request.credentials(ask.url, cookies)
             most = min(MAX_PAGE_BYTES, self._outside.most_bytes - self._bytes)

@@ -1,0 +1,103 @@
+from typing import get_args
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from support.site import Page
+from tamis.fetch.classify import Verdict, classify
+from tamis.fetch.markers import Kind
+from tamis.page.source import Source
+
+PROSE = "<p>The kettle holds a litre and a half, and boils it in about four minutes.</p>" * 30
+SCRIPT = "<script src=/site.js></script>"
+CHALLENGE = "<title>Just a moment...</title><script>window._cf_chl_opt = {}</script>"
+
+
+def cloudflare(code):
+    return f"<div id=cf-error-details><h1><span>Error</span> <span>{code}</span></h1></div>"
+
+
+def verdict(html, status=200, **headers):
+    named = {name.replace("_", "-"): value for name, value in headers.items()}
+    return classify(Source(html.encode(), "text/html"), status, named)
+
+
+@pytest.mark.parametrize(
+    ("html", "status", "kind", "vendor"),
+    [
+        (CHALLENGE, 503, "challenge", "cloudflare"),
+        (CHALLENGE, 200, "challenge", "cloudflare"),
+        (cloudflare(1005), 403, "network_ban", "cloudflare"),
+        ("error code: 1005", 403, "network_ban", "cloudflare"),
+        (cloudflare(1009), 403, "geo_block", "cloudflare"),
+        (cloudflare(1015), 429, "rate_limited", "cloudflare"),
+        (cloudflare(1020), 403, "waf_block", "cloudflare"),
+        (cloudflare(1005) + "Tamis is not welcome", 403, "named_block", "cloudflare"),
+        ("<h1>Access Denied</h1>Reference&#32;&#35;18&#46;4f&#46;1", 403, "waf_block", "akamai"),
+        ("<script>var dd={'t':'bv','host':'x'}</script>", 403, "waf_block", "datadome"),
+        ("<div id=px-captcha></div>", 200, "challenge", "perimeterx"),
+        ("<script src=/_Incapsula_Resource?a></script>", 200, "challenge", "imperva"),
+        ("<h1>Are you a robot?</h1>", 200, "challenge", None),
+        ("Your IP address has been banned.", 403, "network_ban", None),
+        ("This shop is not available in your country.", 403, "geo_block", None),
+        ("Crawlers are not allowed, and your IP is banned.", 403, "named_block", None),
+        ("<p>Sorry, your IP address has been blocked.</p>", 200, "network_ban", None),
+        ("", 429, "rate_limited", None),
+        ("Unauthorized", 401, "login_required", None),
+        ("Forbidden", 403, "client_error", None),
+        ("Back soon", 503, "server_error", None),
+    ],
+)
+def test_refusals(html, status, kind, vendor):
+    assert verdict(html, status) == Verdict(kind, vendor)
+
+
+def test_a_header_settles_it():
+    assert verdict("", 202, x_amzn_waf_action="challenge") == Verdict("challenge", "aws_waf")
+
+
+@pytest.mark.parametrize(
+    ("html", "kind"),
+    [
+        (f"<div id=root></div>{SCRIPT}", "js_shell"),
+        (f"<nav><a href=/>Home</a></nav><app-root></app-root>{SCRIPT}", "js_shell"),
+        (f"<h1>Shop</h1><p>Loading…</p>{SCRIPT}", "js_shell"),
+        (f"<div id=root></div><script>{'a;' * 10**6}</script>", "js_shell"),
+        ("<div id=app></div><script src=/_Incapsula_Resource?a></script>", "js_shell"),
+        ("<title>Page not found | Shop</title><p>Sorry.</p>", "error_page"),
+        ("<title>Shop</title><h1>404</h1>", "error_page"),
+        ("<h1>Log in to continue</h1><input type='password'>", "login_required"),
+        ("", "ok"),
+        ("<p>Hello</p>", "ok"),
+        (f"<h1>Kettle</h1><p>£47</p><div id=advert></div>{SCRIPT}", "ok"),
+        (f"<img src=/kettle.png>{SCRIPT}", "ok"),
+        (f"<div id=root></div><noscript>{PROSE}</noscript>{SCRIPT}", "ok"),
+        (f"<title>404 Not Found - explained</title>{PROSE}", "ok"),
+        ("<h1>Peugeot 404</h1><p>A saloon.</p>", "ok"),
+        (f"<h1>Access denied</h1>{PROSE}<code>_cf_chl_opt</code>", "ok"),
+        ("<h1>Contact</h1><div class=g-recaptcha></div><script src=/_Incapsula_Resource>", "ok"),
+        ("<h1>Kettle</h1><script src=/cdn-cgi/challenge-platform/scripts/jsd/main.js>", "ok"),
+    ],
+    ids=lambda value: value[:40],
+)
+def test_successes(html, kind):
+    assert verdict(html, server="cloudflare").kind == kind
+
+
+PARTS = ["<", ">", "</", "<!--", "<script>", "</script>", "<nav>", "<title>", "<h1>", "a ", "é"]
+
+
+@given(st.lists(st.sampled_from(PARTS)), st.sampled_from([200, 403, 404, 503]))
+def test_any_markup_gets_a_class(parts, status):
+    assert verdict("".join(parts), status).kind in get_args(Kind)
+
+
+def test_a_block_sent_as_a_success_is_neither_returned_nor_cached(tamis, site):
+    site["/"] = Page(CHALLENGE)
+    error = tamis.scrape(site.url, fields=["title"])["error"]
+    assert error["code"] == "blocked"
+    expected = {"class": "challenge", "vendor": "cloudflare", "networks": ["direct"], "status": 200}
+    assert error["details"] == expected
+    site["/"] = PROSE
+    assert "kettle" in tamis.scrape(site.url)["markdown"]

@@ -1,0 +1,114 @@
+"""The proxy and the client, against servers on loopback."""
+
+import asyncio
+from datetime import UTC, datetime
+from ipaddress import ip_network
+
+import pytest
+
+from support.fetchers import get
+from support.site import Page, redirect
+from support.tls import Authority
+from tamis.contract.errors import FetchFailed, UnsafeUrl
+from tamis.net.guard import Guard
+from tamis.net.http import BROWSER_AGENT, HttpClient
+from tamis.net.proxy import ValidatingProxy
+from tamis.net.urls import parse_url
+
+
+@pytest.fixture
+def authority(tmp_path):
+    return Authority(tmp_path)
+
+
+async def test_tls_is_verified(start, new_site, authority):
+    good = new_site(tls=authority.context())
+    good["/"] = "secure"
+    trusting = await start(ca_file=authority.file)
+    assert (await get(trusting, good.url)).body == b"secure"
+    past = {
+        "not_before": datetime(2020, 1, 1, tzinfo=UTC),
+        "not_after": datetime(2021, 1, 1, tzinfo=UTC),
+    }
+    for fetcher, site in [
+        (await start(), new_site(tls=authority.context())),
+        (trusting, new_site(tls=authority.context("other.example"))),
+        (trusting, new_site(tls=authority.context(**past))),
+    ]:
+        with pytest.raises(FetchFailed, match="certificate"):
+            await get(fetcher, site.url)
+        assert not site.visits
+
+
+async def test_the_connection_is_pinned_to_the_vetted_address(new_site, authority):
+    site = new_site(tls=authority.context("shop.example"))
+    site["/"] = Page("pinned", headers={"Connection": "close"})
+    answers = ["127.0.0.1", "127.0.0.2"]
+
+    async def rebinding(host):
+        return [answers.pop(0)]
+
+    proxy = ValidatingProxy(Guard([ip_network("127.0.0.1/32")], rebinding))
+    await proxy.start()
+    http, url = HttpClient(proxy, authority.file), parse_url(f"https://shop.example:{site.port}")
+    assert (await http.send(url)).body == b"pinned"
+    assert site.visits[0].headers["Host"] == f"shop.example:{site.port}"
+    with pytest.raises(UnsafeUrl):
+        await http.send(url)
+    proxy.close()
+
+
+async def test_the_proxy_serves_no_stranger_and_never_itself(start, site):
+    fetcher = await start()
+    port = fetcher.http.proxy.port
+    reader, writer = await asyncio.open_connection("127.0.0.1", port)
+    writer.write(b"\x05\x01\x00")
+    assert await reader.read() == b""
+    writer.close()
+    with pytest.raises(UnsafeUrl, match="itself"):
+        await get(fetcher, f"http://localhost:{port}")
+
+
+async def test_a_post_is_guarded_and_follows_no_redirect(start, site, new_site):
+    http, closed = (await start()).http, new_site("127.0.0.2")
+    site["/hook"] = redirect("/elsewhere", 307)
+    response = await http.send(parse_url(f"{site.url}/hook"), method="POST", body=b"{}")
+    assert (response.status, [visit.body for visit in site.visits]) == (307, [b"{}"])
+    with pytest.raises(UnsafeUrl):
+        await http.send(parse_url(closed.url), method="POST")
+    assert (await http.send_trusted(parse_url(closed.url))).status == 404
+
+
+async def test_identities(start, site):
+    url, own = parse_url(site.url), {"User-Agent": "Mine"}
+    site["/"] = "hello"
+    honest = await start(contact="https://example.com/bot")
+    await get(honest, site.url, headers=own)
+    await get(await start(identity="browser"), site.url, headers=own)
+    await honest.http.send_trusted(url, as_browser=True)
+    await honest.http.send_trusted(url, headers=own)
+    named, disguised, engine, chosen = (visit.headers for visit in site.hits("/"))
+    assert named["User-Agent"].startswith("Tamis/")
+    assert named["User-Agent"].endswith("(+https://example.com/bot)")
+    assert disguised["User-Agent"] == engine["User-Agent"] == BROWSER_AGENT
+    assert disguised["Sec-Ch-Ua-Platform"] == '"Windows"'
+    assert disguised.keys() == engine.keys()
+    assert chosen.get_all("User-Agent") == ["Mine"]
+
+
+def test_proxy_variables_change_nothing(serve, site, new_site):
+    trap, closed = new_site(), new_site("127.0.0.2")
+    names = ["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "http_proxy", "https_proxy", "all_proxy"]
+    tamis = serve(**dict.fromkeys(names, trap.url), NO_PROXY="*", no_proxy="*")
+    site["/"], site["/away"] = "<p>Straight here</p>", redirect(closed.url)
+    assert "Straight here" in tamis.scrape(site.url)["markdown"]
+    assert tamis.scrape(site.url + "/away")["error"]["code"] == "unsafe_url"
+    assert tamis.scrape(tamis.url + "/health")["error"]["code"] == "unsafe_url"
+    assert not trap.visits + closed.visits
+
+
+async def test_proxy_variables_do_not_move_a_trusted_call(start, site, new_site, monkeypatch):
+    trap = new_site()
+    monkeypatch.setenv("HTTP_PROXY", trap.url)
+    await (await start()).http.send_trusted(parse_url(site.url))
+    assert (len(site.visits), len(trap.visits)) == (1, 0)
