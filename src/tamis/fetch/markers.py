@@ -18,7 +18,8 @@ class Marker(NamedTuple):
 
 
 def _cloudflare_error(codes: str) -> str:
-    return rf"(?:error(?: code)?:? ?(?:</span>\s*<span[^<>]*>)?|cf-error-code\W{{1,3}}|errorcode: ?)(?:{codes})\b"
+    label = r"error ?(?:code)?:? ?(?:</span>\s*<span[^<>]*>)?|cf-error-code\W{1,3}"
+    return rf"(?:{label})(?:{codes})\b"
 
 
 # A header and its value, which settle the matter whatever the body holds.

@@ -1,9 +1,11 @@
 """The one HTTP client. It makes one exchange; redirects are the caller's to follow."""
 
+import string
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
+from urllib.parse import quote
 
 import wreq
 from wreq import exceptions as faults
@@ -156,6 +158,8 @@ async def _exchange(client: wreq.Client, call: _Call, options: dict[str, Any]) -
     cookies = []
     for raw_name, raw_value in response.headers:
         name, value = str(raw_name, "ascii"), str(raw_value, "utf-8", "replace")
+        if name == "location":  # bytes of any encoding go back to the site as they came
+            value = quote(bytes(raw_value), safe=string.punctuation + " ")
         if name == "set-cookie":
             cookies.append(value)
         elif name in received and name not in _SINGLE_HEADERS:
