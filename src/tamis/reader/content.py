@@ -44,12 +44,12 @@ class Outline:
     """
 
     root: Frame
-    blocks: list[Block] = field(default_factory=list)
-    frames: list[Frame] = field(default_factory=list)  # the lists and tables
-    parents: list[int] = field(default_factory=lambda: [0])
-    names: list[str] = field(default_factory=lambda: ["body"])  # "tag class id role"
-    starts: list[int] = field(default_factory=lambda: [0])
-    ends: list[int] = field(default_factory=lambda: [0])
+    blocks: list[Block]
+    frames: list[Frame]  # the lists and tables
+    parents: tuple[int, ...]
+    names: tuple[str, ...]  # "tag class id role"
+    starts: tuple[int, ...]  # a box's blocks are `blocks[start:end]`
+    ends: tuple[int, ...]
 
     def tag(self, box: int) -> str:
         return self.names[box].partition(" ")[0]

@@ -12,14 +12,11 @@ from tamis.page.document import Page
 from tamis.page.source import Source
 from tamis.page.text import BLOCK_TAGS
 from tamis.reader import addresses
-from tamis.reader.content import Outline
 from tamis.reader.files.feed import read_feed
-from tamis.reader.markup.code import tidy_code
-from tamis.reader.markup.maths import tidy_maths
-from tamis.reader.markup.outline import outline_of
-from tamis.reader.markup.unseen import remove_unseen
+from tamis.reader.markup.outline import visible_outline
 from tamis.reader.metadata import metadata_of, structured_data
-from tamis.reader.selection.choose import choose_main_content
+from tamis.reader.selection.choose import main_content
+from tamis.reader.selection.cues import Cues
 from tamis.reader.writers.base import Writer
 from tamis.reader.writers.html import HtmlWriter, code_html
 from tamis.reader.writers.markdown import MarkdownWriter, escape, escape_line_starts, fenced
@@ -101,19 +98,12 @@ def _read_html(page: Page, options: ReadOptions) -> Reading:
     if "images" in wanted:
         formats["images"] = addresses.images(page)
     if writers:
-        outline = visible_outline(page, selected)
         if options.only_main_content and not options.include_selectors:
-            choose_main_content(outline, reading.metadata.get("title") or "")
+            outline = main_content(page.tree, Cues.of(page, reading.metadata))
+        else:
+            outline = visible_outline(page.tree, selected)
         formats.update({name: writer(page, outline).write() for name, writer in writers.items()})
     return reading
-
-
-def visible_outline(page: Page, selected: set[Element]) -> Outline:
-    tree = page.tree
-    tidy_maths(tree)
-    tidy_code(tree)
-    remove_unseen(tree, selected)
-    return outline_of(tree.root or Element("html"))
 
 
 def _apply_selectors(page: Page, options: ReadOptions) -> set[Element]:

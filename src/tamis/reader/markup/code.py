@@ -5,12 +5,13 @@ from itertools import islice
 
 from turbohtml import Document, Element, Node, Text
 
-_GUTTER_CLASSES = (
+from tamis.reader.markup.names import Names, select_any
+
+_GUTTERS = frozenset({
     "linenos", "lineno", "linenodiv", "line-number", "line-numbers", "line-numbers-rows", "gutter",
     "linenumber", "line-num", "line-no", "ln", "lnt", "rouge-gutter", "hljs-ln-numbers", "blob-num",
     "crayon-nums", "line_numbers", "line-numbers-wrapper", "code-line-number", "cm-gutters",
-)  # fmt: skip
-_GUTTERS = ",".join(f".{name}" for name in _GUTTER_CLASSES)
+})  # fmt: skip
 _CODE_CELLS = "pre, code, .code, .blob-code, .crayon-code, .hljs-ln-code"
 _NUMBERS = re.compile(r"[\d\s.:|]*")
 _LINE_TAGS = frozenset({"div", "p", "li", "tr"})
@@ -25,12 +26,13 @@ _LANGUAGE_NAME = re.compile(r"[\w+#.-]{1,30}")
 _NO_LANGUAGE = frozenset({"none", "default", "plain", "plaintext", "nohighlight", "undefined"})
 
 
-def tidy_code(tree: Document) -> None:
+def tidy_code(tree: Document, names: Names) -> None:
     """Leave each sample as one `pre` that holds only code."""
-    if not tree.select_one(_CODE_CELLS):
+    gutters = names.selectors(_GUTTERS)
+    if not gutters and not tree.select_one("pre, code"):
         return
     tables: dict[Element, bool] = {}
-    for gutter in tree.select(f"{_GUTTERS}, pre [class*=line-number i], pre [class*=linenumber i]"):
+    for gutter in select_any(tree, gutters + names.containing(("line-number", "ineNumber"))):
         if gutter.tag == "code" or not _NUMBERS.fullmatch(gutter.text):
             continue
         table = gutter.closest("table") if gutter.tag == "td" else None

@@ -3,8 +3,9 @@
 from turbohtml import Document, Element, Text
 
 from tamis.page.text import collapse
+from tamis.reader.markup.names import Names, select_any
 
-_FORMULAS = "math, script[type^='math/tex'], span.math, div.math, .arithmatex"
+_TEX_CLASSES = frozenset({"math", "arithmatex"})
 _TYPESET = ".katex, mjx-container, .mwe-math-element, .MathJax, .MathJax_CHTML, .MathJax_SVG"
 _COPIES = ".MathJax_Preview, .MathJax, .MathJax_Display, .MathJax_CHTML, .MathJax_SVG"
 _DISPLAYED = ".katex-display, mjx-container[display=true], math[display=block]"
@@ -28,10 +29,10 @@ _ROWS = {
 _DEEPEST = 60
 
 
-def tidy_maths(tree: Document) -> None:
-    if tree.select_one("script[type^='math/tex']"):
+def tidy_maths(tree: Document, names: Names) -> None:
+    if scripts := tree.select("script[type^='math/tex']"):
         tree.remove(_COPIES)
-    for formula in tree.select(_FORMULAS):
+    for formula in scripts + tree.select("math") + select_any(tree, names.selectors(_TEX_CLASSES)):
         tex, displayed = _formula(formula)
         if tex:
             shown = formula.closest(_TYPESET) or formula

@@ -1,9 +1,14 @@
 """The one walk over the tree, which cuts it into blocks."""
 
-from turbohtml import DocumentFragment, Element, Node, Text
+from typing import Any
+
+from turbohtml import Document, DocumentFragment, Element, Node, Text
 
 from tamis.reader.content import HEADINGS, LINE_BREAK, Block, Frame, Outline, Run, Style
-from tamis.reader.markup.code import code_text
+from tamis.reader.markup.code import code_text, tidy_code
+from tamis.reader.markup.maths import tidy_maths
+from tamis.reader.markup.names import Names
+from tamis.reader.markup.unseen import remove_unseen
 
 _BOX, _FRAME, _MARK, _SPAN, _SPECIAL, _SKIP = range(6)
 _MARKS = {
@@ -32,32 +37,40 @@ _ROLES = {
 _WHOLES = frozenset({"ul", "ol", "table"})
 _LEAVES = frozenset({"pre", "hr"})
 _DEEPEST_FRAME = 48  # deeper structure is read as plain paragraphs
+_ZERO_WIDTH = "\u200b\ufeff "
 _CONTROLS = ("a", "button")
 
 
-def outline_of(root: Element) -> Outline:
+def visible_outline(tree: Document, selected: set[Element]) -> Outline:
+    """This changes the tree. What the caller `selected` is read even if it is hidden."""
+    tree.remove("svg, select")
+    names = Names(tree)
+    tidy_maths(tree, names)
+    tidy_code(tree, names)
+    remove_unseen(tree, names, selected)
+    root = tree.root or Element("html")
     walk = _Walk(root)
     walk.visit(root, (), False)
     walk.flush()
-    outline = walk.outline
-    outline.ends[0] = outline.root.end = len(outline.blocks)
-    return outline
+    walk.boxes[0] = (0, "body", 0, len(walk.blocks))
+    return Outline(walk.open_frames[0], walk.blocks, walk.wholes, *zip(*walk.boxes, strict=True))
 
 
 class _Walk:
     def __init__(self, root: Element) -> None:
-        self.outline = Outline(Frame("body", root))
-        self.open_frames = [self.outline.root]
+        self.open_frames = [Frame("body", root)]
+        self.blocks: list[Block] = []
+        self.wholes: list[Frame] = []
+        self.boxes: list[Any] = [None]  # parent, name, start and end, filled in as each closes
         self.box = 0
         self.runs: list[Run] = []
         self.linked = 0
 
     def visit(self, parent: Node, style: Style, in_link: bool) -> None:
         """One call a level: the parser nests no deeper than 512, which the stack can take."""
-        runs, outline = self.runs, self.outline
-        blocks, names = outline.blocks, outline.names
+        runs, blocks, boxes = self.runs, self.blocks, self.boxes
         after_span = False
-        for node in parent.children:
+        for node in parent:
             if type(node) is Text:
                 text = node.data
                 if runs or not text.isspace():
@@ -77,16 +90,13 @@ class _Walk:
             elif role <= _FRAME:
                 if runs:
                     self.flush()
-                outer, box, start, attr = self.box, len(names), len(blocks), node.attr
-                self.box = box
-                names.append(f"{tag} {attr('class', '')} {attr('id', '')} {attr('role', '')}")
-                outline.parents.append(outer)
-                outline.starts.append(start)
-                outline.ends.append(start)
+                outer, start = self.box, len(blocks)
+                self.box = box = len(boxes)
+                boxes.append(None)
                 is_frame = role == _FRAME and len(self.open_frames) < _DEEPEST_FRAME
                 if is_frame:
                     self.open_frames.append(Frame(tag, node, [], start))
-                if tag in _LEAVES:
+                if role == _FRAME and tag in _LEAVES:
                     self.add_leaf(node)
                 else:
                     self.visit(node, style, in_link)
@@ -96,9 +106,11 @@ class _Walk:
                     self.close_frame()
                 self.box = outer
                 if len(blocks) == start:
-                    del names[box], outline.parents[box], outline.starts[box], outline.ends[box]
+                    boxes.pop()
                 else:
-                    outline.ends[box] = len(blocks)
+                    attr = node.attr
+                    name = f"{tag} {attr('class', '')} {attr('id', '')} {attr('role', '')}"
+                    boxes[box] = (outer, name, start, len(blocks))
             elif role == _SPAN:
                 if after_span and runs and _stands_apart(runs[-1][0], node, style):
                     runs.append((" ", style))
@@ -144,30 +156,29 @@ class _Walk:
     def add_leaf(self, node: Element) -> None:
         text = code_text(node)
         if text or node.tag == "hr":
-            self.add(Block([(text, ())], text, self.box))
+            self.blocks.append(Block([(text, ())], text, self.box))
+            self.open_frames[-1].children.append(self.blocks[-1])
 
     def flush(self) -> None:
         runs = self.runs
         text = runs[0][0] if len(runs) == 1 else "".join([run[0] for run in runs])
-        text = " ".join(text.replace(LINE_BREAK, " ").split())
-        if len(text) < 3 and not text.strip("\u200b\u200c\u200d\ufeff "):
-            text = ""
+        text = text.strip()
+        if "  " in text or not text.isprintable():
+            text = " ".join(text.replace(LINE_BREAK, " ").split()).strip(_ZERO_WIDTH)
         if text or any(style and style[-1][0] == "img" for _, style in runs):
-            self.add(Block(runs[:], text, self.box, self.linked))
+            block = Block(runs[:], text, self.box, self.linked)
+            self.blocks.append(block)
+            self.open_frames[-1].children.append(block)
         runs.clear()
         self.linked = 0
 
-    def add(self, block: Block) -> None:
-        self.outline.blocks.append(block)
-        self.open_frames[-1].children.append(block)
-
     def close_frame(self) -> None:
         frame = self.open_frames.pop()
-        frame.end = len(self.outline.blocks)
+        frame.end = len(self.blocks)
         if frame.children or frame.tag in ("td", "th", "tr"):  # an empty cell holds its place
             self.open_frames[-1].children.append(frame)
             if frame.tag in _WHOLES:
-                self.outline.frames.append(frame)
+                self.wholes.append(frame)
 
 
 def _stands_apart(before: str, node: Element, style: Style) -> bool:

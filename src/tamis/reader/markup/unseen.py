@@ -6,14 +6,15 @@ from collections.abc import Iterator
 
 from turbohtml import Document, Element
 
+from tamis.reader.markup.names import Names, select_any
+
 _HIDING_CLASSES = frozenset({
     "hidden", "hide", "d-none", "is-hidden", "sr-only", "visually-hidden", "visuallyhidden",
     "screen-reader-text", "screen-reader-only", "show-for-sr", "element-invisible",
 })  # fmt: skip
-_ORNAMENTS = (
-    "a.headerlink, a.hash-link, .mw-editsection, .material-icons, .material-symbols-outlined"
-)
-_SUSPECTS = "[hidden], [style], dialog:not([open])"
+_ORNAMENTS = frozenset({
+    "headerlink", "hash-link", "mw-editsection", "material-icons", "material-symbols-outlined",
+})  # fmt: skip
 _HIDING_STYLE = re.compile(
     r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)"
     r"|(?:left|top)\s*:\s*-\d{4,}px)",
@@ -28,73 +29,88 @@ _SIMPLE_RULE = re.compile(r"[.#][A-Za-z][\w-]*")
 _SMALL_STYLESHEETS = 4000  # characters; larger ones have scripts and overrides that undo a rule
 _COLLAPSED = re.compile(
     r"accordion|collaps|faq|answer|tab-?(?:pan|cont|body)|tabs|toggle|expand|spoiler|read-?more"
-    r"|show-?more|disclosure",
-    re.IGNORECASE,
+    r"|show-?more|disclosure"
 )
 _OPENERS = ("aria-controls", "data-target", "data-bs-target")
-_POPUP = re.compile(r"modal|dialog|popup|menu|tooltip", re.IGNORECASE)
+_POPUP = re.compile(r"modal|dialog|popup|menu|tooltip")
 _STREAMED = re.compile(r"S:[0-9a-f]+")  # React sends late content hidden, then moves it in
-_CONSENT_SUSPECTS = (
-    "[id*=ookie], [class*=ookie], [id*=onsent], [class*=onsent], [id*=gdpr], [class*=gdpr],"
-    "[id^=onetrust], [id^=didomi], [id*=cmp], .cc-window, [role$=dialog], [aria-label*=ookie]"
-)
+_CONSENT_NAMES = ("ookie", "onsent", "gdpr", "onetrust", "didomi", "qc-cmp", "cmpbox", "cc-window")
 _BANNER_NAME = re.compile(
-    r"banner|bar\b|popup|modal|dialog|overlay|onetrust|didomi|cookiebot|cc-window|cmp-?(?:box|cont)"
-    r"|cookie.?(?:consent|notice|law|message|warning)|consent.?(?:manager|notice)",
-    re.IGNORECASE,
+    r"banner|bar\b|popup|modal|dialog|overlay|onetrust|didomi|cookiebot|cc-window|cmpbox|cmp2"
+    r"|cookie.?(?:consent|notice|law|message|warning)|consent.?(?:manager|notice)"
 )
-_CONSENT_WORDS = re.compile(r"cookie|consent|privacy|datenschutz|partners", re.IGNORECASE)
+_CONSENT_WORDS = re.compile(r"cookie|consent|privacy|datenschutz")
 _AGREE_WORDS = re.compile(
     r"accept|agree|allow|reject|got it|\bok\b|akzept|zustimm|acept|accett|aceit|akkoord",
     re.IGNORECASE,
 )
+_WHOLE_PAGE = 2000  # characters
 _NOSCRIPT_NOTICE = 400  # characters; a longer `noscript` is the page, written for crawlers
 
 
-def remove_unseen(tree: Document, spared: set[Element]) -> None:
+def remove_unseen(tree: Document, names: Names, spared: set[Element]) -> None:
     """`spared` holds the elements that the caller selected, and their ancestors."""
     styled = _hidden_by_stylesheet(tree)
-    tree.remove("script, style, svg")
-    tree.remove(_ORNAMENTS)
-    spared = spared | _page_wrappers(tree)
-    opened = {
-        target.lstrip("#")
-        for opener in tree.select(",".join(f"[{name}]" for name in _OPENERS))
-        for name in _OPENERS
-        for target in (opener.attr(name) or "").split()
-    }
-    for element in _hidden(tree, styled):
+    tree.remove("script, style")
+    for element in select_any(tree, names.selectors(_ORNAMENTS)):
+        element.extract()
+    _open_noscripts(tree, spared)
+    hidden = list(_hidden(tree, names.selectors(_HIDING_CLASSES) + styled))
+    spared = spared | _page_wrappers(tree, hidden)
+    opened = _opened(tree) if hidden else set()
+    for element in hidden:
         if element not in spared and not _is_collapsed(element, opened):
             if element.tag in ("td", "th"):
                 element.clear()
             else:
                 element.extract()
-    for element in tree.select(_CONSENT_SUSPECTS):
+    for element in select_any(tree, ["[role$=dialog]", *names.containing(_CONSENT_NAMES)]):
         if element not in spared and _is_consent_banner(element):
             element.clear()
+
+
+def _open_noscripts(tree: Document, spared: set[Element]) -> None:
     for element in tree.select("noscript"):
-        if element not in spared and len(element.text.strip()) < _NOSCRIPT_NOTICE:
+        if element in spared:
+            continue
+        if len(element.text.strip()) < _NOSCRIPT_NOTICE:
             element.replace_with(*element.select("img")[:1] or [Element("span")])
+        elif (frame := element.select_one("iframe")) and "</noscript>" in frame.text:
+            # In a browser the `noscript` ends first; here `<iframe/>` took the rest as its text.
+            element.tag = "div"
+            element.set_inner_html(frame.text)
+            element.remove("script, style, noscript")
 
 
-def _hidden(tree: Document, styled: list[str]) -> Iterator[Element]:
-    for element in tree.select(_SUSPECTS):
-        style = element.attr("style")
-        if not style or element.attr("hidden") is not None or _HIDING_STYLE.search(style):
-            if style or element.attr("hidden") is not None or element.tag == "dialog":
-                yield element
-        elif _HIDING_LEAF_STYLE.search(style) and not element.select_one("*"):
+def _hidden(tree: Document, selectors: list[str]) -> Iterator[Element]:
+    yield from tree.select("[hidden], dialog:not([open])")
+    for element in tree.select(
+        "[style*=none i], [style*=visib i], [style*='00px'], [style*='99'], [style*=-size]"
+    ):
+        style = element.attr("style") or ""
+        if _HIDING_STYLE.search(style) or (
+            _HIDING_LEAF_STYLE.search(style) and not element.select_one("*")
+        ):
             yield element
-    for element in tree.select(",".join([*(f".{name}" for name in _HIDING_CLASSES), *styled])):
+    for element in select_any(tree, selectors):
         if not _SHOWN_WHEN_WIDE.search(element.attr("class") or ""):
             yield element
 
 
+def _opened(tree: Document) -> set[str]:
+    """The ids that some button opens."""
+    openers = tree.select(",".join(f"[{name}]" for name in _OPENERS))
+    targets = " ".join([opener.attr(name) or "" for opener in openers for name in _OPENERS])
+    return set(targets.replace("#", " ").split())
+
+
 def _hidden_by_stylesheet(tree: Document) -> list[str]:
     """The lone classes and ids that the page's own short stylesheet hides and never shows."""
-    sheets = tree.select("style:not([media], noscript *)")
-    css = "".join(sheet.text for sheet in sheets) if len(sheets) < 4 else ""
-    if len(css) > _SMALL_STYLESHEETS:
+    sheets = tree.select("style")
+    if len(sheets) > 3:
+        return []
+    css = "".join(sheet.text for sheet in sheets if not sheet.matches("[media], noscript *"))
+    if len(css) > _SMALL_STYLESHEETS or not _HIDING_STYLE.search(css):
         return []
     mentions = Counter(_SIMPLE_RULE.findall(css))
     hidden, depth = [], 0
@@ -106,20 +122,28 @@ def _hidden_by_stylesheet(tree: Document) -> list[str]:
     return hidden[:50]
 
 
-def _page_wrappers(tree: Document) -> set[Element]:
+def _page_wrappers(tree: Document, hidden: list[Element]) -> set[Element]:
     """Some pages hide all of themselves until a script has run."""
     wrappers = set(tree.select("html, body"))
+    if not hidden:
+        return wrappers
     anchors = tree.select("main") or tree.select("h1")
     if len(anchors) == 1:
         wrappers.update(node for node in anchors[0].ancestors if isinstance(node, Element))
         wrappers.add(anchors[0])
+    large = [box for box in hidden[:200] if box.tag == "div" and len(box.text) > _WHOLE_PAGE]
+    if large and tree.root:
+        size = sum(map(len, tree.root.stripped_strings))
+        for box in large[:10]:
+            if sum(map(len, box.stripped_strings)) > max(0.7 * size, _WHOLE_PAGE):
+                wrappers.add(box)
     return wrappers
 
 
 def _name(element: object) -> str:
     if not isinstance(element, Element):
         return ""
-    return " ".join([element.attr(name) or "" for name in ("class", "id", "role")])
+    return " ".join([element.attr(name) or "" for name in ("class", "id", "role")]).lower()
 
 
 def _is_collapsed(element: Element, opened: set[str]) -> bool:
@@ -140,9 +164,13 @@ def _is_collapsed(element: Element, opened: set[str]) -> bool:
 
 def _is_consent_banner(element: Element) -> bool:
     """A policy or a recipe has the word in its markup too, but asks nobody to agree."""
-    if element.tag in ("main", "article", "a", "table") or not _CONSENT_WORDS.search(element.text):
+    if element.tag not in ("div", "section", "aside", "form", "dialog", "p", "footer"):
+        return False
+    if not _CONSENT_WORDS.search(element.text[:3000].lower()):
+        return False
+    if element.select_one("main, article, h1"):
         return False
     if _BANNER_NAME.search(_name(element)) and not element.closest("article"):
-        return not element.select_one("main, article")
+        return True
     controls = element.select("button, [role=button], a[href='#'], a:not([href])")
     return any(_AGREE_WORDS.search(control.text) for control in controls[:20])

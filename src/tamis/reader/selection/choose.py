@@ -1,11 +1,34 @@
 """Marks the blocks that are a page's main content."""
 
+import os
+
+from turbohtml import Document
+
 from tamis.reader.content import Outline
+from tamis.reader.markup.outline import visible_outline
+from tamis.reader.selection.cues import Cues
+from tamis.reader.selection.landmarks import is_plain, remove_menus
+from tamis.reader.selection.mending import mend
 from tamis.reader.selection.rules import keep_by_rules
 
+JUDGED_BLOCKS = range(8, 20_000)  # fewer give the model no context; more are not a template
 
-def choose_main_content(outline: Outline, title: str) -> None:
-    keep_by_rules(outline)
+
+def main_content(tree: Document, cues: Cues) -> Outline:
+    plain = is_plain(tree)
+    if not plain:
+        remove_menus(tree)
+    outline = visible_outline(tree, set())
+    if plain or sum(bool(block.text) for block in outline.blocks) not in JUDGED_BLOCKS:
+        keep_by_rules(outline)
+    else:
+        # numpy's BLAS would start a thread for each core, and they spin. The model needs none.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        from tamis.reader.selection.model import keep_by_model
+
+        keep_by_model(outline, cues)
+        mend(outline, cues)
     if not any(block.kept and block.text for block in outline.blocks):
         for block in outline.blocks:
             block.kept = True
+    return outline

@@ -3,16 +3,13 @@
 from itertools import accumulate
 
 from tamis.reader.content import HEADINGS, Outline
-from tamis.reader.selection.vocabulary import BITS, LAYOUT_WORDS, WORD, WORD_BITS
+from tamis.reader.selection.vocabulary import BITS, LAYOUT_WORDS, WORD, WORD_BITS, bits
 
-
-def _bits(*kinds: str) -> int:
-    return sum(BITS[kind] for kind in kinds)
-
-
-_AROUND_CONTENT = _bits("header", "footer", "aside", "popup")
-_CLUTTER = _bits("related", "promotion", "sharing")
-_CONTENT = _bits("main", "article")
+_AROUND_CONTENT = bits("header", "footer", "aside", "popup")
+_CLUTTER = bits("related", "promotion", "sharing")
+_CONTENT = bits("main", "article")
+_PARTS = bits("card", "content", "product", "thread", "faq", "article")
+_ENDS = bits("header", "footer")
 _TEXT_TAGS = HEADINGS | {"pre", "table", "tr", "td", "th", "li", "dd", "dt", "main", "body"}
 
 
@@ -69,8 +66,8 @@ def _kinds(name: str) -> int:
             found = 0
             for word in words:
                 found |= WORD_BITS.get(word, 0)
-            if found & _bits("card", "content", "product", "thread", "faq", "article"):
-                found &= ~_bits("header", "footer")  # "card-header" is the card's, not the site's
+            if found & _PARTS:
+                found &= ~_ENDS  # "card-header" is the card's, not the site's
             if found & ~_CONTENT:
                 found &= ~_CONTENT  # "main-menu"
             kinds |= found

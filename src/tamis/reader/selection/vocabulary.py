@@ -37,3 +37,7 @@ WORD_BITS = {word: BITS[kind] for kind, words in KINDS.items() for word in words
 
 # A class with one of these describes the layout around the content: "has-sidebar".
 LAYOUT_WORDS = frozenset({"has", "with", "no", "without", "layout", "category", "tag", "and"})
+
+
+def bits(*kinds: str) -> int:
+    return sum(BITS[kind] for kind in kinds)

@@ -3,7 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import accumulate
 from typing import Any
 
 from tamis.page.document import Page
@@ -16,6 +16,7 @@ Item = tuple[int | None, list[str]]  # its number, if the list has them, and its
 Piece = tuple[str, str]  # the kind of mark, and the text as written
 
 _BREAKS = re.compile(f" ?{LINE_BREAK}[ {LINE_BREAK}]*")
+_SPACE = f" \t\r\n\f\xa0\u2002\u2003\u2009\u202f\u3000{LINE_BREAK}"
 _NUMBER = re.compile(r"\s*\d{1,8}\s*")
 
 
@@ -27,6 +28,7 @@ class Writer(ABC):
         self.in_cell = False
         self.in_heading = False
         self._last_picture: str | None = None
+        self._kept_before = [0, *accumulate([block.kept for block in outline.blocks])]
         self._last_link: Mark | None = None
 
     def write(self) -> str:
@@ -38,7 +40,7 @@ class Writer(ABC):
             if isinstance(child, Block):
                 if child.kept and (text := self.inline(child)):
                     written.append(self.paragraph(text))
-            elif any(block.kept for block in self.outline.blocks[child.start : child.end]):
+            elif self._kept_before[child.end] > self._kept_before[child.start]:
                 written += self._frame(child)
         return written
 
@@ -88,22 +90,32 @@ class Writer(ABC):
 
     def inline(self, block: Block) -> str:
         runs = block.runs
+        self._last_picture = None
         if len(runs) == 1 and not runs[0][1]:
             return self.escape(block.text)
-        text = " ".join(self._styled(runs, 0).split())
+        text = self._styled(runs, 0).strip()
+        if "  " not in text and text.isprintable():
+            return text
+        text = " ".join(text.split())
         if LINE_BREAK not in text:
             return text
         line_break = " " if self.in_heading else self.line_break
         return line_break.join(_BREAKS.split(text.strip(f" {LINE_BREAK}")))
 
     def _styled(self, runs: list[Run], depth: int) -> str:
+        """Neighbours that share their mark at this depth are written as one."""
+        if len(runs) == 1 and len(runs[0][1]) == depth:
+            return self.escape(runs[0][0])
         pieces: list[Piece] = []
-        for marks, grouped in groupby(runs, lambda run: run[1][depth : depth + 1]):
-            group = list(grouped)
-            if marks:
-                pieces += self._marked(marks[0], group, depth + 1)
-            else:
-                pieces.append(("", self.escape("".join([run[0] for run in group]))))
+        marks = [style[depth] if len(style) > depth else None for _, style in runs]
+        start = 0
+        for end, mark in enumerate(marks, 1):
+            if end == len(marks) or marks[end] != mark:
+                if mark:
+                    pieces += self._marked(mark, runs[start:end], depth + 1)
+                else:
+                    pieces.append(("", self.escape(_text(runs[start:end]))))
+                start = end
         return self.join(pieces)
 
     def _marked(self, mark: Mark, runs: list[Run], depth: int) -> list[Piece]:
@@ -116,19 +128,20 @@ class Writer(ABC):
             return [(kind, self.image(url, " ".join((value.attr("alt") or "").split())))]
         if kind == "task":
             return [(kind, "[x] " if value else "[ ] ")]
-        is_literal = kind in ("code", "math")
         if kind == "code" and any(style[depth:] and style[depth][0] == "a" for _, style in runs):
             inside_out = [(text, (*style[depth:], mark)) for text, style in runs]
             return [("", self._styled(inside_out, 0))]
-        text = "".join([run[0] for run in runs]) if is_literal else self._styled(runs, depth)
-        text = text.replace(LINE_BREAK, " ") if is_literal else text
-        core = text.strip().strip(f" {LINE_BREAK}")
-        if any(run[0].strip() for run in runs):
-            self._last_picture = None
+        if kind in ("code", "math"):
+            text = _text(runs).replace(LINE_BREAK, " ")
+        else:
+            text = self._styled(runs, depth)
+        core = text.strip(_SPACE)
         if kind == "a" and core:
             value = self.link_target(mark, runs)
         if not core or kind == "button" or (kind == "a" and not value):
             return [("", text)]
+        if len(core) == len(text):
+            return [(kind, self.mark(kind, value, core))]
         before, _, after = text.partition(core)
         return [("", before), (kind, self.mark(kind, value, core)), ("", after)]
 
@@ -136,7 +149,7 @@ class Writer(ABC):
         """A link around a whole card is written on its first line and its headings."""
         if mark is self._last_link and not self.in_heading:
             return None
-        if any(run[0].strip() for run in runs):
+        if _text(runs).strip():
             self._last_link = mark
         return None if mark[1] == "#" else target(self.page, mark[1])
 
@@ -163,6 +176,10 @@ class Writer(ABC):
     def rule(self) -> list[str]: ...
     @abstractmethod
     def table(self, table: Frame, nested: bool) -> str: ...
+
+
+def _text(runs: list[Run]) -> str:
+    return runs[0][0] if len(runs) == 1 else "".join([run[0] for run in runs])
 
 
 def _number(value: str | None, default: int) -> int:

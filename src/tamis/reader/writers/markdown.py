@@ -18,6 +18,7 @@ _CLOSING_HASHES = re.compile(r"(?<= )(?=#+$)")
 _BACKTICKS = re.compile(r"`+")
 _TEX_HAZARDS = {ord("<"): "\\lt ", ord("`"): "'"}
 _URL_ESCAPES = {ord(character): f"%{ord(character):02X}" for character in ' <>\\`|"'}
+_URL_SYNTAX = re.compile(r'[ <>\\`|"();]')
 _BALANCED = re.compile(r"[^()]*(?:\([^()]*\)[^()]*)*")
 _DELIMITERS = {"strong": "**", "em": "*", "del": "~~"}
 _REPEATED_TEXT = 300  # a merged cell's text is repeated up to this length
@@ -48,11 +49,13 @@ def _code_span(text: str) -> str:
 
 
 def _destination(url: str) -> str:
+    if not _URL_SYNTAX.search(url):
+        return url
     url = url.translate(_URL_ESCAPES)
     if not _BALANCED.fullmatch(url):
         url = url.replace("(", "%28").replace(")", "%29")
     # An entity would be decoded, and could spell another scheme.
-    return re.sub(r"&(?=#?\w{1,32};)", "&amp;", url) if ";" in url else url
+    return re.sub(r"&(?=#?\w{1,32};)", "&amp;", url)
 
 
 class MarkdownWriter(Writer):
@@ -74,6 +77,8 @@ class MarkdownWriter(Writer):
         return f"<{kind}>{text}</{kind}>"
 
     def join(self, pieces: list[Piece]) -> str:
+        if len(pieces) == 1 and pieces[0][0] not in _DELIMITERS:
+            return pieces[0][1]
         pieces = [piece for piece in pieces if piece[1]]
         written = [""]
         for index, (kind, text) in enumerate(pieces, 1):

@@ -1,0 +1,34 @@
+"""What a page's address and head say about its kind and its content."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from tamis.page.document import Page
+
+_THREAD = re.compile(r"forum|thread|topic|communit|discuss|question|board|/t/|/comments?/")
+_SHOP = re.compile(r"product|/p/|/dp/|/item|shop|store")
+_LIST = re.compile(r"collections?/|categor|/c/|/tags?/|search")
+_STORY = re.compile(r"blog|news|article|stor(?:y|ies)|/20\d\d/")
+
+
+@dataclass(frozen=True, slots=True)
+class Cues:
+    title: str
+    summary: str  # a few words of the description, which often come from the first paragraph
+    is_article: bool
+    signs: tuple[int, ...]
+
+    @classmethod
+    def of(cls, page: Page, metadata: dict[str, Any]) -> "Cues":
+        url = (page.url or "").lower().partition("?")[0]
+        path = url.partition("//")[2].partition("/")[2].strip("/")
+        is_article = bool(page.tree.select_one("meta[property='og:type'][content=article]"))
+        signs = (
+            *(bool(pattern.search(url)) for pattern in (_THREAD, _SHOP, _LIST, _STORY)),
+            min(len(path) // 5, 24) if page.url else 8,
+            is_article,
+        )
+        summary = (metadata.get("description") or "")[8:48]
+        title = (metadata.get("title") or "")[:300]
+        return cls(title, summary if len(summary) > 30 else "", is_article, signs)

@@ -1,0 +1,83 @@
+"""What the model sees of each block. Every step is one array operation over the whole page."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tamis.reader.selection.cues import Cues
+from tamis.reader.selection.survey import TAGS, Floats, Survey, running
+from tamis.reader.selection.vocabulary import BITS, bits
+
+_TAG_CODES = np.arange(1, len(TAGS) + 1)[:, None]
+_H1, _H3 = TAGS.index("h1") + 1, TAGS.index("h3") + 1
+_KIND_BITS = np.array(list(BITS.values()))[:, None]
+_CONTENT = bits("main", "article")
+_BESIDE = bits(
+    "navigation", "header", "footer", "aside", "related", "promotion", "sharing", "popup"
+)
+_CONTENT_BITS = np.array([[BITS["main"]], [BITS["article"]]])
+_SHORT = 40  # bytes of a block that do not count as prose
+_NEIGHBOURS = np.array([[-1], [1]])
+_WINDOW = np.array([[-5], [0], [1], [6]])
+
+
+def features_of(page: Survey, cues: Cues) -> NDArray[np.float32]:
+    """A row for each feature, a column for each block."""
+    length, linked, index, groups = page.length, page.linked, page.index, page.groups
+    # An element that wraps the whole page says nothing about its parts.
+    extent = page.in_boxes(running(length))
+    own_kinds = np.where(extent < 0.85 * extent[0], page.kinds, page.kinds & _CONTENT)
+    own_kinds[0] = 0
+    kinds = page.inherited(own_kinds)
+    is_talk, is_first = kinds & BITS["comments"] > 0, page.first_copy == index
+    any_prose = np.maximum(length * (1 - linked) - _SHORT, 0) * is_first
+    prose = any_prose * (1 - 0.9 * is_talk) * (1 - 0.6 * (kinds & _BESIDE > 0))
+    is_price = (page.characters[3] > 0) & (page.characters[1] > 0) & (length < 60)
+    sums = running(np.array([length, length * linked, prose, np.ones(page.count), is_price]))
+    boxes, before = page.in_boxes(sums), sums[2]
+    all_text, all_linked, all_prose, count, prices = (boxes[:, 0] + 1).tolist()
+    text_in, linked_in, prose_in, count_in, prices_in = boxes.take(groups, 1) + 1e-3
+    window = sums[:3].take(index + _WINDOW, 1, mode="clip")
+    text_near, linked_near, prose_near = window[:, 1::2] - window[:, ::2]
+
+    in_title = np.array([9 < len(text) < 200 and text in cues.title for text in page.texts])
+    in_summary = np.array([cues.summary in text[:200] for text in page.texts]) & bool(cues.summary)
+    title = int(((page.tag == _H1) * 4 + in_title * 3).argmax())
+    is_later = index > title
+    lead = int((in_summary * (2 + is_later) + (is_later & (prose > 60))).argmax())
+    with_title, with_lead = page.shared_with(title), page.shared_with(lead)
+    heading = np.maximum.accumulate(index * ((page.tag >= _H1) & (page.tag <= _H3)))
+    # The core is the box with the most prose close beneath it.
+    direct = np.bincount(groups[:2].ravel(), np.concatenate([prose, prose / 2]))
+    core = int(direct.argmax())
+    first, last = page.starts[core], page.ends[core] - 1
+    opener, alike = page.starts[groups[:2]], page.among_alike(np.ones(page.count))
+    beside = index + _NEIGHBOURS
+
+    amounts = np.vstack([
+        length, length.take(beside, mode="clip"), np.bincount(page.first_copy)[page.first_copy],
+        index - heading, count_in, prose_near, alike, page.among_alike(length) / alike,
+        np.bincount(page.name)[page.name[groups[:2]]], prose_in[:2],
+        index - title, title - index, index - lead, lead - index, index - last, first - index,
+        before[opener] - before[title],
+    ])  # fmt: skip
+    prose_shares = np.vstack([
+        before[:-1], before[:-1] - before[title], prose_in, page.among_alike(prose),
+        boxes[2][with_title], boxes[2][with_lead],
+    ])  # fmt: skip
+    whole_page: Floats = np.array([
+        *np.log1p([all_prose, count, prices]), all_linked / all_text, all_prose / all_text,
+        boxes[2, core] / all_prose, any_prose @ is_talk / (any_prose.sum() + 1),
+        *(_CONTENT_BITS & kinds > 0) @ prose / all_prose, in_summary.any(), *cues.signs,
+    ])  # fmt: skip
+    return np.vstack([
+        np.log1p(np.maximum(amounts, 0)), prose_shares / all_prose,
+        _KIND_BITS & kinds > 0, page.tag == _TAG_CODES, page.tag[opener] >= _H1,
+        linked, linked.take(beside, mode="clip"), linked[opener], linked[heading],
+        linked_in / text_in, linked_near / (text_near + 1), page.among_alike(linked) / alike,
+        prose_in / text_in, prices_in[:2] / count_in[:2], direct[groups[:2]] / (direct[core] + 1),
+        np.minimum(page.characters[:3] / length, 0.5), page.ending,
+        page.among_alike(page.ending) / alike, is_price, is_first, in_title, in_summary,
+        page.alike == page.alike[lead], index / count, extent[with_title] / all_text,
+        (page.starts[groups] <= title) & (title < page.ends[groups]),
+        whole_page[:, None].repeat(page.count, 1),
+    ], dtype=np.float32)  # fmt: skip
