@@ -62,7 +62,7 @@ class Example:
     def score(self, network):
         text = self.by_rules
         if text is None:
-            model.keep_likeliest(self.survey, network.chances(self.features))
+            model.keep_likeliest(self.survey, network.chances(self.features), self.cues)
             mend(self.outline, self.cues)
             text = TextWriter(self.page, self.outline).write()
         return f1(self.wanted, Counter(words(text)))

@@ -41,7 +41,7 @@ def read_bytes(name: str | Path) -> bytes:
 def read_text(name: str | Path) -> str:
     from w3lib.encoding import html_to_unicode
 
-    return html_to_unicode(None, read_bytes(name), default_encoding="utf-8")[1]
+    return html_to_unicode(None, read_bytes(name))[1]
 
 
 def read_json(name: str | Path) -> Any:

@@ -35,12 +35,6 @@ def size_limit(start: bytes) -> int:
     return MAX_FILE_BYTES if _is_pdf(start) else MAX_PAGE_BYTES
 
 
-def _undeclared_encoding(body: bytes) -> str | None:
-    from turbohtml.detect import detect
-
-    return detect(body).encoding
-
-
 @dataclass(frozen=True, slots=True)
 class Source:
     body: bytes = field(repr=False)
@@ -96,4 +90,4 @@ class Source:
         return "html" if not start or _TAG.search(start) else "text"
 
     def text(self) -> str:
-        return html_to_unicode(self.content_type, self.body, "utf8", _undeclared_encoding)[1]
+        return html_to_unicode(self.content_type, self.body, url=self.url)[1]

@@ -5,6 +5,7 @@ import re
 from ada_url import check_url
 from turbohtml import Element
 
+from tamis.contract.limits import MAX_URL_LENGTH
 from tamis.page.document import Page
 
 _LAZY_SOURCES = (
@@ -16,7 +17,8 @@ _PLACEHOLDER = re.compile(
     r"(?:^|/)(?:placeholder|blank|spacer|pixel|transparent|loading|lazy|1x1)[\w-]{0,12}"
     r"\.(?:gif|png|svg|jpg)$"
 )
-_CANDIDATE = re.compile(r"([^\s,]\S*?)(?:,+(?:\s|$)|\s+(?:(\d{1,9}(?:\.\d+)?)[wx])?[^,]*|$)")
+_CANDIDATE = re.compile(r"([^\s,]\S*?)(?:(?<!,),++(?:\s|$)|\s+(?:(\d{1,9}(?:\.\d+)?)[wx])?[^,]*|$)")
+_PLAIN_URL = re.compile(r"https?://[a-z0-9.-]+\.[a-z]+(?:/(?!\.)[\w.~-]*)+", re.ASCII)
 _SCHEME = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]*):")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 _SAFE_SCHEMES = frozenset({"http", "https", "mailto", "tel", "ftp"})
@@ -25,6 +27,10 @@ _WEB = ("http://", "https://")
 
 def target(page: Page, reference: str) -> str | None:
     """Absolute if the page has an address, and never a script."""
+    if len(reference) > MAX_URL_LENGTH:
+        return None
+    if _PLAIN_URL.fullmatch(reference):  # parsing it would change nothing
+        return reference
     url = page.absolute(reference)
     if url.startswith(_WEB) and url.isprintable():
         return url

@@ -3,7 +3,7 @@
 from html import escape
 from typing import Any
 
-from turbohtml import Element, HTMLParseError, parse_fragment, parse_xml
+from turbohtml import CData, Element, HTMLParseError, Text, parse_fragment, parse_xml
 
 from tamis.page.text import collapse
 from tamis.reader.metadata import iso_date
@@ -20,6 +20,8 @@ def read_feed(xml: str) -> tuple[str, dict[str, Any]] | None:
         return None
     if root is None or _local_name(root) not in _ROOTS:
         return None
+    for section in [node for node in root.descendants if isinstance(node, CData)]:
+        section.replace_with(Text(section.data))
     head = _fields(_fields(root).get("channel", root))
     title, description = _text(head, "title"), _text(head, "description", "subtitle")
     entries = [e for e in root.iter_elements() if _local_name(e) in ("item", "entry")]

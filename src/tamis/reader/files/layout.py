@@ -19,6 +19,7 @@ class Span:
     right: float
     bottom: float
     height: float
+    joins: bool = False  # it goes on from the span before, with no space
 
 
 def page_html(spans: list[Span]) -> str:

@@ -13,7 +13,7 @@ from pypdfium2 import raw
 from tamis.contract.errors import UnsupportedContent
 from tamis.reader.files.layout import Span, page_html
 
-_WORD = re.compile(r"[^\s\ufffe\x02]+[\ufffe\x02]?")  # these two stand for a hyphen at a line's end
+_WORD = re.compile(r"[^\s\xad]+\xad?|\xad")
 _DATE = re.compile(r"(?:D:)?(\d{4})(\d\d)(\d\d)(?:(\d\d)(\d\d)(\d\d)(?:(Z)|([-+]\d\d)'?(\d\d))?)?")
 _COLUMN_GAP = 0.9  # in heights of a line
 
@@ -58,47 +58,51 @@ def _metadata(document: Any) -> dict[str, Any]:
 
 def _page(document: Any, number: int) -> tuple[str, list[str]]:
     with closing(document[number]) as page, closing(page.get_textpage()) as characters:
-        text = characters.get_text_range()
+        # PDFium has two signs for a hyphen at a line's end.
+        text = characters.get_text_range().replace("\ufffe", "\xad").replace("\x02", "\xad")
         links = list(_links(document, page))
         if not text.strip():
             return "", links
         angle = raw.FPDFText_GetCharAngle(characters, characters.count_chars() // 2)
         if 0.1 < angle < 6.1 or page.get_rotation():  # the geometry below assumes upright text
-            return "<p>" + escape(text.replace("\ufffe", "")) + "</p>", links
-        return page_html(list(_spans(characters, text))), links
+            return "<p>" + escape(text.replace("\xad", "")) + "</p>", links
+        return page_html(list(_spans(_words(characters, text)))), links
 
 
-def _spans(characters: Any, text: str) -> Iterator[Span]:
+def _spans(words: Iterator[Span]) -> Iterator[Span]:
     """Words, joined while they follow each other closely on one line."""
-    rectangle = raw.FS_RECTF()
-    # PDFium counts in UTF-16 units.
-    extra = 0
-    span: Span | None = None
-
-    def box(index: int) -> tuple[float, float, float, float]:
-        character = raw.FPDFText_GetCharIndexFromTextIndex(characters.raw, index)
-        raw.FPDFText_GetLooseCharBox(characters.raw, character, rectangle)
-        return rectangle.left, rectangle.right, rectangle.bottom, rectangle.top
-
-    for match in _WORD.finditer(text):
-        word = match[0]
-        first = box(match.start() + extra)
-        extra += 0 if word.isascii() else len(word.encode("utf-16-le")) // 2 - len(word)
-        last = box(match.end() - 1 + extra)
-        left, right = min(first[0], last[0]), max(first[1], last[1])
-        bottom, height = first[2], max(first[3] - first[2], 1)
-        word = word.replace("\ufffe", "\xad").replace("\x02", "\xad")
-        if span and abs(bottom - span.bottom) < span.height / 2:
-            gap = max(left - span.right, span.left - right)
-            if gap < _COLUMN_GAP * height:
-                span.text += f" {word}"
-                span.left, span.right = min(left, span.left), max(right, span.right)
-                continue
-        if span:
+    span = next(words)
+    for word in words:
+        gap = max(word.left - span.right, span.left - word.right)
+        if abs(word.bottom - span.bottom) < span.height / 2 and gap < _COLUMN_GAP * word.height:
+            span.text += word.text if word.joins else f" {word.text}"
+            span.left, span.right = min(word.left, span.left), max(word.right, span.right)
+        else:
             yield span
-        span = Span(word, left, right, bottom, height)
-    if span:
-        yield span
+            span = word
+    yield span
+
+
+def _words(characters: Any, text: str) -> Iterator[Span]:
+    box = raw.FS_RECTF()
+
+    def placed(text: str, index: int, joins: bool = False) -> Span:
+        character = raw.FPDFText_GetCharIndexFromTextIndex(characters.raw, index)
+        raw.FPDFText_GetLooseCharBox(characters.raw, character, box)
+        return Span(text, box.left, box.right, box.bottom, max(box.top - box.bottom, 1), joins)
+
+    extra = 0  # PDFium counts in UTF-16 units
+    for match in _WORD.finditer(text):
+        word, start = match[0], match.start() + extra
+        units = len(word.encode("utf-16-le")) // 2
+        extra += units - len(word)
+        first, last = placed(word, start), placed("", start + units - 1)
+        if abs(first.bottom - last.bottom) > 0.8 * first.height and units == len(word):
+            # Short cells, one under another, come with no space between them.
+            yield from (placed(letter, start + n, n > 0) for n, letter in enumerate(word))
+        else:
+            first.left, first.right = min(first.left, last.left), max(first.right, last.right)
+            yield first
 
 
 def _links(document: Any, page: Any) -> Iterator[str]:

@@ -38,6 +38,9 @@ _WHOLES = frozenset({"ul", "ol", "table"})
 _LEAVES = frozenset({"pre", "hr"})
 _DEEPEST_FRAME = 48  # deeper structure is read as plain paragraphs
 _ZERO_WIDTH = "\u200b\ufeff "
+_TOOL_BUTTONS = frozenset({
+    "copy", "copy code", "copy to clipboard", "copy link", "copied!", "close", "×", "share",
+})  # fmt: skip
 _CONTROLS = ("a", "button")
 
 
@@ -117,7 +120,8 @@ class _Walk:
                 if in_link or tag not in _CONTROLS:
                     self.visit(node, style, in_link)
                 elif tag == "button":
-                    self.visit(node, (*style, ("button", node)), True)
+                    if node.text[:40].strip().lower() not in _TOOL_BUTTONS:
+                        self.visit(node, style, True)
                 elif href := node.attr("href"):
                     self.visit(node, (*style, ("a", href)), True)
                 else:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from turbohtml import Document, Element
+from turbohtml import Document, Element, Text
 
 from tamis.reader.markup.names import Names, select_any
 
@@ -15,13 +15,16 @@ _HIDING_CLASSES = frozenset({
 _ORNAMENTS = frozenset({
     "headerlink", "hash-link", "mw-editsection", "material-icons", "material-symbols-outlined",
 })  # fmt: skip
+_SUSPECT_STYLES = ",".join(
+    f"[style*='{part}' i]" for part in ("none", "visib", "00px", "99", "-size", "opacity")
+)
 _HIDING_STYLE = re.compile(
     r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)"
-    r"|(?:left|top)\s*:\s*-\d{4,}px)",
+    r"|(?:left|top|text-indent)\s*:\s*-\d{4,}px)",
     re.IGNORECASE,
 )
 # On a wrapper these are layout tricks or the start of an animation.
-_HIDING_LEAF_STYLE = re.compile(r"(?<![\w-])font-size\s*:\s*0[a-z]*\s*(?:[;!]|$)", re.IGNORECASE)
+_HIDING_LEAF_STYLE = re.compile(r"(?<![\w-])font-size\s*:\s*0[a-z]*\s*(?:[;!]|$)|^opacity: ?0;?$")
 _SHOWN_WHEN_WIDE = re.compile(
     r"(?:sm|md|lg|xl)[:-](?:block|flex|grid|inline|table|contents|not-sr-only)"
 )
@@ -84,12 +87,12 @@ def _open_noscripts(tree: Document, spared: set[Element]) -> None:
 
 def _hidden(tree: Document, selectors: list[str]) -> Iterator[Element]:
     yield from tree.select("[hidden], dialog:not([open])")
-    for element in tree.select(
-        "[style*=none i], [style*=visib i], [style*='00px'], [style*='99'], [style*=-size]"
-    ):
+    for element in tree.select(_SUSPECT_STYLES):
         style = element.attr("style") or ""
         if _HIDING_STYLE.search(style) or (
-            _HIDING_LEAF_STYLE.search(style) and not element.select_one("*")
+            _HIDING_LEAF_STYLE.search(style)
+            and len(element.attrs) < 2
+            and not element.select_one("*")
         ):
             yield element
     for element in select_any(tree, selectors):
@@ -143,7 +146,7 @@ def _page_wrappers(tree: Document, hidden: list[Element]) -> set[Element]:
 def _name(element: object) -> str:
     if not isinstance(element, Element):
         return ""
-    return " ".join([element.attr(name) or "" for name in ("class", "id", "role")]).lower()
+    return " ".join([element.attr(name) or "" for name in ("role", "id", "class")])[:300].lower()
 
 
 def _is_collapsed(element: Element, opened: set[str]) -> bool:
@@ -156,10 +159,16 @@ def _is_collapsed(element: Element, opened: set[str]) -> bool:
         return True
     if element.tag == "span":
         return False
-    return bool(
-        _COLLAPSED.search(_name(element.parent))
-        or element.matches("[aria-expanded=false] + *, [role=region][aria-labelledby]")
-    )
+    if element.attr("role") == "region" or _COLLAPSED.search(_name(element.parent)):
+        return True
+    before = element.previous_sibling
+    if isinstance(before, Text) and before.data.isspace():
+        before = before.previous_sibling
+    if not isinstance(before, Element) or before.tag == "p":
+        return False
+    label = before.text.strip()
+    opens = label.endswith("?") or before.attr("aria-expanded") or _COLLAPSED.search(_name(before))
+    return len(label) < 200 and bool(opens)
 
 
 def _is_consent_banner(element: Element) -> bool:

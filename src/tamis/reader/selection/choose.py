@@ -16,10 +16,13 @@ JUDGED_BLOCKS = range(8, 20_000)  # fewer give the model no context; more are no
 
 def main_content(tree: Document, cues: Cues) -> Outline:
     plain = is_plain(tree)
-    if not plain:
-        remove_menus(tree)
+    menus = [] if plain else remove_menus(tree)
     outline = visible_outline(tree, set())
-    if plain or sum(bool(block.text) for block in outline.blocks) not in JUDGED_BLOCKS:
+    count = sum(block.text != "" for block in outline.blocks)
+    if not count and menus and tree.root:  # the page is its menus
+        tree.root.extend(menus)
+        return visible_outline(tree, set())
+    if plain or count not in JUDGED_BLOCKS:
         keep_by_rules(outline)
     else:
         # numpy's BLAS would start a thread for each core, and they spin. The model needs none.

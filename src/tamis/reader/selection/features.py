@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from tamis.reader.selection.cues import Cues
 from tamis.reader.selection.survey import TAGS, Floats, Survey, running
-from tamis.reader.selection.vocabulary import BITS, bits
+from tamis.reader.selection.vocabulary import BITS, SECTIONS, bits
 
 _TAG_CODES = np.arange(1, len(TAGS) + 1)[:, None]
 _H1, _H3 = TAGS.index("h1") + 1, TAGS.index("h3") + 1
@@ -45,7 +45,10 @@ def features_of(page: Survey, cues: Cues) -> NDArray[np.float32]:
     is_later = index > title
     lead = int((in_summary * (2 + is_later) + (is_later & (prose > 60))).argmax())
     with_title, with_lead = page.shared_with(title), page.shared_with(lead)
-    heading = np.maximum.accumulate(index * ((page.tag >= _H1) & (page.tag <= _H3)))
+    is_heading = (page.tag >= _H1) & (page.tag <= _H3)
+    heading = np.maximum.accumulate(index * is_heading)
+    section = np.maximum.accumulate(index * (is_heading & (page.tag < _H3)))
+    topics = _topics(page, is_heading.nonzero()[0].tolist())
     # The core is the box with the most prose close beneath it.
     direct = np.bincount(groups[:2].ravel(), np.concatenate([prose, prose / 2]))
     core = int(direct.argmax())
@@ -72,6 +75,7 @@ def features_of(page: Survey, cues: Cues) -> NDArray[np.float32]:
     return np.vstack([
         np.log1p(np.maximum(amounts, 0)), prose_shares / all_prose,
         _KIND_BITS & kinds > 0, page.tag == _TAG_CODES, page.tag[opener] >= _H1,
+        topics[:, heading], topics[:, section],
         linked, linked.take(beside, mode="clip"), linked[opener], linked[heading],
         linked_in / text_in, linked_near / (text_near + 1), page.among_alike(linked) / alike,
         prose_in / text_in, prices_in[:2] / count_in[:2], direct[groups[:2]] / (direct[core] + 1),
@@ -81,3 +85,14 @@ def features_of(page: Survey, cues: Cues) -> NDArray[np.float32]:
         (page.starts[groups] <= title) & (title < page.ends[groups]),
         whole_page[:, None].repeat(page.count, 1),
     ], dtype=np.float32)  # fmt: skip
+
+
+def _topics(page: Survey, headings: list[int]) -> Floats:
+    topics = np.zeros((len(SECTIONS), page.count))
+    for place in headings:
+        words = page.texts[place].lower().split()
+        if len(words) < 7:
+            for row, section in enumerate(SECTIONS):
+                if not section.isdisjoint(words):
+                    topics[row, place] = 1
+    return topics

@@ -22,16 +22,15 @@ def is_plain(tree: Document) -> bool:
     return len(classes) <= _FEW_CLASSES or len(tree.select("a[href]")) <= _FEW_LINKS
 
 
-def remove_menus(tree: Document) -> None:
+def remove_menus(tree: Document) -> list[Element]:
     """They are a third of a typical page's elements, and walking them is most of its cost."""
     spared = {node for title in tree.select("main, h1")[:20] for node in title.ancestors}
-    for element in tree.select(_ANYWHERE):
-        if element not in spared:
-            element.extract()
+    menus = [element.extract() for element in tree.select(_ANYWHERE) if element not in spared]
     for element in tree.select(_OUTSIDE_CONTENT):
         is_outside = element.closest("body") and not element.closest(_CONTENT)
         if is_outside and element not in spared and _is_links(element):
-            element.extract()
+            menus.append(element.extract())
+    return menus
 
 
 def _is_links(element: Element) -> bool:

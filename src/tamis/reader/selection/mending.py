@@ -1,11 +1,16 @@
 """The model judges blocks one by one. This makes what it kept read as a whole."""
 
+import re
+
 from tamis.reader.content import HEADINGS, Block, Outline
 from tamis.reader.selection.cues import Cues
+from tamis.reader.selection.vocabulary import SECTIONS
 from tamis.reader.writers.tables import holds_data
 
 _BRIEF = 70  # in lengths of its headline; such an article leaves that to `metadata.title`
-_PICTURE_REACH = 4  # blocks
+_PICTURE_REACH, _PRICE_REACH, _SECTION_REACH = 4, 25, 30  # blocks
+_FLOW = frozenset({"p", "li", "dt", "dd", "td", "th", "pre"})
+_PRICE = re.compile(r"[$£€¥₹] ?\d|\d ?(?:€|kr\b|zł|Kč)")
 
 
 def mend(outline: Outline, cues: Cues) -> None:
@@ -13,6 +18,7 @@ def mend(outline: Outline, cues: Cues) -> None:
     _keep_wholes(outline)
     _close_gaps(outline, blocks)
     _keep_title(outline, blocks, cues)
+    _fill_sections(outline, blocks)
     _keep_pictures(outline)
 
 
@@ -32,16 +38,40 @@ def _keep_wholes(outline: Outline) -> None:
 
 
 def _keep_title(outline: Outline, blocks: list[Block], cues: Cues) -> None:
+    """The main heading, and the price that follows it."""
     titles = [outline.starts[box] for box, name in enumerate(outline.names) if name[:3] == "h1 "]
-    if not titles or any(
-        outline.blocks[place].kept and outline.blocks[place].text for place in titles
-    ):
-        return
     kept = [block for block in blocks if block.kept]
-    first = outline.starts[kept[0].box] if kept else 0
-    title = outline.blocks[min(titles, key=lambda place: abs(place - first))]
+    if not titles or not kept:
+        return
+    first = outline.starts[kept[0].box]
+    place = min(titles, key=lambda place: abs(place - first))
+    title = outline.blocks[place]
     is_brief = sum(len(block.text) for block in kept) < _BRIEF * len(title.text)
-    title.kept = not (cues.is_article and is_brief)
+    is_known = title.text[:20].lower() in cues.title.lower()
+    title.kept = title.kept or not (cues.is_article and is_brief and is_known)
+    for block in () if cues.is_article else outline.blocks[place : place + _PRICE_REACH]:
+        if len(block.text) < 40 and _PRICE.search(block.text):
+            block.kept = True
+            break
+
+
+def _fill_sections(outline: Outline, blocks: list[Block]) -> None:
+    """A heading kept with nothing under it gets its section back, such as a list of references."""
+    for place, block in enumerate(blocks[:-1]):
+        if block.kept and not blocks[place + 1].kept and _opens_a_section(outline, block):
+            end, section = outline.ends[outline.parents[block.box]], []
+            for later in blocks[place + 1 : place + _SECTION_REACH]:
+                if outline.starts[later.box] >= end or outline.tag(later.box) in HEADINGS:
+                    break
+                section.append(later)
+            if all(not later.kept and outline.tag(later.box) in _FLOW for later in section):
+                for later in section:
+                    later.kept = True
+
+
+def _opens_a_section(outline: Outline, block: Block) -> bool:
+    is_heading = outline.tag(block.box) in ("h2", "h3") and not block.linked
+    return is_heading and (SECTIONS[0] | SECTIONS[1]).isdisjoint(block.text.lower().split())
 
 
 def _close_gaps(outline: Outline, blocks: list[Block]) -> None:

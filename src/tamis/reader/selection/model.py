@@ -37,11 +37,16 @@ def _trained() -> Network:
 
 def keep_by_model(outline: Outline, cues: Cues) -> None:
     page = Survey(outline)
-    keep_likeliest(page, _trained().chances(features_of(page, cues)))
+    keep_likeliest(page, _trained().chances(features_of(page, cues)), cues)
 
 
-def keep_likeliest(page: Survey, chances: Floats) -> None:
+def keep_likeliest(page: Survey, chances: Floats, cues: Cues) -> None:
     """Each page gets the cut with the best expected F1, so an unsure page keeps more."""
+    if cues.is_article:  # around an article, what is doubtful is nearly always a teaser
+        chances = chances**1.3
+    # Look-alikes, such as a list's prices, should share one fate.
+    usual = page.among_alike(chances * page.length) / page.among_alike(page.length)
+    chances = 0.65 * chances + 0.35 * usual
     order = (-chances).argsort()
     found = (chances * page.length)[order].cumsum()
     cut = chances[order[(found / (page.length[order].cumsum() + found[-1])).argmax()]]

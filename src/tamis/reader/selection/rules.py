@@ -1,6 +1,7 @@
 """Main content on a plain page: all of it, but for what the markup calls something else."""
 
 from itertools import accumulate
+from math import inf
 
 from tamis.reader.content import HEADINGS, Outline
 from tamis.reader.selection.vocabulary import BITS, LAYOUT_WORDS, WORD, WORD_BITS, bits
@@ -9,6 +10,10 @@ _AROUND_CONTENT = bits("header", "footer", "aside", "popup")
 _CLUTTER = bits("related", "promotion", "sharing")
 _CONTENT = bits("main", "article")
 _PARTS = bits("card", "content", "product", "thread", "faq", "article")
+_APPEALS = bits("promotion", "sharing")
+_LANDMARKS = frozenset({"header", "footer", "aside", "nav"})
+_NOTICE = 300  # characters
+_CONTENT_TAGS = frozenset({"article", "section", "blockquote", "figure", "li"})
 _ENDS = bits("header", "footer")
 _TEXT_TAGS = HEADINGS | {"pre", "table", "tr", "td", "th", "li", "dd", "dt", "main", "body"}
 
@@ -20,27 +25,33 @@ def keep_by_rules(outline: Outline) -> None:
     kinds = {name: _kinds(name) for name in set(outline.names)}
     tags = [name.partition(" ")[0] for name in outline.names]
     title = next((outline.starts[box] for box, tag in enumerate(tags) if tag == "h1"), -1)
+    main_end = max(
+        (outline.ends[box] for box, tag in enumerate(tags) if tag == "main"), default=inf
+    )
+    after_title = sizes[-1] - sizes[max(title, 0)]
     inside, dropped = [False], [False]
     for box in range(1, len(tags)):
         parent, tag, kind = outline.parents[box], tags[box], kinds[outline.names[box]]
         start, end = outline.starts[box], outline.ends[box]
         size, unlinked = sizes[end] - sizes[start], prose[end] - prose[start]
         in_content, is_links = inside[parent], unlinked < size / 2
-        is_most = unlinked > 0.6 * prose[-1]
+        is_most = unlinked > 0.6 * prose[-1] or (start > title >= 0 and size > 0.6 * after_title)
+        is_most = is_most and (in_content or not is_links or tag not in _LANDMARKS)
         if tag in _TEXT_TAGS or (start <= title < end and (is_most or tag != "nav")):
             drop = False
         elif kind & BITS["navigation"]:
-            drop = is_links or (tag == "nav" and not is_most)
+            drop = (is_links or tag == "nav") and not (is_most and (in_content or not is_links))
+        elif kind & _CLUTTER and (is_links or (size < _NOTICE and kind & _APPEALS)):
+            drop = not is_most and (is_links or tag != "section")
         elif in_content:
-            is_beside = kind & BITS["aside"] and is_links
-            is_clutter = kind & _CLUTTER and (is_links or (size < 300 and tag != "section"))
-            drop = not is_most and bool(is_beside or is_clutter)
+            is_column = "sidebar" in outline.names[box] and tags[parent] != "article"
+            drop = bool(kind & BITS["aside"]) and (is_links or is_column) and not is_most
         else:
-            is_landmark = tag in ("header", "footer", "aside") and tags[parent] == "body"
-            is_menu = end <= title and unlinked < size / 5
-            is_named = kind & (_AROUND_CONTENT | _CLUTTER) and (is_landmark or not is_most)
-            drop = bool(is_named or is_menu)
-        inside.append(in_content or tag in ("article", "section") or bool(kind & _CONTENT))
+            is_landmark = tag in _LANDMARKS and tags[parent] == "body"
+            is_outside = end <= title or (start >= main_end and not kind & _CONTENT)
+            is_menu = is_outside and unlinked < size / 5
+            drop = is_menu or bool(kind & _AROUND_CONTENT and (is_landmark or not is_most))
+        inside.append(in_content or tag in _CONTENT_TAGS or bool(kind & _CONTENT))
         dropped.append(dropped[parent] or drop)
     for block in blocks:
         block.kept = not dropped[block.box]

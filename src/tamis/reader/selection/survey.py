@@ -18,7 +18,7 @@ _COUNTED = (b",;.!?", b"0123456789", bytes(range(65, 91)), b"$\xa3\xac")  # the 
 _COUNTERS = np.array([[byte in kind for kind in _COUNTED] for byte in range(256)], "u2").view("u8")
 _ENDINGS = np.array([(byte in b".!?") - (byte in b"]\xa6") for byte in range(256)], float)
 _LETTERS = bytes(byte if chr(byte).isalpha() or not byte else 32 for byte in range(256)).lower()
-_END_OF_NAME = 1 << 40
+_END_OF_NAME = 1 << 60
 _WORD_BITS = {word.encode(): bits for word, bits in WORD_BITS.items()} | {b"|": _END_OF_NAME}
 
 

@@ -14,7 +14,7 @@ KINDS = {
     "outbrain taboola teaser",
     "promotion": "ad ads advert advertisement sponsor sponsored promo newsletter subscribe signup "
     "cta",
-    "sharing": "share sharing social sharedaddy follow",
+    "sharing": "share sharing social sharedaddy",
     "popup": "modal popup dialog overlay dropdown drawer tooltip",
     "comments": "comment comments disqus respond",
     "byline": "author byline meta date bio tags",
@@ -30,13 +30,38 @@ KINDS = {
     "faq": "faq accordion details tabpanel",
     "table": "table",
     "list": "li",
-    "quote": "blockquote",
+    "quote": "blockquote quote",
+    "slider": "slider slide swiper carousel slick",
+    "hero": "hero intro lead summary excerpt subtitle",
+    "title": "title heading headline name",
+    "text": "text body copy wysiwyg editor",
+    "control": "btn button buttons actions link links",
+    "widget": "widget",
+    "contents": "toc",
+    "mobile": "mobile",
+    "person": "user username avatar signature profile",
+    "detail": "spec specs specification specifications feature features detail tab",
+    "section": "section",
 }
 BITS = {kind: 1 << place for place, kind in enumerate(KINDS)}
 WORD_BITS = {word: BITS[kind] for kind, words in KINDS.items() for word in words.split()}
 
 # A class with one of these describes the layout around the content: "has-sidebar".
 LAYOUT_WORDS = frozenset({"has", "with", "no", "without", "layout", "category", "tag", "and"})
+
+# Words in a heading that say what its section is.
+SECTIONS = (
+    frozenset({
+        "related", "also", "similar", "recommended", "popular", "recent", "recently", "latest",
+        "trending", "more", "next", "posts", "articles", "stories", "explore",
+    }),
+    frozenset({
+        "subscribe", "newsletter", "sign", "follow", "share", "contact", "ready", "started", "join",
+        "author", "comments", "comment", "reply", "contents", "categories", "tags",
+    }),
+    frozenset({"reviews", "review", "customers", "clients", "say", "testimonials", "trusted"}),
+    frozenset({"faq", "faqs", "questions", "description", "details", "features", "specifications"}),
+)  # fmt: skip
 
 
 def bits(*kinds: str) -> int:

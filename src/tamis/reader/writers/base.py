@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import Any
 
+from turbohtml import Element
+
 from tamis.page.document import Page
 from tamis.reader.addresses import picture, target
 from tamis.reader.content import HEADINGS, LINE_BREAK, Block, Frame, Mark, Outline, Run
@@ -28,6 +30,7 @@ class Writer(ABC):
         self.in_cell = False
         self.in_heading = False
         self._last_picture: str | None = None
+        self._pictures: set[str] = set()
         self._kept_before = [0, *accumulate([block.kept for block in outline.blocks])]
         self._last_link: Mark | None = None
 
@@ -90,7 +93,8 @@ class Writer(ABC):
 
     def inline(self, block: Block) -> str:
         runs = block.runs
-        self._last_picture = None
+        if block.text:
+            self._last_picture = None
         if len(runs) == 1 and not runs[0][1]:
             return self.escape(block.text)
         text = self._styled(runs, 0).strip()
@@ -121,11 +125,7 @@ class Writer(ABC):
     def _marked(self, mark: Mark, runs: list[Run], depth: int) -> list[Piece]:
         kind, value = mark
         if kind == "img":
-            url = picture(self.page, value)
-            if not url or url == self._last_picture:  # the copy for browsers with no scripts
-                return []
-            self._last_picture = url
-            return [(kind, self.image(url, " ".join((value.attr("alt") or "").split())))]
+            return [(kind, self._picture(value))]
         if kind == "task":
             return [(kind, "[x] " if value else "[ ] ")]
         if kind == "code" and any(style[depth:] and style[depth][0] == "a" for _, style in runs):
@@ -138,12 +138,21 @@ class Writer(ABC):
         core = text.strip(_SPACE)
         if kind == "a" and core:
             value = self.link_target(mark, runs)
-        if not core or kind == "button" or (kind == "a" and not value):
+        if not core or (kind == "a" and not value):
             return [("", text)]
         if len(core) == len(text):
             return [(kind, self.mark(kind, value, core))]
         before, _, after = text.partition(core)
         return [("", before), (kind, self.mark(kind, value, core)), ("", after)]
+
+    def _picture(self, image: Element) -> str:
+        """Not its copy for browsers with no scripts, nor a nameless ornament seen before."""
+        url, alt = picture(self.page, image), " ".join((image.attr("alt") or "").split())
+        if not url or url == self._last_picture or (not alt and url in self._pictures):
+            return ""
+        self._last_picture = url
+        self._pictures.add(url)
+        return self.image(url, alt)
 
     def link_target(self, mark: Mark, runs: list[Run]) -> str | None:
         """A link around a whole card is written on its first line and its headings."""

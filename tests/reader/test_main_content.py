@@ -1,0 +1,130 @@
+import pytest
+
+from support.reading import markdown, read
+
+MENU = '<a href="/">Home</a> <a href="/shop">Shop</a>'
+PROSE = (
+    "The ferry crosses the sound {n} times a day in summer, and the crew asks walkers to board "
+    "first, because the ramp is narrow and the tide does not wait for anyone."
+)
+
+
+def paragraphs(count, start=2):
+    return "".join(f"<p>{PROSE.format(n=n)}</p>" for n in range(start, start + count))
+
+
+def templated(content):
+    """A page with as much furniture as a real site has, so that the model reads it."""
+    menu = "".join(f'<li class="nav-{n}"><a href="/{n}">Section {n}</a></li>' for n in range(40))
+    others = "".join(f'<li><a href="/o{n}">Another story, number {n}</a></li>' for n in range(6))
+    return (
+        f'<title>Ferry times</title><header class="site-header"><ul>{menu}</ul></header>'
+        f'<div class="page"><main>{content}</main>'
+        f'<div class="sidebar"><h3>Popular</h3><ul>{others}</ul></div>'
+        '<div class="newsletter"><p>Sign up for our letter.</p></div></div>'
+        f'<div class="footer"><p>All rights reserved.</p>{MENU}</div>'
+    )
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "<p>Kept</p>",
+        '<ul><li><a href="/a">Kept</a><li><a href="/b">b</a></ul>',
+        '<div class="latest"><a href="/a">Kept: the harbour reopens after long repairs</a></div>',
+        '<div class="menu"><p>Kept soup, 5 euros</p></div>',
+        '<div class="has-sidebar"><p>Kept</p></div>',
+        f'<div class="card"><div class="card-footer">Kept</div></div>{paragraphs(2)}',
+        f"<article><header>Kept</header>{paragraphs(2)}</article>",
+        f"<article>{paragraphs(2)}<aside>Kept: mind the step.</aside></article>",
+        f"<article>{paragraphs(2)}</article><article>Kept</article>",
+        f"{paragraphs(2)}<blockquote>Go.<footer>Kept</footer></blockquote>",
+        f'{paragraphs(2)}<section id="sharing-files"><h2>Kept</h2></section>',
+        '<form><div class="comment">Kept</div><div class="comment">Me too</div></form>',
+    ],
+)
+def test_a_plain_page_loses_only_its_furniture(content):
+    page = f"<header><nav>{MENU}</nav></header><h1>Title</h1>{content}<footer>Rights</footer>"
+    text = markdown(page)
+    assert "Kept" in text and text.startswith("# Title")
+    assert "Home" not in text and "Rights" not in text
+
+
+@pytest.mark.parametrize(
+    "clutter",
+    [
+        '<div class="share"><a href="/s">Gone</a></div>',
+        '<div class="related-posts"><h3>More</h3><a href="/s">Gone with the wind</a></div>',
+        '<div class="advert">Gone</div>',
+        '<div class="sidebar">Gone</div>',
+        '<div id="comments"><p>Gone</p></div>',
+    ],
+)
+def test_named_clutter_goes(clutter):
+    page = f"<main><article>{paragraphs(4)}</article>{clutter}</main>"
+    assert "Gone" not in markdown(page)
+    assert "Gone" in markdown(page, only_main_content=False)
+
+
+def test_a_page_of_nothing_but_links_is_read():
+    assert "Shop" in markdown(f"<nav>{MENU}</nav>")
+    many = "".join(f'<a class="c{n}" href="/{n}">Place {n}</a> ' for n in range(50))
+    assert "Place 49" in markdown(f"<nav>{many}</nav>")
+
+
+def test_an_article_in_a_template_is_kept_whole():
+    text = markdown(
+        templated(
+            f"<article><h1>Ferry times</h1>{paragraphs(3)}<h2>Fares</h2>"
+            "<table><tr><th>Who<th>Fare<tr><td>Adult<td>4<tr><td>Dog<td>0</table>"
+            f'<figure><img src="/ramp.jpg" alt="Ramp"></figure>{paragraphs(2, 7)}<p>Be early.</p>'
+            f"<pre>book --now</pre><ul><li>Coat<li>Ticket</ul>{paragraphs(1, 9)}</article>"
+        )
+    )
+    kept = [
+        "# Ferry times",
+        "## Fares",
+        "| Dog | 0 |",
+        "ramp.jpg",
+        "Be early",
+        "book --now",
+        "- Coat",
+    ]
+    assert [part for part in kept if part not in text] == []
+    assert text.count("The ferry crosses") == 6
+    assert [
+        part for part in ("Section", "Another story", "Sign up", "rights") if part in text
+    ] == []
+
+
+def test_a_shop_list_keeps_every_name_and_price():
+    cards = "".join(
+        f'<div class="product-card"><h3><a href="/p{n}">Wool sock no. {n}</a></h3>'
+        f'<div class="price">${n}.50</div></div>'
+        for n in range(10, 34)
+    )
+    text = markdown(templated(f'<h1>Socks</h1><div class="grid">{cards}</div>'))
+    assert (text.count("Wool sock"), text.count(".50")) == (24, 24)
+
+
+def test_a_thread_keeps_every_post():
+    posts = "".join(
+        f'<div class="message"><a class="user" href="/u{n}">user{n}</a>'
+        f'<div class="message-body">{paragraphs(1, n)}</div></div>'
+        for n in range(8)
+    )
+    assert markdown(templated(f"<h1>Ferry?</h1>{posts}")).count("The ferry crosses") == 8
+
+
+def test_selectors_come_before_reading():
+    page = (
+        f'<base href="/b/"><nav>{MENU}</nav><p><b>1</b> x <b>2</b> <a href="c">c</a><i>no</i></p>'
+    )
+    assert markdown(page, include_selectors=("b",)) == "**1**  \n**2**"
+    assert "Home" in markdown(page, include_selectors=("nav",))
+    assert markdown(page, include_selectors=("p",), exclude_selectors=("b", "i")) == (
+        "x [c](https://example.test/b/c)"
+    )
+    nothing = read(page, "markdown", "links", include_selectors=("table",))
+    assert nothing.formats["markdown"] == "" and "matched nothing" in nothing.warnings[0]
+    assert len(nothing.formats["links"]) == 3
