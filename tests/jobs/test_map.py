@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from support.jobs import page, paths, urlset
 from support.site import Page
 from tamis.contract.jobs import MapRequest
-from tamis.jobs.mapping.identity import page_key, without_noise
 from tamis.jobs.mapping.scope import Scope
 from tamis.jobs.mapping.sitemaps import read_sitemap
+from tamis.net.identity import page_key, without_noise
 from tamis.net.urls import parse_url
 from tamis.page.source import Source
 

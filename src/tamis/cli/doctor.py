@@ -1,18 +1,49 @@
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Annotated, Any
+
+from typer import Option
+
 from tamis.cli.options import AsJson
 from tamis.cli.output import note, show_json, show_table
 from tamis.client.connection import Connection, Exchange
+from tamis.contract.errors import SearchFailed
 from tamis.contract.home import home_folder
 
+_PROBE = "python"  # every engine, however specialised, has results for it
 
-def doctor(json: AsJson = False) -> None:
+
+def doctor(
+    search: Annotated[bool, Option("--search", help="Try each search engine, live.")] = False,
+    json: AsJson = False,
+) -> None:
     """Say what works on this machine, and how to get the rest."""
     with Connection() as connection:
-        diagnosis = connection.send(Exchange("GET", "/v1/doctor"))
+        if search:
+            engines = connection.send(Exchange("GET", "/v1/search/engines"))["engines"]
+            with ThreadPoolExecutor(8) as pool:
+                findings = list(pool.map(partial(_try_engine, connection), engines))
+        else:
+            findings = connection.send(Exchange("GET", "/v1/doctor"))["findings"]
         endpoint = connection.endpoint
+    if endpoint.is_local and not search:
+        findings.append({"name": "data folder", "ok": True, "detail": str(home_folder())})
     if json:
-        return show_json(diagnosis)
+        return show_json({"findings": findings})
     note("No server is running; asked a private one." if endpoint.private else endpoint.url)
-    rows = [[f["name"], "yes" if f["ok"] else "no", f["detail"]] for f in diagnosis["findings"]]
-    if endpoint.is_local:
-        rows.append(["data folder", "yes", home_folder()])
-    return show_table(["part", "works", "detail"], rows)
+    rows = [[f["name"], "yes" if f["ok"] else "no", f["detail"]] for f in findings]
+    return show_table(["engine" if search else "part", "works", "detail"], rows)
+
+
+def _try_engine(connection: Connection, engine: dict[str, Any]) -> dict[str, Any]:
+    name = engine["name"]
+    if not engine["allowed"]:
+        return {"name": name, "ok": False, "detail": engine["detail"] or "not on the allowlist"}
+    try:
+        reply = connection.send(
+            Exchange("POST", "/v1/search", {"query": _PROBE, "engines": [name]})
+        )
+    except SearchFailed as failure:
+        return {"name": name, "ok": False, "detail": failure.details["engines"][name]}
+    detail = f"{len(reply['results'])} results in {reply['meta']['elapsedMs']} ms"
+    return {"name": name, "ok": bool(reply["results"]), "detail": detail}

@@ -18,6 +18,7 @@ COMMANDS = {
     "map": "tamis.cli.jobs.map",
     "crawl": "tamis.cli.jobs.start",
     "batch": "tamis.cli.jobs.start",
+    "search": "tamis.cli.search",
     "jobs": "tamis.cli.jobs.manage",
     "watch": "tamis.cli.watch",
     "extractors": "tamis.cli.extractors",

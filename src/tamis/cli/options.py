@@ -21,6 +21,10 @@ AllowLocal = Annotated[
 AsJson = Annotated[bool, Option("--json", help="Print the whole reply as JSON.")]
 
 
+def given(**options: Any) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
 def _flag(*names: str, metavar: str | None = None, help: str) -> Any:
     return Option(*names, metavar=metavar, help=help, show_default=False)
 
@@ -87,7 +91,7 @@ class ScrapeFlags:
             "cookies": cookies_for(self.cookies, url) if self.cookies and url else None,
             "country": self.country,
         }
-        return {name: value for name, value in options.items() if value is not None}
+        return given(**options)
 
 
 def _header(text: str) -> tuple[str, str]:

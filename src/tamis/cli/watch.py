@@ -9,10 +9,9 @@ from typer import Argument, Exit, Option
 from tamis.cli import output
 from tamis.cli.groups import group
 from tamis.cli.jobs.follow import see_webhook_off
-from tamis.cli.jobs.map import given
 from tamis.cli.jobs.sinks import opened
 from tamis.cli.jobs.start import Targets, WebhookUrl
-from tamis.cli.options import AllowLocal, AsJson, ScrapeFlags, Texts, with_scrape_flags
+from tamis.cli.options import AllowLocal, AsJson, ScrapeFlags, Texts, given, with_scrape_flags
 from tamis.cli.output import note, show_json, show_table, warn
 from tamis.cli.tables import records, write_csv
 from tamis.cli.url_lists import gather_urls

@@ -15,7 +15,7 @@ from tamis.contract.errors import TamisError
 from tamis.server.door import Door
 from tamis.server.origins import OriginPolicy
 from tamis.server.replies import handle_failure
-from tamis.server.routes import doctor, extractors, health, jobs, scrape, watches
+from tamis.server.routes import doctor, extractors, health, jobs, scrape, search, watches
 from tamis.server.services import open_services
 from tamis.settings import Settings
 from tamis.store.database import Database
@@ -40,7 +40,7 @@ def create_app(
         responses={"default": {"model": ErrorReply, "description": "A failure"}},
         generate_unique_id_function=lambda route: route.name,
     )
-    for routes in (health, scrape, extractors, jobs, watches, doctor):
+    for routes in (health, scrape, extractors, jobs, watches, search, doctor):
         app.include_router(routes.router)
     if settings.accounts:
         from tamis.server.routes.hosted import account, auth, billing, demo

@@ -12,6 +12,7 @@ from tamis.engine.admission import Admission
 from tamis.engine.assembly import Engine, open_engine
 from tamis.jobs.assembly import Background, open_background
 from tamis.jobs.nodes import Node
+from tamis.search.service import Search
 from tamis.server.auth import Authenticator, Caller, SingleKey
 from tamis.settings import Settings
 from tamis.store.database import Database
@@ -23,6 +24,7 @@ class Services:
     database: Database
     engine: Engine
     background: Background
+    search: Search
     admission: Admission
     authenticator: Authenticator
     stopping: asyncio.Event  # ends the streams that would hold up a shutdown
@@ -50,8 +52,11 @@ async def open_services(
         background = await parts.enter_async_context(
             open_background(settings, database, engine, node, keys.context_for)
         )
+        search = Search(settings, engine.fetcher.http, engine.ladder)
         admission = Admission(settings.max_running, settings.max_waiting)
-        yield Services(settings, database, engine, background, admission, keys, stopping, instance)
+        yield Services(
+            settings, database, engine, background, search, admission, keys, stopping, instance
+        )
 
 
 @dataclass(frozen=True, slots=True)

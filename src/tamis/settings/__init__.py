@@ -9,10 +9,13 @@ from tamis.settings.accounts import AccountSettings
 from tamis.settings.compiler import CompilerSettings
 from tamis.settings.fetch import FetchSettings
 from tamis.settings.jobs import JobSettings
+from tamis.settings.search import SearchSettings
 from tamis.settings.service import ServiceSettings
 
 
-class Settings(ServiceSettings, FetchSettings, CompilerSettings, JobSettings, AccountSettings):
+class Settings(
+    ServiceSettings, FetchSettings, CompilerSettings, JobSettings, SearchSettings, AccountSettings
+):
     @property
     def needs_key(self) -> bool:
         return self.accounts or self.api_key is not None

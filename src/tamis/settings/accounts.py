@@ -3,11 +3,10 @@
 from decimal import Decimal
 from typing import Annotated
 
-from pydantic import BaseModel, BeforeValidator, Field, IPvAnyNetwork, SecretStr
-from pydantic_core import from_json
+from pydantic import BaseModel, Field, IPvAnyNetwork, SecretStr
 from pydantic_settings import NoDecode
 
-from tamis.settings.base import CommaSeparated, Group
+from tamis.settings.base import FROM_JSON, CommaSeparated, Group
 
 Amount = Annotated[Decimal, Field(ge=0, le=10**9, decimal_places=6)]
 
@@ -16,13 +15,6 @@ class StripePlan(BaseModel, extra="forbid", defer_build=True):
     price: str
     credits: Amount
     recurring: bool = False
-
-
-Plans = Annotated[
-    dict[str, StripePlan],
-    NoDecode,
-    BeforeValidator(lambda given: from_json(given) if isinstance(given, str) else given),
-]
 
 
 class AccountSettings(Group):
@@ -47,5 +39,7 @@ class AccountSettings(Group):
     demo_per_day: int = Field(1000, ge=1, description="Demo requests a day in all.")
     stripe_key: SecretStr | None = Field(None, description="Stripe's secret key.")
     stripe_webhook_secret: SecretStr | None = Field(None, description="Stripe's whsec_… secret.")
-    stripe_plans: Plans = Field({}, description="JSON: name → {price, credits, recurring}.")
+    stripe_plans: Annotated[dict[str, StripePlan], NoDecode, FROM_JSON] = Field(
+        {}, description="JSON: name → {price, credits, recurring}."
+    )
     stripe_url: str | None = Field(None, description="Another address for Stripe's API.")

@@ -3,6 +3,7 @@
 from typing import Annotated, Any, TypeVar
 
 from pydantic import BeforeValidator
+from pydantic_core import from_json
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 T = TypeVar("T")
@@ -15,6 +16,7 @@ def _split(value: Any) -> Any:
 
 
 CommaSeparated = Annotated[list[T], NoDecode, BeforeValidator(_split)]
+FROM_JSON = BeforeValidator(lambda given: from_json(given) if isinstance(given, str) else given)
 
 
 class Group(BaseSettings):

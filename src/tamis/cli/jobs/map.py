@@ -1,8 +1,8 @@
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
-from tamis.cli.options import AllowLocal, AsJson, Texts
+from tamis.cli.options import AllowLocal, AsJson, Texts, given
 from tamis.cli.output import show, show_json, warn
 from tamis.client.connection import Connection, Exchange
 
@@ -14,10 +14,6 @@ ExcludeRegex = Annotated[Texts, Option(metavar="REGEX", help="Paths to leave out
 Subdomains = Annotated[bool, Option("--include-subdomains", help="Subdomains count as the site.")]
 IgnoreQuery = Annotated[bool, Option("--ignore-query", help="A query makes no new page.")]
 Sitemap = Annotated[str | None, Option(metavar="include|skip|only", help="How to use sitemaps.")]
-
-
-def given(**options: Any) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if value is not None}
 
 
 def map(

@@ -6,7 +6,7 @@ from typer import Argument, Option
 
 from tamis.cli.jobs import map as site
 from tamis.cli.jobs.follow import Plan, follow
-from tamis.cli.options import ScrapeFlags, with_scrape_flags
+from tamis.cli.options import ScrapeFlags, given, with_scrape_flags
 from tamis.cli.output import note, show
 from tamis.cli.url_lists import gather_urls
 from tamis.client.connection import Exchange
@@ -44,7 +44,7 @@ def crawl(
     detach: Detach = False,
 ) -> None:
     """Scrape a site's pages, into JSON Lines, CSV or a folder of Markdown."""
-    scope = site.given(
+    scope = given(
         url=url,
         paginate=paginate,
         includePaths=include,
@@ -57,7 +57,7 @@ def crawl(
     )
     plan = Plan(allow_local=flags.allow_local, origin=json.dumps(scope))
     plan.aim(output, kind)
-    body = scope | site.given(limit=limit, maxDepth=max_depth, scrape=flags.options(url))
+    body = scope | given(limit=limit, maxDepth=max_depth, scrape=flags.options(url))
     _start("/v1/crawls", body, plan, flags, webhook, detach)
 
 

@@ -18,11 +18,11 @@ from tamis.engine.answer import Question
 from tamis.fetch.fetcher import Fetcher
 from tamis.jobs.crawling.ending import UNFINISHED, Endings
 from tamis.jobs.crawling.frontier import Frontier
-from tamis.jobs.mapping.identity import digest
 from tamis.jobs.mapping.scope import Candidate, check_filter
 from tamis.jobs.nodes import Node
 from tamis.jobs.owners import Owner, check_one_origin, take_secrets
 from tamis.jobs.webhooks import Webhooks, new_secret
+from tamis.net.identity import digest
 from tamis.net.urls import parse_url
 from tamis.store.database import Database
 from tamis.store.tables.jobs import jobs, nodes, results

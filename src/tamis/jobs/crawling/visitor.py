@@ -11,8 +11,8 @@ from tamis.contract.jobs import CrawlRequest, JobOptions
 from tamis.contract.scrape import ScrapeReply, ScrapeRequest
 from tamis.engine.assembly import Engine
 from tamis.jobs.crawling.frontier import Claim, Outcome
-from tamis.jobs.mapping.identity import digest, page_key, without_noise
 from tamis.jobs.mapping.scope import Candidate, Scope
+from tamis.net.identity import digest, page_key, without_noise
 from tamis.net.urls import parse_url
 from tamis.page.document import Page
 from tamis.page.navigation import next_page

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from tamis.contract.errors import InvalidRequest, TamisError
 from tamis.contract.jobs import SiteFilter
-from tamis.jobs.mapping.identity import page_key, without_noise
+from tamis.net.identity import page_key, without_noise
 from tamis.net.urls import Url, parse_url
 
 _NOT_PAGES = frozenset({

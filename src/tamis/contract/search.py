@@ -1,0 +1,81 @@
+"""`/v1/search`."""
+
+from typing import Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from tamis.contract.base import Reply, Request, omitted
+from tamis.contract.jobs import PageFailure
+from tamis.contract.scrape import ScrapeOptions, ScrapeReply
+
+MAX_QUERY_BYTES = 512
+
+Category = Literal["github", "code", "research", "reference"]
+TimeRange = Literal["day", "week", "month", "year"]
+
+
+class SearchRequest(Request):
+    query: str
+    limit: int = Field(10, ge=1, le=20)
+    engines: list[str] = Field([], max_length=50)
+    categories: list[Category] = Field([], max_length=4)
+    language: str | None = Field(
+        None, pattern=r"^[A-Za-z]{2,3}([-_][A-Za-z]{2})?$", description="Such as `de` or `en-GB`."
+    )
+    time_range: TimeRange | None = None
+    scrape: ScrapeOptions | None = Field(None, description="Also read each result's page.")
+    timeout_ms: int | None = Field(
+        None, ge=100, le=120_000, description="For the search and its pages; by default 30000."
+    )
+
+    @field_validator("query")
+    @classmethod
+    def _is_a_query(cls, query: str) -> str:
+        query = " ".join(query.split())
+        if not 0 < len(query.encode()) <= MAX_QUERY_BYTES:
+            raise ValueError(f"must have 1 to {MAX_QUERY_BYTES} bytes")
+        return query
+
+    @model_validator(mode="after")
+    def _keeps_credentials_home(self) -> Self:
+        if self.scrape and (self.scrape.headers or self.scrape.cookies):
+            raise ValueError("scrape: headers and cookies would go to every result's site")
+        return self
+
+    @property
+    def deadline_ms(self) -> int:
+        return self.timeout_ms or (self.scrape.timeout_ms if self.scrape else 30_000)
+
+
+class SearchResult(Reply):
+    url: str
+    title: str
+    snippet: str
+    sources: list[str]
+    score: float
+    category: Category | None = None
+    page: PageFailure | ScrapeReply | None = omitted()
+
+
+class SearchMeta(Reply):
+    cached: bool
+    engines: list[str] = Field(description="Those that answered.")
+    elapsed_ms: int
+
+
+class SearchReply(Reply):
+    results: list[SearchResult]
+    warnings: list[str]
+    meta: SearchMeta
+
+
+class EngineState(Reply):
+    name: str
+    kind: str = Field(description="`web`, or the category that picks it.")
+    allowed: bool
+    health: Literal["ok", "failing", "paused", "unconfigured"]
+    detail: str | None = Field(description="Its last failure, or what it needs.")
+
+
+class EngineList(Reply):
+    engines: list[EngineState]

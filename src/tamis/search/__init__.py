@@ -1,0 +1,1 @@
+"""Metasearch: one query to many engines, and their answers fused."""

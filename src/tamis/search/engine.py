@@ -1,0 +1,82 @@
+"""What an engine is: a few facts, and one function from a query to hits."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import TYPE_CHECKING, Literal
+
+from tamis.contract.search import TimeRange
+from tamis.settings.search import EngineName
+
+if TYPE_CHECKING:
+    from tamis.search.wire import Wire
+
+_DAYS = {"day": 1, "week": 7, "month": 31, "year": 366}
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    text: str
+    limit: int
+    language: str | None = None  # in lower case, as the country is
+    country: str | None = None
+    time_range: TimeRange | None = None
+
+    @property
+    def days(self) -> int | None:
+        return _DAYS.get(self.time_range or "")
+
+    def since(self, template: str) -> str | None:
+        """The template, given the start of the time range and then its end, if there is one."""
+        now = datetime.now(UTC)
+        return template.format(now - timedelta(self.days), now) if self.days else None
+
+    @property
+    def period(self) -> str:
+        """`d`, `w`, `m`, `y` or nothing, as many engines spell the time range."""
+        return (self.time_range or "")[:1]
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    url: str
+    title: str
+    snippet: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Engine:
+    name: EngineName
+    origin: str | None  # None: the operator names it
+    search: Callable[[Query, "Wire"], Awaitable[list[Hit]]]
+    kind: Literal["web", "code", "research", "reference", "news", "security"]
+    weight: float
+    rate: tuple[int, float] = (10, 10)  # so many requests in so many seconds
+    keyed_rate: tuple[str, int] | None = None  # with this setting, so many in their place
+    seconds: float = 5
+    as_browser: bool = False
+    only_when_named: bool = False
+    filters_by_time: bool = True
+    needs: tuple[str, ...] = ()  # settings
+    notice: str = ""  # said with each of its failures
+
+
+class EngineFailure(Exception):
+    """Its text is ours alone: an engine's reply or URL could hold a key."""
+
+    def __init__(self, reason: str, pause: float = 0, is_engines_fault: bool = True) -> None:
+        super().__init__(reason)
+        self.pause = pause  # seconds for which the engine is to be left alone
+        self.is_engines_fault = is_engines_fault
+
+
+def challenged() -> EngineFailure:
+    return EngineFailure("it sent a challenge, which Tamis does not solve", pause=1800)
+
+
+def throttled(seconds: float = 180) -> EngineFailure:
+    return EngineFailure("it answered with a rate limit", pause=seconds)
+
+
+def unreadable() -> EngineFailure:
+    return EngineFailure("its reply could not be parsed, so its format may have changed")

@@ -1,0 +1,32 @@
+from tamis.search.engine import Engine, Hit, Query, unreadable
+from tamis.search.markup import without_tags
+from tamis.search.wire import Wire
+
+
+async def search(query: Query, wire: Wire) -> list[Hit]:
+    contact = (wire.settings.contact or "").removeprefix("mailto:")
+    reply = await wire.json(
+        "/works",
+        {
+            "query.bibliographic": query.text,
+            "rows": query.limit,
+            "select": "DOI,title,URL,abstract,container-title,publisher",
+            "filter": query.since("from-pub-date:{:%Y-%m-%d}"),
+            "mailto": contact if "@" in contact else None,
+        },
+    )
+    if reply["status"] != "ok":
+        raise unreadable()
+    return [
+        Hit(
+            work["URL"],
+            without_tags(" ".join(work.get("title", []))) or work["DOI"],
+            without_tags(work.get("abstract"))
+            or ", ".join(work.get("container-title", []))
+            or work.get("publisher"),
+        )
+        for work in reply["message"]["items"]
+    ]
+
+
+ENGINE = Engine("crossref", "https://api.crossref.org", search, "research", 0.9, rate=(1, 1))

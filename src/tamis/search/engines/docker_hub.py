@@ -1,0 +1,27 @@
+from tamis.search.engine import Engine, Hit, Query
+from tamis.search.wire import Wire
+
+
+async def search(query: Query, wire: Wire) -> list[Hit]:
+    reply = await wire.json(
+        "/v2/search/repositories/", {"query": query.text, "page_size": query.limit}
+    )
+    return [
+        Hit(
+            f"{ENGINE.origin}/{'_' if image.get('is_official') else 'r'}/{image['repo_name']}",
+            image["repo_name"],
+            image.get("short_description"),
+        )
+        for image in reply["results"]
+    ]
+
+
+ENGINE: Engine = Engine(
+    "docker-hub",
+    "https://hub.docker.com",
+    search,
+    "code",
+    0.8,
+    rate=(180, 60),
+    filters_by_time=False,
+)

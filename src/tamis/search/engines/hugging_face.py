@@ -1,0 +1,30 @@
+from tamis.search.engine import Engine, Hit, Query, unreadable
+from tamis.search.wire import Wire
+
+
+async def search(query: Query, wire: Wire) -> list[Hit]:
+    models = await wire.json(
+        "/api/models",
+        {"search": query.text, "limit": query.limit, "sort": "downloads", "direction": -1},
+    )
+    if not isinstance(models, list):
+        raise unreadable()
+    return [
+        Hit(
+            f"{ENGINE.origin}/{model['id']}",
+            model["id"],
+            f"{model.get('pipeline_tag') or 'model'}, {model.get('downloads', 0)} downloads",
+        )
+        for model in models
+    ]
+
+
+ENGINE: Engine = Engine(
+    "hugging-face",
+    "https://huggingface.co",
+    search,
+    "code",
+    0.75,
+    rate=(100, 60),
+    filters_by_time=False,
+)

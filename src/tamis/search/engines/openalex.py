@@ -1,0 +1,26 @@
+from tamis.search.engine import Engine, Hit, Query
+from tamis.search.markup import without_tags
+from tamis.search.wire import Wire
+
+
+async def search(query: Query, wire: Wire) -> list[Hit]:
+    reply = await wire.json(
+        "/works",
+        {
+            "search": query.text,
+            "per-page": query.limit,
+            "select": "id,doi,display_name,publication_year,authorships,primary_location",
+            "filter": query.since("from_publication_date:{:%Y-%m-%d}"),
+            "api_key": wire.settings.openalex_key,
+        },
+    )
+    hits = []
+    for work in reply["results"]:
+        url = (work.get("primary_location") or {}).get("landing_page_url") or work.get("doi")
+        authors = [entry["author"].get("display_name") for entry in work.get("authorships", [])[:3]]
+        facts = ", ".join(map(str, filter(None, [*authors, work.get("publication_year")])))
+        hits.append(Hit(url or work["id"], without_tags(work["display_name"]), facts))
+    return hits
+
+
+ENGINE = Engine("openalex", "https://api.openalex.org", search, "research", 0.9)

@@ -1,0 +1,42 @@
+"""Reading an engine's results page."""
+
+from urllib.parse import parse_qs, urlsplit
+
+import turbohtml
+from turbohtml import Document, Element, Node
+
+from tamis.page.text import visible_text
+from tamis.search.engine import Hit, Query, challenged, unreadable
+
+
+def text_at(node: Node, selector: str) -> str:
+    found = node.select_one(selector)
+    return visible_text(found) if found else ""
+
+
+def href(link: Element) -> str:
+    return link.attr("href") or ""
+
+
+def parameter(url: str, name: str) -> str | None:
+    return next(iter(parse_qs(urlsplit(url).query).get(name, [])), None)
+
+
+def without_tags(markup: str | None) -> str:
+    return visible_text(turbohtml.parse_fragment(markup or ""))
+
+
+def accept_language(query: Query) -> str:
+    language = query.language or "en"
+    region = f"{language}-{query.country.upper()}," if query.country else ""
+    return f"{region}{language};q=0.9"
+
+
+def judged(hits: list[Hit], page: Document, challenge: str, is_empty: bool) -> list[Hit]:
+    """No hits means no matches only if the page says so. Results come first, whatever they are
+    about: a search for CAPTCHAs is no challenge."""
+    if not hits and page.select_one(challenge):
+        raise challenged()
+    if not hits and not is_empty:
+        raise unreadable()
+    return hits

@@ -1,0 +1,42 @@
+"""Which engines a request is put to. The allowlist is the boundary; a request only narrows it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+from tamis.contract.errors import InvalidRequest
+from tamis.contract.search import SearchRequest
+from tamis.search.source import Source
+
+DEFAULT_ENGINE = "duckduckgo"
+
+
+@dataclass(frozen=True)
+class Selection:
+    first: list[Source]
+    fallback: list[Source]  # asked if the default engine fails
+
+
+def select(sources: Mapping[str, Source], request: SearchRequest) -> Selection:
+    allowed = {name: source for name, source in sources.items() if source.is_allowed}
+    for name in request.engines:
+        if name not in allowed:
+            raise InvalidRequest(f"engines: {_why_not(sources, list(allowed), name)}")
+    if request.engines:
+        return Selection([allowed[name] for name in dict.fromkeys(request.engines)], [])
+
+    usable = [s for s in allowed.values() if not (s.engine.only_when_named or s.missing)]
+    picked = [source for source in usable if source.engine.kind in request.categories]
+    if request.categories and "github" not in request.categories:
+        return Selection(picked, [])
+    web = [source for source in usable if source.engine.kind == "web"]
+    default = [source for source in web if source.name == DEFAULT_ENGINE]
+    others = [source for source in web if source not in default]
+    return Selection(picked + default, others) if default else Selection(picked + others, [])
+
+
+def _why_not(sources: Mapping[str, Source], allowed: list[str], name: str) -> str:
+    if name in sources and sources[name].missing:
+        return f"{name} is not set up here: {sources[name].state().detail}."
+    nearest = "".join(f" The nearest is {n}." for n in get_close_matches(name[:80], allowed, n=1))
+    return f"{name[:80]!r} is not on this server's allowlist: {', '.join(allowed)}.{nearest}"

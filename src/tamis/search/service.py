@@ -1,0 +1,148 @@
+"""One search: ask the engines at once, wait a moment past the first answer, fuse, and read."""
+
+import asyncio
+import time
+from collections import OrderedDict
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from importlib import import_module
+
+from tamis.context import Context
+from tamis.contract.errors import SearchFailed, TamisError
+from tamis.contract.jobs import PageFailure
+from tamis.contract.scrape import ScrapeOptions
+from tamis.contract.search import EngineState, SearchMeta, SearchReply, SearchRequest, SearchResult
+from tamis.engine.answer import Question
+from tamis.engine.ladder import Ladder
+from tamis.net.http import HttpClient
+from tamis.net.urls import parse_url
+from tamis.search.engine import EngineFailure, Hit, Query
+from tamis.search.fusion import fuse
+from tamis.search.selection import DEFAULT_ENGINE, Selection, select
+from tamis.search.source import Source
+from tamis.settings import Settings
+from tamis.settings.search import ENGINE_NAMES
+
+WINDOW_SECONDS = 0.9
+_CACHE_SECONDS, _CACHE_ENTRIES = 60, 512
+
+
+@dataclass
+class _Gathered:
+    answers: dict[Source, list[Hit]] = field(default_factory=dict)
+    failures: dict[str, str] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+    all_cached: bool = True
+
+
+class Search:
+    def __init__(self, settings: Settings, http: HttpClient, ladder: Ladder) -> None:
+        self._settings = settings
+        self._http = http
+        self._ladder = ladder
+        self._cache: OrderedDict[tuple[str, str, Query], tuple[float, list[Hit]]] = OrderedDict()
+
+    @cached_property
+    def _sources(self) -> dict[str, Source]:
+        modules = (
+            import_module(f"tamis.search.engines.{n.replace('-', '_')}") for n in ENGINE_NAMES
+        )
+        return {m.ENGINE.name: Source(m.ENGINE, self._http, self._settings) for m in modules}
+
+    def engines(self) -> list[EngineState]:
+        return [source.state() for source in self._sources.values()]
+
+    async def search(
+        self, new_context: Callable[[], Context], request: SearchRequest, started: float
+    ) -> SearchReply:
+        """`started` is when the request came, on the clock of `time.monotonic`."""
+        if request.scrape:
+            Question.of(request.scrape)
+        deadline = started + request.deadline_ms / 1000
+        selection = select(self._sources, request)
+        gathered = await self._gather(new_context().account, selection, request, deadline)
+        failed = [f"{name}: {why}." for name, why in gathered.failures.items()]
+        if not gathered.answers:
+            why = " ".join(failed) or "No allowed engine fits this request; name one in `engines`."
+            raise SearchFailed(f"No engine answered. {why}", {"engines": gathered.failures})
+        results = fuse([(s.engine, hits) for s, hits in gathered.answers.items()])[: request.limit]
+        for result in results if "github" in request.categories else ():
+            if parse_url(result.url).site.removeprefix("gist.") == "github.com":
+                result.category = "github"
+        if options := request.scrape:
+            contexts = (replace(new_context(), deadline=deadline) for _ in results)
+            await asyncio.gather(*map(self._read, contexts, results, [options] * len(results)))
+        meta = SearchMeta(
+            cached=gathered.all_cached,
+            engines=sorted(source.name for source in gathered.answers),
+            elapsed_ms=round((time.monotonic() - started) * 1000),
+        )
+        return SearchReply(results=results, warnings=failed + gathered.warnings, meta=meta)
+
+    async def _gather(
+        self, account: str, selection: Selection, request: SearchRequest, deadline: float
+    ) -> _Gathered:
+        gathered = _Gathered()
+        asked: dict[asyncio.Task[tuple[list[Hit], bool]], Source] = {}
+
+        def ask(sources: list[Source]) -> None:
+            for source in sources:
+                asking = self._ask(account, source, _query(request, source))
+                asked[asyncio.create_task(asking)] = source
+
+        ask(selection.first)
+        try:
+            while asked and (left := deadline - time.monotonic()) > 0:
+                done, _ = await asyncio.wait(asked, timeout=left, return_when="FIRST_COMPLETED")
+                for task in done:
+                    source = asked.pop(task)
+                    try:
+                        hits, was_cached = task.result()
+                    except EngineFailure as failure:
+                        gathered.failures[source.name] = str(failure)
+                        if source.name == DEFAULT_ENGINE and selection.fallback:
+                            names = ", ".join(other.name for other in selection.fallback)
+                            gathered.warnings.append(f"Since {source.name} failed, asked {names}.")
+                            ask(selection.fallback)
+                        continue
+                    gathered.answers[source] = hits
+                    gathered.all_cached &= was_cached
+                    if hits:
+                        deadline = min(deadline, time.monotonic() + WINDOW_SECONDS)
+        finally:
+            for task, source in asked.items():
+                task.cancel()
+                gathered.failures[source.name] = "it came too late"
+        return gathered
+
+    async def _ask(self, account: str, source: Source, query: Query) -> tuple[list[Hit], bool]:
+        """Each engine's answer is cached alone, so that one's failure is never kept."""
+        key = account, source.name, query
+        expires, hits = self._cache.get(key, (0, []))
+        if expires > time.monotonic():
+            return hits, True
+        hits = (await source.ask(query))[:50]
+        self._cache.pop(key, None)
+        self._cache[key] = time.monotonic() + _CACHE_SECONDS, hits
+        if len(self._cache) > _CACHE_ENTRIES:
+            self._cache.popitem(last=False)
+        return hits, False
+
+    async def _read(self, context: Context, result: SearchResult, options: ScrapeOptions) -> None:
+        try:
+            result.page = await self._ladder.scrape(context, options.for_url(result.url))
+        except TamisError as failure:
+            result.page = PageFailure(url=result.url, error=failure.to_json())
+
+
+def _query(request: SearchRequest, source: Source) -> Query:
+    on_github = "github" in request.categories and source.engine.kind == "web"
+    language, _, country = (request.language or "").lower().replace("_", "-").partition("-")
+    return Query(
+        f"{request.query} site:github.com" if on_github else request.query,
+        request.limit,
+        language or None,
+        country or None,
+        request.time_range,
+    )

@@ -1,0 +1,29 @@
+import time
+
+from fastapi import APIRouter, Request
+
+from tamis.contract.search import EngineList, SearchReply, SearchRequest
+from tamis.server.services import Visit, authorise
+
+router = APIRouter(prefix="/v1/search", tags=["search"])
+
+_GRACE_MS = 1000  # pages that miss the deadline keep their results, so the request outlasts it
+
+
+async def run_search(visit: Visit, body: SearchRequest) -> SearchReply:
+    started = time.monotonic()
+    scope = "scrape" if body.scrape else "search"
+    async with visit.admitted(body.deadline_ms + _GRACE_MS):
+        return await visit.services.search.search(
+            lambda: visit.caller.context(scope), body, started
+        )
+
+
+@router.post("", summary="Search the web, and optionally read the results")
+async def search(body: SearchRequest, request: Request) -> SearchReply:
+    return await run_search(authorise(request, "search"), body)
+
+
+@router.get("/engines", summary="Each engine, with its health")
+async def list_engines(request: Request) -> EngineList:
+    return EngineList(engines=authorise(request, "search").services.search.engines())
