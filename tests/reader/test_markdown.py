@@ -85,7 +85,7 @@ CASES = {
         "<math display=block><mfrac><mn>1</mn><msup><mi>x</mi><mn>2</mn></msup></mfrac></math>",
         "$$\\frac{1}{x^{2}}$$",
     ),
-    "MathJax": ('<script type="math/tex">b_i</script> <span class=math>\\(c\\)', "$b_i$ $c$"),
+    "MathJax": ('<p><script type="math/tex">b_i</script> <span class=math>\\(c\\)', "$b_i$ $c$"),
     "lazy image": ('<img src="data:," data-src="/a.png" alt="A">', f"![A]({SITE}/a.png)"),
     "source set": ('<img srcset="/s.png 1x, /w_2,h_2/l.png 2x">', f"![]({SITE}/w_2,h_2/l.png)"),
     "picture": ('<picture><source srcset="/a.webp"><img alt=A></picture>', f"![A]({SITE}/a.webp)"),
