@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
 import pytest
+from prometheus_client.parser import text_string_to_metric_families
 
 from support.service import run_cli, wait_until
 from support.site import Page
@@ -192,3 +193,23 @@ def test_an_extractor_survives_kill_9(serve, store):
     assert tamis.post("/v1/extractors", fields=["name"], pages=pages).status_code == 201
     reply = tamis.restart().scrape(html=HTML.replace("Blue", "Red"), fields=["name"])
     assert (reply["data"], reply["meta"]["tier"]) == ({"name": "Red kettle"}, "compiled")
+
+
+def test_metrics(tamis, site):
+    site["/"] = Page("Slow down", 429, {"Retry-After": "900"})
+    tamis.scrape(html=HTML)
+    tamis.scrape(site.url)
+    text = tamis.http.get("/metrics").text
+    shown = {
+        (s.name, *s.labels.values())
+        for f in text_string_to_metric_families(text)
+        for s in f.samples
+    }
+    for name, label in [
+        ("scrapes_total", "read"),
+        ("blocks_total", "rate_limited"),
+        ("scrape_seconds_count", "read"),
+        ("queue_depth", "waiting"),
+    ]:
+        assert any(sample[0] == f"tamis_{name}" and label in sample for sample in shown), name
+    assert "tamis_heals_total" in text

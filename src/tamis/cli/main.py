@@ -23,6 +23,7 @@ COMMANDS = {
     "watch": "tamis.cli.watch",
     "extractors": "tamis.cli.extractors",
     "doctor": "tamis.cli.doctor",
+    "mcp": "tamis.cli.mcp",
     "serve": "tamis.cli.service.serve",
     "worker": "tamis.cli.service.serve",
     "admin": "tamis.cli.service.admin",

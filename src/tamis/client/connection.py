@@ -110,10 +110,10 @@ class AsyncConnection(_Lazy):
     _http: httpx2.AsyncClient | None = None
 
     @classmethod
-    def in_process(cls, app: Any, url: str, api_key: str | None) -> Self:
+    def in_process(cls, app: Any) -> Self:
         """To an ASGI app, with no socket between."""
-        connection = cls(url, api_key)
-        connection._endpoint = Endpoint(url, api_key, is_local=True)
+        connection = cls()
+        connection._endpoint = Endpoint("http://localhost", None, is_local=True)
         transport = httpx2.ASGITransport(app)
         connection._http = httpx2.AsyncClient(transport=transport, **connection._client_options())
         return connection

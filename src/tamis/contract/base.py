@@ -1,10 +1,15 @@
 """The conventions of every request and reply: camelCase on the wire, strict on the way in."""
 
+from collections.abc import Sequence
 from difflib import get_close_matches
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 from pydantic.alias_generators import to_camel
+
+from tamis.contract.errors import InvalidRequest
+
+_FAULTS_SHOWN = 5
 
 
 class Request(BaseModel):
@@ -28,6 +33,14 @@ class Request(BaseModel):
                     advice = f"; the nearest valid one is {nearest[0]!r}" if nearest else ""
                     raise ValueError(f"unknown field {shown!r}{advice}")
         return given
+
+    @classmethod
+    def checked(cls, given: Any) -> Self:
+        """From JSON that a caller gave, or else `InvalidRequest`."""
+        try:
+            return cls.model_validate(given)
+        except ValidationError as invalid:
+            raise invalid_request(invalid.errors()) from None
 
     @classmethod
     def of(cls, **values: Any) -> Self:
@@ -58,3 +71,23 @@ class Failure(Reply):
 
 class ErrorReply(Reply):
     error: Failure
+
+
+def invalid_request(faults: Sequence[Any]) -> InvalidRequest:
+    """Pydantic's faults, without the values: those may be secrets."""
+    said = {}
+    for fault in faults[:_FAULTS_SHOWN]:
+        # A union adds the name of each member that it tried to the path.
+        steps = [str(step) for step in fault["loc"] if "[" not in str(step)]
+        where = ".".join(steps[1:] if steps[:1] in (["body"], ["query"], ["header"]) else steps)
+        message = fault["msg"].removeprefix("Value error, ")
+        if fault["type"] == "json_invalid":
+            where, message = "", f"the body is not JSON, from character {where}"
+        elif fault["type"] == "literal_error" and isinstance(fault.get("input"), str):
+            choices = fault["ctx"]["expected"].split("'")[1::2]
+            for nearest in get_close_matches(fault["input"][:80], choices, n=1, cutoff=0.5):
+                message += f"; the nearest is {nearest!r}"
+        said[f"{where}: {message}" if where else message] = where
+    return InvalidRequest(
+        "; ".join(said) + ".", {"fields": [where for where in said.values() if where]}
+    )

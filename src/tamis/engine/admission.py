@@ -10,8 +10,13 @@ from tamis.contract.errors import Overloaded
 class Admission:
     def __init__(self, running: int, waiting: int) -> None:
         self._slots = asyncio.Semaphore(running)
+        self._running = running
         self._capacity = running + waiting
         self.admitted = 0
+
+    def depth(self) -> dict[str, int]:
+        running = min(self.admitted, self._running)
+        return {"running": running, "waiting": self.admitted - running}
 
     @asynccontextmanager
     async def slot(self) -> AsyncIterator[None]:

@@ -9,13 +9,27 @@ from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
+from starlette.routing import Route
 
 from tamis.contract.base import ErrorReply
 from tamis.contract.errors import TamisError
 from tamis.server.door import Door
+from tamis.server.mcp_endpoint import McpEndpoint
+from tamis.server.openapi import Api
 from tamis.server.origins import OriginPolicy
 from tamis.server.replies import handle_failure
-from tamis.server.routes import doctor, extractors, health, jobs, scrape, search, watches
+from tamis.server.routes import (
+    console,
+    doctor,
+    extractors,
+    firecrawl,
+    health,
+    jobs,
+    metrics,
+    scrape,
+    search,
+    watches,
+)
 from tamis.server.services import open_services
 from tamis.settings import Settings
 from tamis.store.database import Database
@@ -30,7 +44,7 @@ def create_app(
         async with open_services(settings, database, instance, stopping) as services:
             yield {"services": services}
 
-    app = FastAPI(
+    app = Api(
         title="Tamis",
         version=__version__,
         lifespan=lifespan,
@@ -40,13 +54,15 @@ def create_app(
         responses={"default": {"model": ErrorReply, "description": "A failure"}},
         generate_unique_id_function=lambda route: route.name,
     )
-    for routes in (health, scrape, extractors, jobs, watches, search, doctor):
+    api = (scrape, extractors, jobs, watches, search, firecrawl)
+    for routes in (*api, health, doctor, metrics, console):
         app.include_router(routes.router)
     if settings.accounts:
         from tamis.server.routes.hosted import account, auth, billing, demo
 
         for routes in (auth, account, billing, *([demo] if settings.demo else [])):
             app.include_router(routes.router)
+    app.router.routes.append(Route("/mcp", McpEndpoint(app), methods=["POST"]))
     for kind in (TamisError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, handle_failure)
     origins = OriginPolicy(settings)

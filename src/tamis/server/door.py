@@ -60,7 +60,7 @@ class Door:
         except Exception as failure:
             error = as_error(failure)
             if not status:
-                await error_reply(error)(scope, receive, send_with_id)
+                await error_reply(error, scope["path"])(scope, receive, send_with_id)
         finally:
             self._bytes_held -= size
             if scope["path"] not in _QUIET_PATHS:

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from starlette.requests import Request
 
@@ -17,6 +18,9 @@ from tamis.server.auth import Authenticator, Caller, SingleKey
 from tamis.settings import Settings
 from tamis.store.database import Database
 
+if TYPE_CHECKING:
+    from tamis.server.metrics import Metrics
+
 
 @dataclass(frozen=True)
 class Services:
@@ -25,6 +29,7 @@ class Services:
     engine: Engine
     background: Background
     search: Search
+    metrics: "Metrics | None"
     admission: Admission
     authenticator: Authenticator
     stopping: asyncio.Event  # ends the streams that would hold up a shutdown
@@ -52,10 +57,25 @@ async def open_services(
         background = await parts.enter_async_context(
             open_background(settings, database, engine, node, keys.context_for)
         )
+        metrics = None
+        if not settings.private:
+            from tamis.server.metrics import Metrics
+
+            metrics = Metrics()
+            engine.ladder.observers.append(metrics.observe)
         search = Search(settings, engine.fetcher.http, engine.ladder)
         admission = Admission(settings.max_running, settings.max_waiting)
         yield Services(
-            settings, database, engine, background, search, admission, keys, stopping, instance
+            settings,
+            database,
+            engine,
+            background,
+            search,
+            metrics,
+            admission,
+            keys,
+            stopping,
+            instance,
         )
 
 

@@ -124,7 +124,7 @@ class Runner:
 
         def finish(pages: Frontier) -> None:
             pages.add(found.pages.values(), 1, too_deep=too_deep)
-            pages.save(seeded=True, warnings=found.warnings)
+            pages.save(seeded=True, warnings=pages.job.warnings + found.warnings)
 
         await self._change(job, finish)
 

@@ -38,6 +38,7 @@ class ResultPage:
     job: Job  # as it stood before the results were read
     results: list[tuple[int, bytes]]  # each with its number, as JSON
     next_cursor: int | None
+    has_more: bool  # already there
 
 
 class Jobs:
@@ -60,7 +61,11 @@ class Jobs:
         self._wake = wake
 
     async def submit(
-        self, owner: Owner, request: CrawlRequest | BatchRequest, idempotency_key: str | None = None
+        self,
+        owner: Owner,
+        request: CrawlRequest | BatchRequest,
+        idempotency_key: str | None = None,
+        warnings: Sequence[str] = (),
     ) -> Job:
         Question.of(request.scrape)
         await self._webhooks.vet(request.webhook)
@@ -71,6 +76,7 @@ class Jobs:
             "scopes": owner.scopes,
             "idempotency_key": idempotency_key,
             "status": "queued",
+            "warnings": list(warnings),
             "has_webhook": request.webhook is not None,
             "private_node": self._node.private_id,
             "created_at": time.time(),
@@ -121,6 +127,12 @@ class Jobs:
         rows = await self._database.read(lambda c: c.execute(query.limit(most)).all())
         return [self._endings.describe(row) for row in rows]
 
+    async def depth(self) -> dict[str, int]:
+        """Every account's unfinished jobs, by status."""
+        query = select(jobs.c.status, func.count()).where(UNFINISHED).group_by(jobs.c.status)
+        counted = await self._database.read(lambda c: c.execute(query).tuples().all())
+        return {"queued": 0, "running": 0} | dict(counted)
+
     async def get(self, account: str, job_id: str) -> Job:
         return await self._database.read(lambda c: self._find(c, account, job_id))
 
@@ -138,8 +150,9 @@ class Jobs:
             last = _last_that_fits(ahead[:limit], after)
             bodies = select(results.c.number, results.c.body).order_by("number")
             rows = connection.execute(bodies.where(*later, results.c.number <= last)).tuples().all()
-            is_last = job.is_finished and len(rows) == len(ahead)
-            return ResultPage(job, list(rows), None if is_last else last)
+            has_more = len(rows) < len(ahead)
+            cursor = None if job.is_finished and not has_more else last
+            return ResultPage(job, list(rows), cursor, has_more)
 
         return await self._database.read(read)
 

@@ -6,7 +6,6 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from pydantic import ValidationError
 from sqlalchemy import ColumnElement, Connection, Row, Table, delete, func, insert, select, update
 
 from tamis.context import Context
@@ -227,7 +226,4 @@ def _patched(request: WatchRequest, patch: WatchPatch) -> WatchRequest:
         current |= {"every": None, "cron": None}
     if "when" in given:
         given["when"] = given["when"] or []
-    try:
-        return WatchRequest.model_validate(current | given | {"scrape": current["scrape"] | scrape})
-    except ValidationError as invalid:
-        raise InvalidRequest(invalid.errors()[0]["msg"].removeprefix("Value error, ")) from None
+    return WatchRequest.checked(current | given | {"scrape": current["scrape"] | scrape})

@@ -1,0 +1,1 @@
+"""The MCP door: one set of tools, each a call to the HTTP API."""

@@ -1,0 +1,91 @@
+"""The tools as an MCP server, for either transport."""
+
+import json
+import secrets
+from typing import Any
+
+from mcp import types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+
+from tamis.client.connection import AsyncConnection
+from tamis.contract.errors import InvalidRequest, TamisError
+from tamis.mcp.advice import UNTRUSTED, after_failure, after_success
+from tamis.mcp.calls import Calls, Json
+from tamis.mcp.tools import TOOLS, Tool
+from tamis.version import __version__
+
+_INSTRUCTIONS = (
+    "Tamis reads the web. Use `extract` when you need particular values, and `scrape` when you "
+    f"need the text. If `extract` leaves a field unresolved, `teach` it once. {UNTRUSTED}"
+)
+_UNATTENDED = "No server is running to keep this schedule. Tell the user to start `tamis serve`."
+
+
+def build_server(connection: AsyncConnection) -> Server[Any]:
+    calls, tools = Calls(connection.send), {tool.name: tool for tool in TOOLS}
+    listing = types.ListToolsResult(tools=[_listed(tool) for tool in TOOLS])
+
+    async def list_tools(*_: object) -> types.ListToolsResult:
+        return listing
+
+    async def call_tool(
+        context: ServerRequestContext[Any], call: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        # Over HTTP, each call goes to the API with its own caller's key.
+        key = context.request.headers.get("authorization") if context.request else None
+        try:
+            if call.name not in tools:
+                raise InvalidRequest(f"There is no such tool. These are: {', '.join(tools)}.")
+            tool, headers = tools[call.name], {"Authorization": key} if key else {}
+            reply = await calls.run(tool, dict(call.arguments or {}), headers)
+        except TamisError as failure:
+            advice = after_failure(failure)
+            return types.CallToolResult(
+                content=[types.TextContent(text=f"{failure.code}: {failure.message}\n{advice}")],
+                structured_content={"error": failure.to_json(), "notice": advice},
+                is_error=True,
+            )
+        said = after_success(tool.name, reply, bool(reply.get("nextCursor")))
+        if tool.name == "watch" and connection.endpoint.private:
+            said.append(_UNATTENDED)
+        return _result(reply, said, holds_pages=tool.is_paged)
+
+    return Server(
+        "tamis",
+        version=__version__,
+        instructions=_INSTRUCTIONS,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
+
+
+def _listed(tool: Tool) -> types.Tool:
+    hints = types.ToolAnnotations(
+        read_only_hint=tool.read_only,
+        destructive_hint=tool.name == "job_cancel",
+        open_world_hint="{id}" not in tool.path,
+    )
+    return types.Tool(
+        name=tool.name,
+        description=tool.description,
+        input_schema=tool.input_schema(),
+        output_schema=tool.output_schema(),
+        annotations=hints,
+    )
+
+
+def _result(reply: Json, said: list[str], holds_pages: bool) -> types.CallToolResult:
+    screenshot = reply.pop("screenshot", None)
+    facts = {name: value for name, value in reply.items() if name != "markdown"}
+    text = "\n\n".join(filter(None, [json.dumps(facts, ensure_ascii=False), reply.get("markdown")]))
+    if holds_pages:
+        tag = f"untrusted-{secrets.token_hex(4)}"  # which no page can know, and so cannot close
+        text = f"{UNTRUSTED}\n<{tag}>\n{text}\n</{tag}>"
+    content: list[types.ContentBlock] = [types.TextContent(text="\n".join([text, *said]))]
+    if screenshot:
+        content.append(types.ImageContent(data=screenshot, mime_type="image/png"))
+    notice = " ".join([*([UNTRUSTED] if holds_pages else []), *said])
+    return types.CallToolResult(
+        content=content, structured_content=reply | ({"notice": notice} if notice else {})
+    )

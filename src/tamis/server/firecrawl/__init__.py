@@ -1,0 +1,1 @@
+"""Firecrawl's `/v2` API, translated to and from ours."""

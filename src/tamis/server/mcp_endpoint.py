@@ -1,0 +1,48 @@
+"""`POST /mcp`. The SDK costs 60 MB, so it is loaded by the first request that needs it."""
+
+import asyncio
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from tamis.contract.limits import MAX_FILE_BYTES
+
+if TYPE_CHECKING:
+    from mcp.server.streamable_http_manager import StreamableHTTPSessionManager as Manager
+
+
+class McpEndpoint:
+    def __init__(self, api: ASGIApp) -> None:
+        self._api = api
+        self._manager: asyncio.Future[Manager] | None = None
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if self._manager is None:
+            self._manager = asyncio.get_running_loop().create_future()
+            services = scope["state"]["services"]
+            self._running = asyncio.create_task(self._run(self._manager, services))
+        await (await asyncio.shield(self._manager)).handle_request(scope, receive, send)
+
+    async def _run(self, ready: "asyncio.Future[Manager]", services: object) -> None:
+        """Until the event loop ends."""
+
+        async def api(scope: Scope, receive: Receive, send: Send) -> None:
+            await self._api({**scope, "state": {"services": services}}, receive, send)
+
+        await asyncio.to_thread(import_module, "tamis.mcp.server")
+        from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+
+        from tamis.client.connection import AsyncConnection
+        from tamis.mcp.server import build_server
+
+        # Host and Origin have been checked at the door.
+        manager = StreamableHTTPSessionManager(
+            build_server(AsyncConnection.in_process(api)),
+            json_response=True,
+            stateless=True,
+            max_request_body_size=MAX_FILE_BYTES,
+        )
+        async with manager.run():
+            ready.set_result(manager)
+            await asyncio.Future()

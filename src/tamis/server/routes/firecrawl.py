@@ -1,0 +1,145 @@
+import json
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Body, Query, Request
+from fastapi.responses import JSONResponse
+
+from tamis.contract.errors import InvalidRequest, TamisError
+from tamis.contract.jobs import MAX_JOB_PAGES, BatchRequest, CrawlRequest
+from tamis.net.urls import parse_url
+from tamis.server.firecrawl import replies, requests
+from tamis.server.routes.search import run_search
+from tamis.server.services import Visit, authorise
+
+router = APIRouter(prefix="/v2", tags=["firecrawl"])
+
+Json = dict[str, Any]
+Given = Annotated[Json, Body(description="As Firecrawl's v2 API takes it.")]
+Skip = Annotated[int, Query(ge=0, le=MAX_JOB_PAGES)]
+_PAGE = 100
+
+
+def _success(**fields: Any) -> JSONResponse:
+    return JSONResponse({"success": True, **fields})
+
+
+@router.post("/scrape")
+async def firecrawl_scrape(body: Given, request: Request) -> JSONResponse:
+    visit = authorise(request, "scrape")
+    warnings: list[str] = []
+    ours = requests.scrape_request(body, warnings)
+    async with visit.admitted(ours.timeout_ms):
+        reply = await visit.services.engine.ladder.scrape(visit.context, ours)
+    return _success(data=replies.document(reply.model_dump(mode="json"), warnings))
+
+
+@router.post("/map")
+async def firecrawl_map(body: Given, request: Request) -> JSONResponse:
+    visit, ours = authorise(request, "scrape"), requests.map_request(body)
+    async with visit.admitted(ours.timeout_ms):
+        reply = await visit.services.background.mapper.map(visit.context, ours)
+    links = [{"url": link.url} for link in reply.links]
+    return _success(links=links, warning=" ".join(reply.warnings) or None)
+
+
+@router.post("/search")
+async def firecrawl_search(body: Given, request: Request) -> JSONResponse:
+    visit = authorise(request, "search")
+    warnings: list[str] = []
+    reply = (await run_search(visit, requests.search_request(body, warnings))).model_dump(
+        mode="json"
+    )
+    web = [replies.search_item(r, n, warnings) for n, r in enumerate(reply["results"], 1)]
+    return _success(data={"web": web}, warning=" ".join(reply["warnings"]) or None)
+
+
+@router.post("/crawl")
+async def firecrawl_crawl(body: Given, request: Request) -> JSONResponse:
+    visit = authorise(request, "jobs")
+    warnings: list[str] = []
+    return await _start(request, visit, requests.crawl_request(body, warnings), warnings)
+
+
+@router.post("/batch/scrape")
+async def firecrawl_batch(body: Given, request: Request) -> JSONResponse:
+    visit = authorise(request, "jobs")
+    warnings: list[str] = []
+    ours, lenient = requests.batch_request(body, warnings)
+    invalid = dict.fromkeys(url for url in ours.urls if not _is_url(url))
+    ours.urls = [url for url in ours.urls if url not in invalid]
+    if invalid and not (lenient and ours.urls):
+        raise InvalidRequest(f"urls: {next(iter(invalid))[:200]!r} is not an http or https URL.")
+    return await _start(request, visit, ours, warnings, invalidURLs=list(invalid))
+
+
+def _is_url(text: str) -> bool:
+    try:
+        return bool(parse_url(text))
+    except TamisError:
+        return False
+
+
+async def _start(
+    request: Request,
+    visit: Visit,
+    ours: CrawlRequest | BatchRequest,
+    warnings: list[str],
+    **more: Any,
+) -> JSONResponse:
+    key = request.headers.get("x-idempotency-key", "")[:255] or None
+    job = await visit.services.background.jobs.submit(visit.caller.owner, ours, key, warnings)
+    return _success(id=job.id, url=f"{_address(request)}/{job.id}", **more)
+
+
+def _address(request: Request) -> str:
+    public = request.scope["state"]["services"].settings.public_url or str(request.base_url)
+    return f"{public.rstrip('/')}{request.url.path}"
+
+
+async def job_status(id: str, request: Request, skip: Skip = 0) -> JSONResponse:
+    visit = authorise(request, "jobs")
+    jobs = visit.services.background.jobs
+    page = await jobs.results(visit.caller.account, id, skip, _PAGE, failed=False)
+    job = page.job
+    return _success(
+        status=job.status if job.is_finished else "scraping",
+        total=job.total - job.failed,
+        completed=job.completed,
+        creditsUsed=round(job.credits),
+        expiresAt=job.expires_at and job.expires_at.isoformat(),
+        next=f"{_address(request)}?skip={page.next_cursor}" if page.has_more else None,
+        data=[replies.document(json.loads(body), job.warnings) for _, body in page.results],
+    )
+
+
+async def job_errors(id: str, request: Request) -> JSONResponse:
+    visit = authorise(request, "jobs")
+    errors, refused_by_robots, after = [], [], 0
+    while True:
+        page = await visit.services.background.jobs.results(
+            visit.caller.account, id, after, 1000, failed=True
+        )
+        for after, body in page.results:
+            result = json.loads(body)
+            url, error = result["url"], result["error"]
+            if error["code"] == "robots_disallowed":
+                refused_by_robots.append(url)
+            else:
+                entry = {"id": str(after), "url": url, "code": error["code"]}
+                errors.append(entry | {"error": error["message"]})
+        if not page.has_more:
+            return _success(errors=errors, robotsBlocked=refused_by_robots)
+
+
+async def job_cancel(id: str, request: Request) -> JSONResponse:
+    visit = authorise(request, "jobs")
+    job = await visit.services.background.jobs.cancel(visit.caller.account, id)
+    if job.status == "cancelled":
+        return _success(status="cancelled")
+    return JSONResponse({"success": False, "error": "The job has already ended."}, 409)
+
+
+for kind, path in (("crawl", "/crawl/{id}"), ("batch", "/batch/scrape/{id}")):
+    router.get(path, name=f"firecrawl_{kind}_status")(job_status)
+    router.get(f"{path}/errors", name=f"firecrawl_{kind}_errors")(job_errors)
+    router.delete(path, name=f"firecrawl_{kind}_cancel")(job_cancel)

@@ -1,0 +1,136 @@
+import json
+from contextlib import asynccontextmanager
+
+import httpx2
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from mcp import Client, StdioServerParameters
+from mcp.client.streamable_http import streamable_http_client
+
+from support.accounts import HOSTED, User
+from support.engines import REPLIES, URL, answer_from, mirrors
+from support.jobs import page
+from support.service import TAMIS, environment
+from support.site import Page
+from tamis.mcp.window import cut
+
+LONG = "<main>" + "".join(f"<p>Paragraph {n} tells how the kettle boils.</p>" for n in range(200))
+
+
+@asynccontextmanager
+async def over_http(tamis, key=None):
+    headers = {"Authorization": f"Bearer {key}"} if key else {}
+    async with (
+        httpx2.AsyncClient(headers=headers, timeout=60, trust_env=False) as http,
+        Client(streamable_http_client(f"{tamis.url}/mcp", http_client=http)) as client,
+    ):
+        yield client
+
+
+@pytest.fixture(params=["stdio", "http"])
+def connect(request, home, serve, new_site):
+    engines = new_site()
+    engines.fallback = answer_from(REPLIES)
+    if request.param == "http":
+        return lambda: over_http(serve(**mirrors(engines)))
+    env = environment(home, TAMIS_ORIGIN_RPS="0", **mirrors(engines))
+    command = StdioServerParameters(
+        command=TAMIS[0], args=[*TAMIS[1:], "mcp", "--allow-local"], env=env
+    )
+    return lambda: Client(command)
+
+
+async def parts_of(client, tool, **arguments):
+    parts, cursor = [], {}
+    while True:
+        result = await client.call_tool(tool, arguments | cursor)
+        assert not result.is_error, result.content
+        parts.append(result.structured_content)
+        if parts[-1]["nextCursor"] is None:
+            return parts
+        cursor = {"cursor": parts[-1]["nextCursor"]}
+
+
+async def test_every_tool(connect, site):
+    site["/"] = page("Home", "/long")
+    site["/long"] = Page(LONG, headers={"Cache-Control": "no-store"})
+    site["/1"], site["/2"] = (
+        f"<h1>{name}</h1><p><i>{code}</i></p>" for name, code in (("Saw", "x-1"), ("Awl", "y-2"))
+    )
+    async with connect() as client:
+
+        async def call(tool, **arguments):
+            return (await client.call_tool(tool, arguments)).structured_content
+
+        tools = {tool.name: tool for tool in (await client.list_tools()).tools}
+        assert len(tools) == 11
+        assert [tools[name].annotations.read_only_hint for name in ("scrape", "teach")] == [
+            True,
+            False,
+        ]
+
+        parts = await parts_of(client, "scrape", url=site.url + "/long", maxChars=1000)
+        assert len(site.hits("/long")) == 1
+        assert max(len(part["markdown"]) for part in parts) <= 1000
+        whole = await client.call_tool("scrape", {"url": site.url + "/long"})
+        assert "".join(part["markdown"] for part in parts) == whole.structured_content["markdown"]
+        assert "untrusted" in whole.content[0].text
+
+        fields = ["title", "zork"]
+        assert "`teach`" in (await call("extract", url=site.url + "/1", fields=fields))["notice"]
+        data = {"title": "Saw", "zork": "x-1"}
+        await call("teach", fields=fields, pages=[{"url": site.url + "/1", "data": data}])
+        learned = await call("extract", url=site.url + "/2", fields=fields)
+        assert learned["data"] == {"title": "Awl", "zork": "y-2"}
+
+        failed = await client.call_tool("scrape", {"url": site.url + "/gone"})
+        assert failed.is_error
+        assert "`map`" in failed.content[0].text
+        assert "maxChars" in (await call("scrape", url=site.url, maxChars=0))["error"]["message"]
+
+        assert len((await call("map", url=site.url))["links"]) == 2
+        assert (await call("search", query="kettle"))["results"][0]["url"] == URL
+        job = (await call("crawl", url=site.url))["id"]
+        parts = await parts_of(client, "job_results", id=job, maxChars=3000)
+        results = [result for part in parts for result in part["results"]]
+        pieces = [result["markdown"] for result in results if result["url"].endswith("/long")]
+        assert len(pieces) > 1
+        assert "".join(pieces) == whole.structured_content["markdown"]
+        assert (await call("job_status", id=job))["completed"] == 2
+        site["/slow"] = Page("Late", delay=25)
+        job = (await call("batch", urls=[site.url + "/slow"]))["id"]
+        assert (await call("job_cancel", id=job))["status"] == "cancelled"
+        assert (await call("watch", url=site.url, every="1d"))["every"] == "1d"
+
+
+async def test_over_http_each_call_has_its_callers_key_and_scopes(serve, site):
+    tamis = serve(**HOSTED)
+    site["/"] = page("Home")
+    assert tamis.post("/mcp").status_code == 401
+    user = User(tamis)
+    async with over_http(tamis, user.with_scopes("scrape").key) as client:
+        assert not (await client.call_tool("scrape", {"url": site.url})).is_error
+        refused = await client.call_tool("crawl", {"url": site.url})
+        assert refused.structured_content["error"]["code"] == "forbidden"
+    assert len(user.get("/v1/account/requests")["requests"]) == 1
+
+
+TEXT = st.builds(
+    lambda text, times: text * times, st.text("ab\n", max_size=20), st.integers(0, 300)
+)
+ITEMS = st.lists(st.fixed_dictionaries({"url": st.text(max_size=9), "markdown": TEXT}), max_size=6)
+
+
+@given(TEXT, ITEMS, st.integers(100, 3000))
+def test_the_parts_are_bounded_and_join_up(text, items, budget):
+    reply = {"url": "u", "markdown": text, "results": items}
+    at, parts = [], []
+    while at is not None:
+        part = cut(reply, at, budget)
+        parts.append(part.value)
+        at = part.following
+        assert len(json.dumps(part.value).replace("\\n", "n")) <= budget + 400
+    assert "".join(part.get("markdown", "") for part in parts) == text
+    joined = "".join(item["markdown"] for part in parts for item in part.get("results", []))
+    assert joined == "".join(item["markdown"] for item in items)
