@@ -1,9 +1,109 @@
-from tamis.cli.output import show_table
+import secrets
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from tamis.cli.inputs import read_json
+from tamis.cli.options import AsJson
+from tamis.cli.output import note, show, show_json, show_table
+from tamis.client.calls import segment
 from tamis.client.connection import Connection, Exchange
+from tamis.contract.errors import InvalidRequest, NotFound
+
+extractors = typer.Typer(help="List, inspect, move and undo stored extractors.")
+Id = Annotated[str, Argument(metavar="ID", show_default=False)]
 
 
-def extractors() -> None:
+def _send(method: str, id: str, action: str = "", body: Any = None) -> Any:
+    with Connection() as connection:
+        return connection.send(Exchange(method, f"/v1/extractors/{segment(id)}{action}", body))
+
+
+@extractors.callback(invoke_without_command=True)
+def _by_default(context: typer.Context, json: AsJson = False) -> None:
+    if context.invoked_subcommand is None:
+        list_them(json)
+
+
+@extractors.command("list")
+def list_them(json: AsJson = False) -> None:
     """List the stored extractors."""
     with Connection() as connection:
-        found = connection.send(Exchange("GET", "/v1/extractors"))["extractors"]
-    show_table(["id", "site", "version"], [[e["id"], e["site"], e["version"]] for e in found])
+        reply = connection.send(Exchange("GET", "/v1/extractors"))
+    if json:
+        return show_json(reply)
+    rows = [
+        [one["id"], one["site"], one["version"], _sources(one), _names(one["fields"])]
+        for one in reply["extractors"]
+    ]
+    return show_table(["id", "site", "version", "variants", "fields"], rows)
+
+
+def _sources(holder: dict[str, Any]) -> str:
+    return ", ".join(variant["source"] for variant in holder["variants"])
+
+
+def _names(schema: dict[str, Any]) -> str:
+    if schema["type"] == "array":
+        return f"list of {_names(schema['items']) or 'any columns'}"
+    return ", ".join(schema["properties"])
+
+
+@extractors.command("export", help="Print an extractor as JSON, to edit or to import elsewhere.")
+@extractors.command("show")
+def show_one(id: Id) -> None:
+    """Print an extractor with its rules."""
+    show_json(_send("GET", id))
+
+
+@extractors.command("import")
+def import_one(
+    file: Annotated[str, Argument(metavar="FILE|-", show_default=False)],
+    id: Annotated[str | None, Option("--id", help="The extractor whose rules it replaces.")] = None,
+    site: Annotated[str | None, Option(help="The site that it is for, if it is new.")] = None,
+) -> None:
+    """Store an exported extractor, or a spec written by hand."""
+    body = read_json(file)
+    if not isinstance(body, dict) or not (id or site or body.get("site")):
+        raise InvalidRequest(
+            f"{file} is not an exported extractor. For a spec, give --id or --site."
+        )
+    known = None if site else body.get("id")
+    body |= {"site": site} if site else {}
+    try:
+        stored = _send("PUT", id or str(known or secrets.token_hex(8)), body=body)
+    except NotFound:
+        if id:
+            raise
+        stored = _send("PUT", secrets.token_hex(8), body=body)  # the id is another account's
+    show(stored["id"])
+    note(f"stored for {stored['site']} as version {stored['version']}")
+
+
+@extractors.command()
+def versions(id: Id, json: AsJson = False) -> None:
+    """List an extractor's versions."""
+    reply = _send("GET", id, "/versions")
+    if json:
+        return show_json(reply)
+    rows = [
+        [v["version"], v["createdAt"][:19], v["reason"], _sources(v)] for v in reply["versions"]
+    ]
+    return show_table(["version", "made", "reason", "variants"], rows)
+
+
+@extractors.command()
+def rollback(
+    id: Id, version: Annotated[int | None, Argument(help="By default, the one before.")] = None
+) -> None:
+    """Go back to an earlier version's rules."""
+    stored = _send("POST", id, "/rollback", {} if version is None else {"version": version})
+    note(f"rolled back, as version {stored['version']}")
+
+
+@extractors.command()
+def delete(id: Id) -> None:
+    """Delete an extractor with all its versions."""
+    _send("DELETE", id)
+    note("deleted")

@@ -46,4 +46,13 @@ def _show_results(reply: dict[str, Any], formats: list[str]) -> None:
 def _show_receipt(reply: dict[str, Any]) -> None:
     meta = reply["meta"]
     warn(reply["warnings"])
+    receipts = reply.get("provenance") or {}
+    receipts = receipts[0] if isinstance(receipts, list) else receipts
+    guessed = [f"{n} ({r['confidence']:.0%})" for n, r in receipts.items() if "confidence" in r]
+    if guessed:
+        note(
+            f"guessed, with this confidence: {', '.join(guessed)}. `tamis teach` corrects a guess."
+        )
+    if meta["healed"]:
+        note(f"the layout had changed; healed as version {meta['extractor']['version']}")
     note(f"tier {meta['tier']}, {meta['egress']}, {meta['elapsedMs']} ms, {meta['tokens']} tokens")

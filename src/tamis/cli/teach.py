@@ -1,29 +1,49 @@
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Any
 
-from typer import Argument
+from typer import Argument, Option
 
-from tamis.cli.inputs import named_type, page_input
+from tamis.cli.inputs import named_type, page_input, read_json
 from tamis.cli.options import AsJson, ScrapeFlags, with_scrape_flags
-from tamis.cli.output import show, show_json, warn
+from tamis.cli.output import note, show, show_json, warn
 from tamis.cli.scrape import SavedFrom, Target
 from tamis.client.connection import Exchange
+from tamis.contract.errors import InvalidRequest
+
+Values = Annotated[list[str] | None, Argument(metavar="NAME[:TYPE]=VALUE...", show_default=False)]
+DataFile = Annotated[
+    Path | None, Option("--data", metavar="FILE", help="The values as JSON, with --schema.")
+]
 
 
 @with_scrape_flags
 def teach(
     target: Target,
-    values: Annotated[list[str], Argument(metavar="NAME[:TYPE]=VALUE...")],
     flags: ScrapeFlags,
+    values: Values = None,
+    data: DataFile = None,
     url: SavedFrom = None,
     json: AsJson = False,
 ) -> None:
-    """Make an extractor from the right values for one page."""
+    """Make an extractor from the right values for one page.
+
+    An empty value says that the page lacks the field. A repeated name makes an array; with --list
+    it starts the next record, unless its type ends in [].
+    """
     page = page_input(target, url)
-    given = [(*named_type(text.partition("=")[0]), text.partition("=")[2]) for text in values]
+    options = flags.options(page.get("url"))
+    fields, records = _examples(values or [], flags.is_list)
+    asked = options.pop("fields", {})
+    if not records and not (data and asked):
+        raise InvalidRequest(
+            "Give the right values, such as title='Blue kettle' price:number=47.82."
+        )
+    example = read_json(data) if data else records if options.pop("list", False) else records[0]
     body = {
-        "fields": {name: kind for name, kind, _ in given},
-        "pages": [page | {"data": {name: value for name, _, value in given}}],
-        "scrape": flags.options(page.get("url")),
+        "fields": asked if flags.schema else fields | asked,
+        "list": flags.is_list,
+        "pages": [page | {"data": example}],
+        "scrape": options,
     }
     with flags.connect() as connection:
         extractor = connection.send(Exchange("POST", "/v1/extractors", body))
@@ -32,3 +52,28 @@ def teach(
         show_json(extractor)
     else:
         show(extractor["id"])
+    note(f"taught {extractor['site']}, version {extractor['version']}")
+
+
+def _examples(arguments: list[str], is_list: bool) -> tuple[dict[str, str], list[dict[str, Any]]]:
+    fields: dict[str, str] = {}
+    records: list[dict[str, Any]] = []
+    for argument in arguments:
+        named, equals, value = argument.partition("=")
+        name, kind = named_type(named)
+        if not equals or not name:
+            raise InvalidRequest(f"{argument!r}: write NAME=VALUE, or NAME= if the page lacks it.")
+        fields[name] = kind if ":" in named else fields.get(name, kind)
+        is_repeated = bool(records) and name in records[-1]
+        if is_repeated and not is_list:
+            fields[name] = fields[name].removesuffix("[]") + "[]"
+        if not records or (is_repeated and not fields[name].endswith("[]")):
+            records.append({})
+        records[-1].setdefault(name, []).extend([value] if value.strip() else [])
+    return fields, [
+        {
+            n: given if fields[n].endswith("[]") else next(iter(given), None)
+            for n, given in r.items()
+        }
+        for r in records
+    ]

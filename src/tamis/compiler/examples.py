@@ -1,28 +1,122 @@
-"""Proposes rules from the values that a person gave."""
+"""The examples proposer: finds each given value, and offers every rule that reaches it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
-from tamis.extract.run import run_rule
-from tamis.extract.schema import Field, Schema
-from tamis.extract.spec import Rule, Spec
-from tamis.page.document import Page
-from tamis.page.source import Source
+from tamis.compiler.evidence import Witness, score_of
+from tamis.compiler.meaning import Meaning
+from tamis.compiler.rules import array_rules_for, rules_for
+from tamis.compiler.spots import Spot, key_of
+from tamis.compiler.verify import Case, Option, choose
+from tamis.extract.spec import Rule
+from tamis.extract.transforms import FOR_TYPE
+
+_MOST_SIGHTINGS = 14
+_SEPARATORS = (",", ";", "|", "/", "·", "•", " and ", " & ", "\n")
+_NO_ACCIDENT = 16  # a text this long is not found twice by chance
 
 
-def learn(schema: Schema, examples: list[tuple[Source, dict[str, Any]]]) -> Spec:
-    pages = [(Page(source), data) for source, data in examples]
-    rules = {}
-    for field in schema.fields:
-        cases = [(page, data[field.name]) for page, data in pages if field.name in data]
-        for rule in _candidates(field, cases[0][0]) if cases else ():
-            if all(str(run_rule(page, rule)[0]) == str(value) for page, value in cases):
-                rules[field.name] = rule
-                break
-    return Spec.of(fields=rules)
+def learn(meaning: Meaning, cases: Sequence[Case], samples: Sequence[Case] = ()) -> Rule | None:
+    """The first cases count most: a later one that cannot be squared with them is left out."""
+    shown = [case for case in cases if case.wanted]
+    options = [option for case in shown[:4] for option in options_for(meaning, case)]
+    best: tuple[int, Rule | None] = 0, None
+    for count in range(len(cases), 0, -1):
+        rule = choose(options, cases[:count], samples)
+        served = sum(serves(rule, case) for case in shown) if rule else 0
+        if rule and shown and serves(rule, shown[0]):
+            for case in shown[4:count]:
+                if not serves(rule, case) and len(options) < 2000:
+                    options += options_for(meaning, case)
+                    rule = choose(options, cases[:count], samples) or rule
+            return rule
+        if served > best[0]:
+            best = served, rule
+    return best[1]
 
 
-def _candidates(field: Field, page: Page) -> Iterator[Rule]:
-    transform = ["toNumber"] if field.type == "number" else []
-    for element in reversed(page.tree.select("body *")):
-        yield Rule.of(selector=element.css_path(), transform=transform)
+def serves(rule: Rule, case: Case) -> bool:
+    errors = (case.error(one) for one in (rule, *rule.fallbacks))
+    first = next((error for error in errors if error is not None), None)
+    return first < float("inf") if first is not None else not case.wanted
+
+
+def options_for(meaning: Meaning, case: Case) -> list[Option]:
+    survey = case.survey
+    if case.record:
+        spots = [spot for part in case.record.parts for spot in survey.spots_in(part)]
+        keys = [key_of(spot.text) for spot in spots]
+    else:
+        spots, keys = survey.spots, survey.keys
+    propose = _for_array if case.field.many else _for_value
+    return list(propose(meaning, case, spots, keys))
+
+
+def _for_value(
+    meaning: Meaning, case: Case, spots: list[Spot], keys: list[str]
+) -> Iterator[Option]:
+    wanted, witness = case.wanted[0], Witness.of(case.survey)
+    rated = []
+    for spot, cuts in wanted.sightings(spots, keys):
+        bonus, is_named = _standing(witness, meaning, spot, bool(case.record))
+        rated.append((cuts[0][0] - bonus, bonus, is_named, spot, cuts))
+    rated.sort(key=lambda one: one[0])
+    for _, bonus, is_named, spot, cuts in rated[:_MOST_SIGHTINGS]:
+        reasoned = is_named or (len(wanted.key) >= _NO_ACCIDENT and cuts[0][0] < 1)
+        for cost, rule in rules_for(case.survey, spot, meaning.affinity, case.record):
+            for cut_cost, change in cuts[:2]:
+                yield Option(cost + cut_cost - bonus, replace(rule, **change), reasoned)
+
+
+def _standing(
+    witness: Witness, meaning: Meaning, spot: Spot, in_record: bool
+) -> tuple[float, bool]:
+    """How much likelier this spot is than others with the same text, and if it bears the name."""
+    candidate = witness.consider(meaning, spot, anyway=True)
+    assert candidate
+    ignored = (
+        "fit",
+        "misfit",
+        "telling",
+        "is_label",
+        *(("repeated", "distance") if in_record else ()),
+    )
+    features = {name: value for name, value in candidate.features.items() if name not in ignored}
+    score = score_of(features)
+    return 0.25 * max(min(score, 4), -10) + stale_prices(meaning, spot), score > -0.8
+
+
+def stale_prices(meaning: Meaning, spot: Spot) -> float:
+    """A shop's embedded price may lag behind the one that it shows."""
+    return -1.0 if meaning.kind.endswith("money") and spot.origin in ("jsonld", "meta") else 0
+
+
+def _for_array(
+    meaning: Meaning, case: Case, spots: list[Spot], keys: list[str]
+) -> Iterator[Option]:
+    survey, wanted = case.survey, case.wanted
+    witness = Witness.of(survey)
+    typed: dict[str, Any] = (
+        {"transform": (FOR_TYPE[case.field.type],)} if case.field.type in FOR_TYPE else {}
+    )
+    sighted = [
+        (spot, [(0.0, typed)]) for spot in spots if spot.count > 1 and spot.origin == "jsonld"
+    ]
+    for one in {wanted[0], wanted[len(wanted) // 2]}:
+        sighted += sorted(one.sightings(spots, keys), key=lambda found: found[1][0][0])[:10]
+    for spot, key in zip(spots, keys, strict=True):
+        if wanted[0].key in key and (spot.label or spot.end - spot.start <= 1):
+            marks = [m for m in _SEPARATORS if m in spot.text or (m == "\n" and not spot.box)]
+            cuts = [(0.3, typed | {"split": mark, "after": spot.after}) for mark in marks]
+            sighted.append((spot, [(0.0, typed), *cuts]))
+    for spot, cuts in sighted[:80]:
+        bonus, is_named = _standing(witness, meaning, spot, True)
+        if spot.box is None and not is_named and spot.count > 1 and spot.text != wanted[0].text:
+            continue
+        for cost, rule in array_rules_for(survey, spot, meaning.affinity, case.record):
+            for cut_cost, change in cuts[:4]:
+                option = Option(cost + cut_cost - bonus, replace(rule, **change), is_named)
+                # Many rules reach one member; only those that reach the rest are worth a place.
+                if (error := case.error(option.rule)) is not None and error < 8:
+                    yield replace(option, reasoned=is_named and error < 2)

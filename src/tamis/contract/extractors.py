@@ -1,12 +1,14 @@
 """`/v1/extractors`."""
 
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from tamis.contract.base import Reply, Request
 from tamis.contract.scrape import Fields, PageInput, ScrapeOptions
+
+Origin = Literal["examples", "structure", "model", "memory", "manual"]
 
 
 class ExamplePage(PageInput):
@@ -22,8 +24,42 @@ class TeachRequest(Request):
     scrape: ScrapeOptions = Field(default_factory=lambda: ScrapeOptions.of())
 
 
+class WrittenVariant(Request):
+    spec: dict[str, Any]
+    source: Origin = "manual"
+
+
+class PutRequest(Request):
+    """An extractor as `GET` gave it, or `{"spec": …}`, or just the spec."""
+
+    variants: list[WrittenVariant] = Field(min_length=1, max_length=8)
+    site: str | None = Field(None, min_length=1, max_length=2000)
+    fields: Fields | None = None
+    is_list: bool | None = Field(None, alias="list")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_variants(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        body = {
+            k: v for k, v in given.items() if k not in ("id", "version", "updatedAt", "warnings")
+        }
+        if "spec" in body:
+            spec = body.pop("spec")
+            return body | {"variants": [{"spec": spec}]}
+        if "variants" in body:
+            return body
+        about = {key: body.pop(key) for key in ("site", "list") if key in body}
+        return about | {"variants": [{"spec": body}]}
+
+
+class RollbackRequest(Request):
+    version: int | None = Field(None, ge=1, le=2**31 - 1, description="By default, the one before.")
+
+
 class Variant(Reply):
-    source: str
+    source: Origin
     spec: dict[str, Any]
 
 
@@ -40,3 +76,14 @@ class Extractor(Reply):
 
 class ExtractorList(Reply):
     extractors: list[Extractor]
+
+
+class Version(Reply):
+    version: int
+    reason: str
+    created_at: datetime
+    variants: list[Variant]
+
+
+class VersionList(Reply):
+    versions: list[Version]

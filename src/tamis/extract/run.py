@@ -1,29 +1,182 @@
-"""Runs a spec on a page."""
+"""Runs a spec on a page. The caller's schema says which fields are arrays, and of what type."""
 
+from dataclasses import dataclass, field
 from typing import Any
 
-from price_parser import Price
+from turbohtml import Element
 
+from tamis.extract.locate import Locator, Match, Scope
+from tamis.extract.numbers import Unreadable
+from tamis.extract.schema import Field, Schema
 from tamis.extract.spec import Rule, Spec
-from tamis.page.document import Page
-from tamis.page.text import visible_text
+from tamis.extract.transforms import FOR_TYPE, TRANSFORMS
+from tamis.page.text import collapse
+
+_MACHINE_ATTRIBUTES = ("attr:content", "attr:value", "attr:data-")
 
 
-def run_rule(page: Page, rule: Rule) -> tuple[Any, dict[str, Any]]:
-    """The value and its provenance."""
-    found = page.tree.select(rule.selector)
-    raw = None
-    if found:
-        attribute = rule.extract.partition(":")[2]
-        raw = (found[0].attr(attribute) if attribute else visible_text(found[0])) or None
-    value: Any = raw
-    if raw and "toNumber" in rule.transform:
-        value = Price.fromstring(raw).amount_float
-    if raw and "absoluteUrl" in rule.transform:
-        value = page.absolute(raw)
-    return value, {"selector": rule.selector, "raw": raw, "found": len(found)}
+@dataclass(slots=True)
+class Found:
+    """What a field's rules gave. `rule` is the one that gave it."""
+
+    rule: Rule
+    value: Any = None
+    matches: list[Match] = field(default_factory=list)
+    count: int = 0
+    fault: str | None = None  # why the text that stands there is no value
+    rows: list["Row"] = field(default_factory=list)  # of an object, or an array of them
+
+    @property
+    def element(self) -> Element | None:
+        return self.matches[0].element if self.matches else None
+
+    @property
+    def raw(self) -> str | None:
+        return (collapse(self.matches[0].text) or None) if self.matches else None
 
 
-def run_spec(page: Page, spec: Spec) -> tuple[dict[str, Any], dict[str, Any]]:
-    results = {name: run_rule(page, rule) for name, rule in spec.fields.items()}
-    return {n: r[0] for n, r in results.items()}, {n: r[1] for n, r in results.items()}
+@dataclass(slots=True)
+class Row:
+    scope: Scope
+    found: dict[str, Found]  # by the names of `Schema.leaves`
+
+    @property
+    def is_blank(self) -> bool:
+        return all(found.value is None for found in self.found.values())
+
+
+def run_spec(locator: Locator, spec: Spec, schema: Schema) -> list[Row]:
+    """One row for a single record, even if it is blank."""
+    leaves, rules = schema.leaves_for(spec.fields), spec.fields
+    scopes = locator.records(locator.tree, spec.records)
+    if schema.is_list:
+        return _rows(locator, scopes, rules, leaves)
+    return [_row(locator, scopes[0] if scopes else None, rules, leaves)]
+
+
+def _rows(
+    locator: Locator, scopes: list[Scope], rules: dict[str, Rule], leaves: dict[str, Field]
+) -> list[Row]:
+    rows = (_row(locator, scope, rules, leaves) for scope in scopes)
+    return [row for row in rows if not row.is_blank]
+
+
+def _row(locator: Locator, scope: Scope, rules: dict[str, Rule], leaves: dict[str, Field]) -> Row:
+    found = {}
+    for name, wanted in leaves.items():
+        inner, rule = (
+            (scope, rules[name]) if name in rules else _nested(locator, scope, rules, name)
+        )
+        if rule is not None:
+            found[name] = run_rule(locator, inner, rule, wanted)
+    return Row(scope, found)
+
+
+def _nested(
+    locator: Locator, scope: Scope, rules: dict[str, Rule], name: str
+) -> tuple[Scope, Rule | None]:
+    """The rule for `seller.name` may stand in the `fields` of a rule for `seller`."""
+    while name not in rules:
+        outer, _, name = name.partition(".")
+        if outer not in rules:
+            return scope, None
+        scope = next(iter(locator.records(scope, rules[outer])), None)
+        rules = rules[outer].fields
+    return scope, rules[name]
+
+
+def run_rule(locator: Locator, scope: Scope, rule: Rule, wanted: Field) -> Found:
+    first = run_alone(locator, scope, rule, wanted)
+    # Text that stands in the value's place but cannot be read is not to be outvoted.
+    if first.value is None and not (first.fault and "ambiguous" not in first.fault):
+        for fallback in rule.fallbacks:
+            if (found := run_rule(locator, scope, fallback, wanted)).value is not None:
+                return found
+    return first
+
+
+def run_alone(locator: Locator, scope: Scope, rule: Rule, wanted: Field) -> Found:
+    """Without its fallbacks."""
+    if wanted.type == "object":
+        leaves = Schema(wanted.children).leaves
+        rows = _rows(locator, locator.records(scope, rule), rule.fields, leaves)
+        value = [data_of(row, wanted.children) for row in rows]
+        return Found(rule, value or None, count=len(rows), rows=rows)
+    matches, count = locator.matches(scope, rule, wanted.many)
+    found, values = Found(rule, None, matches, count), []
+    for match in matches:
+        for text in cut(match.text, rule):
+            try:
+                if (value := convert(locator, text, rule, wanted)) is not None:
+                    values.append(value)
+            except Unreadable as fault:
+                found.fault = f"{text[:80]!r} is {fault}"
+    if values:
+        found.value = values if wanted.many else values[0]
+    return found
+
+
+def cut(text: str, rule: Rule) -> list[str]:
+    if rule.split == "\n":
+        return [line for line in map(collapse, text.splitlines()) if line]
+    text = collapse(text)
+    if rule.after:
+        text = text.partition(rule.after)[2]
+    if rule.before:
+        text = text.partition(rule.before)[0]
+    pieces = text.split(rule.split) if rule.split else [text]
+    if rule.part is not None:
+        pieces = pieces[rule.part :][:1] if -len(pieces) <= rule.part else []
+    return [piece for piece in map(str.strip, pieces) if piece]
+
+
+def convert(locator: Locator, text: str, rule: Rule, wanted: Field) -> Any:
+    """The rule's transforms, and then whatever else it takes to fit the field."""
+    value: Any = text
+    last = FOR_TYPE.get(wanted.type)
+    names = (
+        rule.transform if last is None or last in rule.transform[-1:] else (*rule.transform, last)
+    )
+    for name in names:
+        language = _language(locator, rule, text, name) if isinstance(value, str) else "en"
+        value = TRANSFORMS[name](str(value), locator.page, language)
+        if value is None or value == "":
+            return None
+    return _fitted(str(value) if last is None else value, wanted)
+
+
+def _language(locator: Locator, rule: Rule, text: str, transform: str) -> str:
+    if rule.language:
+        return rule.language.lower()
+    for_machines = rule.path or rule.extract.startswith(_MACHINE_ATTRIBUTES)
+    if for_machines and transform == "toNumber" and text.replace(".", "", 1).isdecimal():
+        return "en"
+    return locator.language
+
+
+def _fitted(value: Any, wanted: Field) -> Any:
+    if wanted.choices:
+        key = _letters(value)
+        for choice in wanted.choices:
+            if _letters(choice) == key:
+                return choice
+        raise Unreadable("none of the values that the schema allows")
+    if wanted.bounds and not wanted.bounds[0] <= value <= wanted.bounds[1]:
+        raise Unreadable("outside the range that the schema allows")
+    return value
+
+
+def _letters(value: Any) -> str:
+    text = str(value).rpartition("schema.org/")[2].casefold()
+    return "".join(letter for letter in text if letter not in " _-")
+
+
+def data_of(row: Row, fields: tuple[Field, ...], prefix: str = "") -> dict[str, Any]:
+    data: dict[str, Any] = {}
+    for wanted in fields:
+        name = prefix + wanted.name
+        if wanted.type == "object" and not wanted.many:
+            data[wanted.name] = data_of(row, wanted.children, f"{name}.")
+        else:
+            data[wanted.name] = row.found[name].value if name in row.found else None
+    return data

@@ -2,7 +2,10 @@
 
 import hashlib
 import json
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from tamis.contract.errors import InvalidRequest, TooLarge
@@ -10,33 +13,52 @@ from tamis.contract.limits import MAX_FIELDS, MAX_SCHEMA_DEPTH
 from tamis.contract.scrape import Fields
 
 TYPES = ("string", "number", "integer", "boolean", "url", "date")
-_FORMATS = {"uri": "url", "url": "url", "date": "date", "date-time": "date"}
+_FORMATS = {"uri": "url", "url": "url", "date": "date", "date-time": "datetime"}
+_FORMAT_OF = {"url": "uri", "date": "date", "datetime": "date-time"}
 _MAX_NAME = 200
 
 
 @dataclass(frozen=True, slots=True)
 class Field:
     name: str
-    type: str = "string"  # one of TYPES, or "object"
+    type: str = "string"  # one of TYPES, "datetime" or "object"
     many: bool = False
     hint: str = ""
     required: bool = False
     children: tuple["Field", ...] = ()
+    choices: tuple[Any, ...] = ()  # a JSON Schema's `enum`
+    bounds: tuple[float, float] | None = None  # its `minimum` and `maximum`
 
     def identity(self) -> list[Any]:
         return [self.name, self.type, self.many, sorted(c.identity() for c in self.children)]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Schema:
     fields: tuple[Field, ...]  # none, for a list whose columns the page is to name
     is_list: bool = False
 
-    @property
+    @cached_property
     def key(self) -> str:
         """Hints and the order of fields are no part of it."""
         identity = [self.is_list, sorted(field.identity() for field in self.fields)]
         return hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:32]
+
+    @cached_property
+    def leaves(self) -> dict[str, Field]:
+        """The fields that take a rule. One inside an object is named by its path: `seller.name`."""
+        leaves: dict[str, Field] = {}
+        for field in self.fields:
+            if field.type == "object" and not field.many:
+                inner = Schema(field.children).leaves
+                leaves |= {f"{field.name}.{name}": leaf for name, leaf in inner.items()}
+            else:
+                leaves[field.name] = field
+        return leaves
+
+    def leaves_for(self, columns: Iterable[str]) -> dict[str, Field]:
+        """With no fields asked, a spec's own columns, as text."""
+        return self.leaves or {name: Field(name) for name in columns}
 
     def to_json(self) -> dict[str, Any]:
         return _json_schema(Field("", "object", self.is_list, children=self.fields))
@@ -47,6 +69,8 @@ def parse_schema(fields: Fields | None, is_list: bool = False) -> Schema:
         return Schema((), is_list)
     if isinstance(fields, list):
         fields = dict.fromkeys(fields, "string")
+    elif is_list and fields == Schema((), True).to_json():
+        return Schema((), True)
     elif _is_json_schema(fields):
         root = _Reader(fields).field("fields", fields, 0, ())
         if root.type != "object":
@@ -107,7 +131,9 @@ class _Reader:
             return Field(name, "object", hint=hint, children=children)
         if kind not in TYPES:
             raise InvalidRequest(f"fields.{name}: the type must be one of {', '.join(TYPES)}.")
-        return Field(name, _FORMATS.get(str(node.get("format")), kind), hint=hint)
+        if kind == "string":
+            kind = _FORMATS.get(str(node.get("format")), kind)
+        return Field(name, kind, hint=hint, choices=_choices(node), bounds=_bounds(node, kind))
 
     def _plain(
         self, name: str, node: Any, path: tuple[str, ...]
@@ -141,14 +167,25 @@ class _Reader:
         return target
 
 
+def _choices(node: dict[str, Any]) -> tuple[Any, ...]:
+    listed = node["enum"] if isinstance(node.get("enum"), list) else []
+    return tuple(choice for choice in listed if isinstance(choice, str | int | float))
+
+
+def _bounds(node: dict[str, Any], kind: str) -> tuple[float, float] | None:
+    least, most = node.get("minimum", -math.inf), node.get("maximum", math.inf)
+    are_numbers = isinstance(least, int | float) and isinstance(most, int | float)
+    return (least, most) if are_numbers and kind in ("number", "integer") else None
+
+
 def _json_schema(field: Field) -> dict[str, Any]:
     node: dict[str, Any] = {"type": field.type}
     if field.type == "object":
         node["properties"] = {child.name: _json_schema(child) for child in field.children}
         if required := [child.name for child in field.children if child.required]:
             node["required"] = required
-    elif field.type in ("url", "date"):
-        node = {"type": "string", "format": "uri" if field.type == "url" else "date"}
+    elif field.type in _FORMAT_OF:
+        node = {"type": "string", "format": _FORMAT_OF[field.type]}
     if field.many:
         node = {"type": "array", "items": node}
     return node | ({"description": field.hint} if field.hint else {})

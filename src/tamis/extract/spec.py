@@ -1,16 +1,115 @@
-"""An extractor's rules. A spec is data: nothing in it is ever run as code."""
+"""An extractor's rules. A spec is data: nothing in it is ever run as code, or can loop."""
 
-from typing import Literal
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Annotated, Any, Literal
 
-from tamis.contract.base import Request
+import turbohtml
+from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, with_config
+
+from tamis.contract.errors import InvalidRequest
+from tamis.contract.limits import MAX_FIELDS
+from tamis.extract.transforms import TRANSFORMS
+
+Text = Annotated[str, Field(min_length=1, max_length=2000)]
+Extract = Annotated[str, Field(pattern=r"^(text|ownText|html|node(:-?\d{1,4})?|attr:\S{1,200})$")]
+Origin = Literal["jsonld", "microdata", "meta", "json", "script", "url"]
+_MOST_RULES = 10 * MAX_FIELDS
 
 
-class Rule(Request):
-    selector: str
-    extract: str = "text"
-    transform: list[Literal["trim", "toNumber", "absoluteUrl"]] = []
+@with_config(ConfigDict(extra="forbid", defer_build=True))
+@dataclass(frozen=True, slots=True)
+class Rule:
+    """Where a value stands, what to take from there, and how to tidy it: in that order."""
+
+    # Where. With none of these, the rule means the record's own element.
+    selector: Text | None = None  # with a label or a column, it looks inside the value's cell
+    label: Text | None = None  # the value follows this text, or stands under it
+    within: Text | None = None  # CSS for the part of the page that holds the label
+    column: Text | None = None  # the record is a table's row; this is the cell's head
+    sibling: Annotated[int, Field(ge=0, le=50)] = 0  # look this many elements past the record's
+    source: Origin | None = None  # embedded data, at `path`
+    path: Text | None = None
+    index: Annotated[int, Field(ge=-1000, le=1000)] = 0  # which match
+    hidden: bool = False  # take text that a style hides, too
+    # What.
+    extract: Extract = "text"
+    after: Text | None = None  # keep what follows this literal; null without it
+    before: Text | None = None  # keep what precedes this literal, if it is there
+    split: Text | None = None  # for an array
+    part: Annotated[int, Field(ge=-1000, le=1000)] | None = None  # one piece of the split
+    transform: Annotated[tuple[str, ...], Field(max_length=20)] = ()
+    language: Text | None = None  # reads numbers and dates, in place of the page's
+    # Objects, alternatives, and how sure the compiler was if it had to guess.
+    fields: dict[str, "Rule"] = field(default_factory=dict, hash=False)
+    fallbacks: tuple["Rule", ...] = ()
+    confidence: Annotated[float, Field(ge=0, le=1)] | None = None
 
 
-class Spec(Request):
-    root: str | None = None
-    fields: dict[str, Rule]
+@with_config(ConfigDict(extra="forbid", defer_build=True))
+@dataclass(frozen=True, slots=True)
+class Spec:
+    fields: dict[str, Rule]  # a nested object's field may be named by its path: `seller.name`
+    root: Text | None = None  # CSS for the record, or for each record of a list
+    source: Literal["jsonld", "json"] | None = None  # the records are embedded data, at `path`
+    path: Text | None = None
+
+    @property
+    def records(self) -> Rule:
+        return Rule(selector=self.root, source=self.source, path=self.path, fields=self.fields)
+
+    def to_json(self) -> dict[str, Any]:
+        written: dict[str, Any] = _adapter().dump_python(self, mode="json", exclude_defaults=True)
+        return written
+
+
+@cache
+def _adapter() -> TypeAdapter[Spec]:
+    return TypeAdapter(Spec)
+
+
+def load_spec(written: Any) -> Spec:
+    try:
+        return _adapter().validate_python(written)
+    except ValidationError as invalid:
+        fault = invalid.errors()[0]
+        where = ".".join(map(str, ("spec", *fault["loc"][:12])))
+        unknown = fault["type"] == "unexpected_keyword_argument"
+        cause = f"unknown key; a rule has {', '.join(Rule.__slots__)}" if unknown else fault["msg"]
+        raise InvalidRequest(f"{where}: {cause}.") from None
+
+
+def parse_spec(written: Any) -> Spec:
+    """A spec from outside: refused unless every part of it can run."""
+    spec = load_spec(written)
+    if not spec.fields:
+        raise InvalidRequest("spec.fields: give a rule for at least one field.")
+    for count, (name, rule) in enumerate(_rules("spec", spec.records)):
+        if count > _MOST_RULES:
+            raise InvalidRequest(f"A spec may hold at most {_MOST_RULES} rules.")
+        if fault := fault_of(rule):
+            raise InvalidRequest(f"{name}: {fault}.")
+    return spec
+
+
+def fault_of(rule: Rule) -> str | None:
+    for name in rule.transform:
+        if name not in TRANSFORMS:
+            return f"{name[:80]!r} is not a transform; there are {', '.join(TRANSFORMS)}"
+    if rule.source not in (None, "url") and not rule.path:
+        return "a rule with a source needs a path"
+    for selector in filter(None, (rule.selector, rule.within)):
+        try:
+            turbohtml.parse("").select(selector)
+        except (ValueError, RecursionError) as fault:
+            return str(fault)[:300]
+    return None
+
+
+def _rules(name: str, rule: Rule) -> Iterator[tuple[str, Rule]]:
+    yield name, rule
+    for child, inner in rule.fields.items():
+        yield from _rules(f"{name}.fields.{child}", inner)
+    for position, inner in enumerate(rule.fallbacks):
+        yield from _rules(f"{name}.fallbacks.{position}", inner)

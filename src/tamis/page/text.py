@@ -11,7 +11,9 @@ BLOCK_TAGS = frozenset({
     "header", "hr", "li", "main", "nav", "ol", "option", "p", "pre", "section", "summary", "table",
     "td", "th", "tr", "ul",
 })  # fmt: skip
+SPACED_TAGS = BLOCK_TAGS | {"sup"}  # £12<sup>99</sup> is not £1299
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_MAY_HIDE = '[hidden],[style*="none" i],[style*="hidden" i],template,noscript,svg'
 
 
 def is_hidden(element: Element) -> bool:
@@ -21,6 +23,15 @@ def is_hidden(element: Element) -> bool:
     return bool(style and _HIDING_STYLE.search(style))
 
 
+def is_out_of_sight(element: Element) -> bool:
+    """Whether it, or anything around it, is hidden."""
+    suspect = element.closest(_MAY_HIDE)
+    while suspect is not None and not is_hidden(suspect):
+        parent = suspect.parent
+        suspect = parent.closest(_MAY_HIDE) if isinstance(parent, Element) else None
+    return suspect is not None
+
+
 def collapse(text: str) -> str:
     return " ".join(text.split())
 
@@ -28,17 +39,30 @@ def collapse(text: str) -> str:
 def visible_text(node: Node) -> str:
     if isinstance(node, Text):
         return collapse(node.data)
+    children = node.children
+    if len(children) == 1 and isinstance(children[0], Text):
+        return collapse(children[0].data)
+    return text_of(list(children))
+
+
+def text_of(nodes: list[Node]) -> str:
+    """The visible text of nodes that follow one another."""
     parts: list[str] = []
-    pending: list[Node | str] = list(reversed(node.children))
+    pending: list[Node | str] = [*reversed(nodes)]
     while pending:
         item = pending.pop()
-        if isinstance(item, str):
-            parts.append(item)
-        elif isinstance(item, Text):
+        if isinstance(item, Text):
             parts.append(item.data)
+        elif isinstance(item, str):
+            parts.append(item)
         elif isinstance(item, Element) and not is_hidden(item):
-            if item.tag in BLOCK_TAGS or item.tag == "sup":
+            if item.tag in SPACED_TAGS:
                 parts.append(" ")
                 pending.append(" ")
             pending.extend(reversed(item.children))
     return collapse("".join(parts))
+
+
+def own_texts(element: Element) -> list[Text]:
+    """The element's own text nodes, less the blank ones."""
+    return [node for node in element.children if isinstance(node, Text) and node.data.strip()]

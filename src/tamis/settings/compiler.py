@@ -1,7 +1,32 @@
 """How extractors are made and healed."""
 
+from typing import Self
+
+from pydantic import Field, SecretStr, model_validator
+
 from tamis.settings.base import Group
 
 
 class CompilerSettings(Group):
-    pass
+    heals_per_day: int = Field(
+        3, ge=0, description="How often a layout may be rebuilt in 24 hours; 0 forbids healing."
+    )
+    model: str | None = Field(None, description="The name of a model that may write rules.")
+    model_url: str | None = Field(
+        None,
+        pattern=r"^https?://[^/]+",
+        description="Its OpenAI-compatible endpoint, such as http://localhost:11434/v1.",
+    )
+    model_key: SecretStr | None = Field(None, description="The endpoint's API key.")
+    model_page_tokens: int = Field(
+        6000, ge=200, description="About how many tokens of a page the model is shown."
+    )
+    model_calls_per_day: int = Field(
+        24, ge=0, description="The most calls to the model for one extractor in 24 hours."
+    )
+
+    @model_validator(mode="after")
+    def _names_a_whole_model(self) -> Self:
+        if (self.model is None) != (self.model_url is None):
+            raise ValueError("set both TAMIS_MODEL and TAMIS_MODEL_URL, or neither")
+        return self

@@ -5,7 +5,7 @@ from tamis.client.calls import Call, nothing, segment, wire
 from tamis.client.calls.scrape import Fields, Options, page
 from tamis.client.connection import Exchange
 from tamis.client.methods import Awaiting, Blocking, awaited, blocking
-from tamis.contract.extractors import Extractor, ExtractorList
+from tamis.contract.extractors import Extractor, ExtractorList, Version, VersionList
 
 
 def teach(
@@ -30,6 +30,25 @@ def extractor(id: str) -> Call[Extractor]:
     return Call(Exchange("GET", f"/v1/extractors/{segment(id)}"), Extractor.model_validate)
 
 
+def put_extractor(id: str, rules: Extractor | Mapping[str, Any]) -> Call[Extractor]:
+    """`rules` is a spec, or an extractor got from this server or another."""
+    body = rules.model_dump(mode="json") if isinstance(rules, Extractor) else dict(rules)
+    return Call(Exchange("PUT", f"/v1/extractors/{segment(id)}", body), Extractor.model_validate)
+
+
+def extractor_versions(id: str) -> Call[list[Version]]:
+    exchange = Exchange("GET", f"/v1/extractors/{segment(id)}/versions")
+    return Call(exchange, lambda body: VersionList.model_validate(body).versions)
+
+
+def rollback_extractor(id: str, version: int | None = None) -> Call[Extractor]:
+    """To `version`, or else to the one before the newest."""
+    exchange = Exchange(
+        "POST", f"/v1/extractors/{segment(id)}/rollback", wire({"version": version})
+    )
+    return Call(exchange, Extractor.model_validate)
+
+
 def delete_extractor(id: str) -> Call[None]:
     return Call(Exchange("DELETE", f"/v1/extractors/{segment(id)}"), nothing)
 
@@ -38,6 +57,9 @@ class BlockingExtractors(Blocking):
     teach = blocking(teach)
     extractors = blocking(extractors)
     extractor = blocking(extractor)
+    put_extractor = blocking(put_extractor)
+    extractor_versions = blocking(extractor_versions)
+    rollback_extractor = blocking(rollback_extractor)
     delete_extractor = blocking(delete_extractor)
 
 
@@ -45,4 +67,7 @@ class AwaitedExtractors(Awaiting):
     teach = awaited(teach)
     extractors = awaited(extractors)
     extractor = awaited(extractor)
+    put_extractor = awaited(put_extractor)
+    extractor_versions = awaited(extractor_versions)
+    rollback_extractor = awaited(rollback_extractor)
     delete_extractor = awaited(delete_extractor)

@@ -1,38 +1,60 @@
-"""Answers a question about a page with the account's extractor for its site."""
+"""Answers a question about a page with the account's extractor for its site.
 
-import secrets
+1. Run the stored variants. If one passes its health check, that is all.
+2. Otherwise take the extractor's lease, and run them again: another request may just have compiled.
+3. Review the page: adopt it, heal, or compile. Ask the model for what is left, if it may be asked.
+"""
+
 import time
 from collections.abc import Hashable
-from datetime import UTC, datetime
-from typing import Any
+from dataclasses import dataclass, field
 
-from sqlalchemy import Connection, delete, insert, select
-
-from tamis.compiler.examples import learn
+from tamis.compiler.meaning import meaning_of
+from tamis.compiler.variant import Layout, Outcome, Result
 from tamis.context import Context
 from tamis.contract.doctor import Finding
-from tamis.contract.errors import CannotExtract, NotFound
-from tamis.contract.extractors import Extractor, TeachRequest, Variant
+from tamis.contract.errors import (
+    CannotExtract,
+    CreditsRequired,
+    Forbidden,
+    ModelFailed,
+    Unavailable,
+)
+from tamis.contract.extractors import Extractor, TeachRequest
 from tamis.contract.scrape import ExtractorUsed
 from tamis.engine.answer import Answer, Question
+from tamis.engine.extractors import refusals, work
+from tamis.engine.extractors.catalogue import Catalogue
+from tamis.engine.extractors.consult import DAY_SECONDS, Advice, Consultant
+from tamis.engine.extractors.leases import Leases
+from tamis.engine.extractors.patience import Patience
+from tamis.engine.extractors.shelf import Heads, Shelf, Stored
 from tamis.engine.pages import Pages, site_of
 from tamis.engine.workers import Workers
-from tamis.extract.run import run_spec
-from tamis.extract.schema import Schema, parse_schema
+from tamis.extract.schema import Schema
+from tamis.extract.skeleton import template_of
 from tamis.extract.spec import Spec
+from tamis.fetch.classify import Verdict, classify
 from tamis.net.http import HttpClient
-from tamis.page.document import Page
 from tamis.page.source import Source
-from tamis.reader.read import ReadOptions, read
+from tamis.reader.read import Reading
 from tamis.settings.compiler import CompilerSettings
 from tamis.store.database import Database
-from tamis.store.tables.extractors import extractors, variants, versions
+
+_FLUSH_SECONDS = 20
+_NO_MODEL = "Set TAMIS_MODEL and TAMIS_MODEL_URL to an OpenAI-compatible endpoint."
 
 
-def _examine(source: Source, spec: Spec, reading: ReadOptions) -> Answer:
-    page = Page(source)
-    data, provenance = run_spec(page, spec)
-    return Answer(read(page, reading), "compiled", data, provenance)
+@dataclass
+class _Job:
+    context: Context
+    source: Source
+    question: Question
+    schema: Schema
+    verdict: Verdict
+    stored: Stored
+    heads: Heads
+    warnings: list[str] = field(default_factory=list)
 
 
 class Extractors:
@@ -44,99 +66,277 @@ class Extractors:
         pages: Pages,
         http: HttpClient,
     ) -> None:
-        self._database = database
-        self._workers = workers
-        self._pages = pages
+        self._settings, self._workers = settings, workers
+        self._shelf, self._leases = Shelf(database), Leases(database)
+        self._consultant = Consultant(settings, database, workers, http)
+        self._patience = Patience()
+        self.catalogue = Catalogue(database, self._shelf, self._leases, workers, pages)
 
     async def diagnose(self) -> list[Finding]:
-        return [Finding(name="compiler", ok=True, detail="from examples")]
+        model = self._settings.model
+        detail = f"{model} may write rules" if model else f"none, and none is needed. {_NO_MODEL}"
+        return [Finding(name="model", ok=True, detail=detail)]
+
+    async def teach(self, context: Context, request: TeachRequest) -> Extractor:
+        return await self.catalogue.teach(context, request)
+
+    async def all(self, context: Context) -> list[Extractor]:
+        return await self.catalogue.all(context)
 
     async def stamp(self, context: Context, site: str, schema: Schema) -> Hashable:
         """Changes whenever answers for this site and schema may."""
-        found = await self._find(context, site=site, schema_key=schema.key)
-        return (found[0].id, found[0].version) if found else None
+        heads = await self._shelf.heads(context.account, site, schema)
+        return (heads.own.id, heads.own.version, heads.lent) if heads.own else heads.lent
 
     async def answer(self, context: Context, source: Source, question: Question) -> Answer:
-        assert question.schema
-        found = await self._find(context, site=site_of(source), schema_key=question.schema.key)
-        if not found:
-            raise CannotExtract("No extractor for these fields. Make one with `tamis teach`.")
-        extractor = found[0]
-        spec = Spec.model_validate(extractor.variants[0].spec)
-        answer = await self._workers.on_page(context, _examine, source, spec, question.reading)
-        names = [field.name for field in question.schema.fields]
-        answer.data = {name: answer.data.get(name) for name in names}
-        answer.unresolved = [name for name in names if name not in spec.fields]
-        answer.stamp = extractor.id, extractor.version
-        answer.extractor = ExtractorUsed(
-            id=extractor.id, version=extractor.version, variant=0, source="examples"
+        schema, site = question.schema, site_of(source)
+        assert schema
+        verdict = classify(source)
+        if verdict.kind not in ("ok", "js_shell"):
+            raise refusals.not_a_page(verdict)
+        job = _Job(
+            context,
+            source,
+            question,
+            schema,
+            verdict,
+            *await self._shelf.find(context.account, site, schema),
         )
+        first, glance = job.stored, await self._glance(job)
+        doubt = self._doubt(job, glance)
+        if doubt is None or not self._patience.is_due(doubt, source):
+            return await self._as_it_stands(job, glance)
+        try:
+            async with self._leases.held(context.account, first.key):
+                job.stored, job.heads = await self._shelf.find(context.account, site, schema)
+                is_follower = (job.stored.id, job.stored.version) != (
+                    first.id,
+                    first.version,
+                ) and job.stored.version > 0
+                if job.stored is not first and (job.stored.version or first.version):
+                    glance = await self._glance(job)
+                is_settled = glance.result and (is_follower or not glance.open_fields)
+                answer = (
+                    await self._as_it_stands(job, glance) if is_settled else await self._review(job)
+                )
+        except BaseException as failure:
+            if not isinstance(failure, CannotExtract) or job.warnings:
+                self._patience.forget(doubt)
+            raise
+        if not glance.result or not answer.reusable:
+            self._patience.forget(doubt)
+        answer.coalesced = is_follower and answer.tier == "compiled"
         return answer
 
-    async def teach(self, context: Context, request: TeachRequest) -> Extractor:
-        schema = parse_schema(request.fields, request.is_list)
-        examples = [
-            (await self._pages.source(context, page, request.scrape), page.data)
-            for page in request.pages
-            if isinstance(page.data, dict)
-        ]
-        spec = await self._workers.apart(context, learn, schema, examples)
-        if not spec.fields:
-            raise CannotExtract("None of the values is on the page.")
-        key = {"account_id": context.account, "site": site_of(examples[0][0])}
-        key["schema_key"] = schema.key
-
-        def save(connection: Connection) -> str:
-            now = time.time()
-            new = self._database.upsert(extractors).values(
-                id=secrets.token_hex(8), schema=schema.to_json(), version=1, updated_at=now, **key
-            )
-            changed = new.on_conflict_do_update(
-                index_elements=list(key),
-                set_={"version": extractors.c.version + 1, "updated_at": now},
-            )
-            saved = connection.execute(changed.returning(extractors)).one()
-            version = {"extractor_id": saved.id, "version": saved.version}
-            connection.execute(insert(versions).values(reason="taught", created_at=now, **version))
-            rules = {"position": 0, "source": "examples", "spec": spec.model_dump()}
-            connection.execute(insert(variants).values(**rules, **version))
-            return str(saved.id)
-
-        return await self.get(context, await self._database.write(save))
-
-    async def all(self, context: Context) -> list[Extractor]:
-        return await self._find(context)
-
-    async def get(self, context: Context, extractor_id: str) -> Extractor:
-        if found := await self._find(context, id=extractor_id):
-            return found[0]
-        raise NotFound("No such extractor. `tamis extractors` lists them.")
-
-    async def delete(self, context: Context, extractor_id: str) -> None:
-        await self.get(context, extractor_id)
-        await self._database.write(
-            lambda c: c.execute(delete(extractors).filter_by(id=extractor_id))
+    async def _glance(self, job: _Job) -> work.Glance:
+        layouts = job.stored.layouts
+        is_foreign = job.question.reading.has_selectors or any(
+            one.variant.written for one in layouts
+        )
+        run = self._workers.apart if is_foreign else self._workers.on_page
+        return await run(
+            job.context, work.glance, job.source, job.question, layouts, job.heads.lent
         )
 
-    async def _find(self, context: Context, **where: Any) -> list[Extractor]:
-        current = (variants.c.extractor_id == extractors.c.id) & (
-            variants.c.version == extractors.c.version
-        )
-        query = (
-            select(extractors, variants.c.source, variants.c.spec)
-            .where(*(extractors.c[name] == value for name, value in where.items()))
-            .where(extractors.c.account_id == context.account)
-            .join(variants, current)
-        )
-        return [
-            Extractor(
-                id=row.id,
-                site=row.site,
-                fields=row.schema,
-                is_list=row.schema["type"] == "array",
-                version=row.version,
-                variants=[Variant(source=row.source, spec=row.spec)],
-                updated_at=datetime.fromtimestamp(row.updated_at, UTC),
+    def _doubt(self, job: _Job, glance: work.Glance) -> Hashable:
+        """Names what a review might settle: pages that share it are not all reviewed."""
+        if glance.result and not glance.open_fields:
+            return None
+        stored, body = job.stored, job.source.body.lower()
+        names = glance.open_fields or job.schema.leaves
+        clues = tuple(
+            min(
+                sum(
+                    body.count(clue.encode())
+                    for clue in meaning_of(name, job.schema.leaves[name]).clues
+                ),
+                3,
             )
-            for row in await self._database.read(lambda c: c.execute(query).all())
-        ]
+            for name in names
+            if name in job.schema.leaves
+        )
+        state = (
+            stored.account,
+            stored.key,
+            stored.version and (stored.id, stored.version),
+            job.heads.lent,
+        )
+        page = template_of(job.source.url), glance.skeleton, clues
+        return state, page, job.schema, job.question.compiler, glance.open_fields
+
+    async def _as_it_stands(self, job: _Job, glance: work.Glance) -> Answer:
+        if glance.result is None or glance.reading is None:
+            raise self._refusal(job)
+        if job.verdict.kind == "js_shell" and not glance.result.data:
+            raise refusals.not_a_page(job.verdict)
+        stored = job.stored
+        layout = stored.layouts[glance.position]
+        memory, sample = layout.memory, glance.result.sample
+        memory.uses += 1
+        count = len(memory.samples)
+        # The first few pages are written at once, and later ones now and then.
+        is_news = sample is not None and memory.remember(sample)
+        if len(memory.samples) > count or (
+            is_news and time.monotonic() > stored.flushed_at + _FLUSH_SECONDS
+        ):
+            await self._shelf.flush(stored)
+        return _answer(job, layout, glance.result, glance.reading)
+
+    def _refusal(self, job: _Job, note: str | None = None) -> CannotExtract:
+        if job.verdict.kind == "js_shell":
+            return refusals.not_a_page(job.verdict)
+        note = " ".join(filter(None, [*job.warnings, note]))
+        return refusals.not_found(job.source, job.schema, bool(job.stored.version), note)
+
+    async def _look(self, job: _Job, asked: Spec | None = None) -> tuple[Outcome, Reading, int]:
+        lenders = await self._shelf.lenders(job.heads)
+        return await self._workers.apart(
+            job.context,
+            work.look_closely,
+            job.source,
+            job.question,
+            job.stored.layouts,
+            lenders,
+            asked,
+        )
+
+    async def _review(self, job: _Job) -> Answer:
+        job.context.progress("compile")
+        outcome, reading, skeleton = await self._look(job)
+        if job.verdict.kind == "js_shell" and not _is_complete(outcome, job.schema):
+            raise self._refusal(job)
+        if outcome.change == "healed":
+            self._check_heal_budget(job, outcome.family)
+        advice = Advice()
+        if wanted := self._for_the_model(job, outcome):
+            outcome, advice = await self._with_model(job, outcome, wanted, skeleton)
+        if advice.reading is not None:
+            warning = (
+                "No rule could be verified. This is the model's own reading, and may be wrong."
+            )
+            return Answer(
+                reading,
+                "model",
+                advice.reading,
+                warnings=[warning],
+                tokens=advice.tokens,
+                grounded=False,
+                stamp=_stamp(job),
+            )
+        if outcome.used is None or outcome.result is None:
+            raise self._refusal(job, advice.note)
+        outcome.used.memory.lent = job.heads.lent
+        if outcome.change == "healed" and outcome.family:
+            job.stored.heals[outcome.family] = [*_recent(job.stored, outcome.family), time.time()]
+        job.stored = await self._shelf.save(job.stored, outcome.layouts, outcome.change)
+        answer = _answer(job, outcome.used, outcome.result, reading)
+        answer.warnings += [advice.note] if advice.note else []
+        answer.tier = "compiled" if outcome.change == "adopted" else "compile"
+        answer.tokens, answer.healed = advice.tokens, outcome.change == "healed"
+        return answer
+
+    def _check_heal_budget(self, job: _Job, family: str | None) -> None:
+        limit, recent = self._settings.heals_per_day, _recent(job.stored, family or "")
+        if family and len(recent) >= limit:
+            wait = recent[-limit] + DAY_SECONDS - time.time() if limit else None
+            raise refusals.heal_limit(job.source, job.schema, limit, wait)
+
+    def _for_the_model(self, job: _Job, outcome: Outcome) -> list[str]:
+        compiler, variant = job.question.compiler, outcome.used.variant if outcome.used else None
+        if compiler == "free" or (compiler == "auto" and not self._settings.model):
+            return []
+        is_first = (
+            compiler == "model" and outcome.change == "compiled" and variant and not variant.taught
+        )
+        if variant is None or outcome.result is None or (is_first and not job.stored.version):
+            wanted = list(job.schema.leaves) if compiler == "model" or not outcome.is_stray else []
+        else:
+            wanted = [name for name in outcome.result.unresolved if name not in variant.barred]
+        if wanted and not self._settings.model:
+            raise Unavailable(f"compiler 'model' needs a model. {_NO_MODEL}")
+        return wanted
+
+    async def _with_model(
+        self, job: _Job, outcome: Outcome, wanted: list[str], skeleton: int
+    ) -> tuple[Outcome, Advice]:
+        insists = job.question.compiler == "model"
+        is_whole = len(wanted) == len(job.schema.leaves)
+        if outcome.used is None:
+            self._check_heal_budget(job, outcome.family)
+        calls, note = await self._consultant.allowance(job.stored, skeleton)
+        advice = Advice(note=note)
+        try:
+            if calls:
+                job.context.progress("model")
+                async with job.context.meter.reserve("model") as charge:
+                    advice = await self._consultant.consult(
+                        job.context,
+                        job.source,
+                        job.stored,
+                        job.schema,
+                        wanted,
+                        skeleton,
+                        calls,
+                        insists and is_whole,
+                    )
+                    if advice.spec:
+                        outcome = (await self._look(job, advice.spec))[0]
+                    is_used = (
+                        outcome.used
+                        and advice.spec
+                        and advice.spec.fields.keys() & outcome.used.variant.spec.fields.keys()
+                    )
+                    charge.earned = bool(is_used) or advice.reading is not None
+        except (ModelFailed, CreditsRequired, Forbidden) as failure:
+            if insists:
+                raise
+            job.warnings.append(f"The model was not used: {failure.message}")
+        if insists and is_whole and advice.spec is None:
+            outcome = Outcome("refused", job.stored.layouts)
+        return outcome, advice
+
+
+def _recent(stored: Stored, family: str) -> list[float]:
+    return [at for at in stored.heals.get(family, ()) if at > time.time() - DAY_SECONDS]
+
+
+def _is_complete(outcome: Outcome, schema: Schema) -> bool:
+    """A shell has a title of its own; it counts only if its data holds the whole record."""
+    result = outcome.result
+    if result is None or result.unresolved or not result.data:
+        return False
+    is_generic = all(meaning_of(name, leaf).is_generic for name, leaf in schema.leaves.items())
+    return schema.is_list or (
+        None not in result.data.values() and (outcome.change == "adopted" or not is_generic)
+    )
+
+
+def _stamp(job: _Job) -> Hashable:
+    stored = job.stored
+    return (stored.id, stored.version, job.heads.lent) if stored.version else job.heads.lent
+
+
+def _answer(job: _Job, layout: Layout, result: Result, reading: Reading) -> Answer:
+    stored = job.stored
+    position = next((at for at, one in enumerate(stored.layouts) if one is layout), 0)
+    used = ExtractorUsed(
+        id=stored.id, version=stored.version, variant=position, source=layout.variant.source
+    )
+    warnings = result.warnings + job.warnings
+    if result.unresolved:
+        line = refusals.teach_line(job.source, job.schema, result.unresolved)
+        warnings.append(
+            f"No rule could be trusted for {', '.join(result.unresolved)}. To settle it: {line}"
+        )
+    return Answer(
+        reading,
+        "compiled",
+        result.data,
+        result.provenance,
+        used,
+        result.unresolved,
+        warnings,
+        empty=result.data == [],
+        stamp=_stamp(job),
+        reusable=not job.warnings,
+    )

@@ -1,9 +1,17 @@
 from fastapi import APIRouter, Request
 
-from tamis.contract.extractors import Extractor, ExtractorList, TeachRequest
+from tamis.contract.extractors import (
+    Extractor,
+    ExtractorList,
+    PutRequest,
+    RollbackRequest,
+    TeachRequest,
+    VersionList,
+)
 from tamis.server.services import authorise
 
 router = APIRouter(prefix="/v1/extractors", tags=["extractors"])
+_PATIENCE_MS = 120_000  # a change waits for any compile that is under way
 
 
 @router.post("", status_code=201, summary="Teach an extractor from examples")
@@ -22,10 +30,32 @@ async def list_extractors(request: Request) -> ExtractorList:
 @router.get("/{id}", summary="One extractor, with its rules")
 async def get_extractor(id: str, request: Request) -> Extractor:
     visit = authorise(request, "scrape")
-    return await visit.services.engine.extractors.get(visit.context, id)
+    return await visit.services.engine.extractors.catalogue.get(visit.context, id)
 
 
 @router.delete("/{id}", status_code=204, summary="Delete an extractor and its versions")
 async def delete_extractor(id: str, request: Request) -> None:
     visit = authorise(request, "scrape")
-    await visit.services.engine.extractors.delete(visit.context, id)
+    await visit.services.engine.extractors.catalogue.delete(visit.context, id)
+
+
+@router.put("/{id}", summary="Set an extractor's rules: written by hand, or exported before")
+async def put_extractor(id: str, body: PutRequest, request: Request) -> Extractor:
+    visit = authorise(request, "scrape")
+    async with visit.admitted(_PATIENCE_MS):
+        return await visit.services.engine.extractors.catalogue.put(visit.context, id, body)
+
+
+@router.get("/{id}/versions", summary="An extractor's versions, the oldest first")
+async def list_versions(id: str, request: Request) -> VersionList:
+    visit = authorise(request, "scrape")
+    catalogue = visit.services.engine.extractors.catalogue
+    return VersionList(versions=await catalogue.versions(visit.context, id))
+
+
+@router.post("/{id}/rollback", summary="Make an earlier version's rules the newest version")
+async def roll_back(id: str, request: Request, body: RollbackRequest | None = None) -> Extractor:
+    visit = authorise(request, "scrape")
+    catalogue = visit.services.engine.extractors.catalogue
+    async with visit.admitted(_PATIENCE_MS):
+        return await catalogue.roll_back(visit.context, id, body.version if body else None)

@@ -1,4 +1,15 @@
-from sqlalchemy import JSON, Column, Double, ForeignKey, Integer, Table, Text, UniqueConstraint
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    Table,
+    Text,
+    UniqueConstraint,
+)
 
 from tamis.store.tables import metadata, owner
 
@@ -16,8 +27,11 @@ extractors = Table(
     Column("site", Text, nullable=False),
     Column("schema_key", Text, nullable=False),
     Column("schema", JSON, nullable=False),
-    Column("version", Integer, nullable=False),
+    Column("version", Integer, nullable=False),  # of the rules
+    Column("revision", Integer, nullable=False),  # of anything at all, the memory too
+    Column("taught_at", Double, nullable=False),  # 0 if it has nothing to lend
     Column("updated_at", Double, nullable=False),
+    Column("memory", JSON, nullable=False),
     UniqueConstraint("account_id", "site", "schema_key", name="one_extractor_a_schema"),
 )
 
@@ -38,4 +52,35 @@ variants = Table(
     Column("position", Integer, primary_key=True),
     Column("source", Text, nullable=False),
     Column("spec", JSON, nullable=False),
+    Column("notes", JSON, nullable=False),
+)
+
+# The latest example pages, so that the next teaching can be checked against them.
+lessons = Table(
+    "extractor_lessons",
+    metadata,
+    _extractor(),
+    Column("position", Integer, primary_key=True),
+    Column("about", JSON, nullable=False),
+    Column("body", LargeBinary, nullable=False),
+)
+
+leases = Table(
+    "extractor_leases",
+    metadata,
+    owner(primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("holder", Text, nullable=False),
+    Column("expires_at", Double, nullable=False),
+)
+
+consultations = Table(
+    "model_consultations",
+    metadata,
+    owner(primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("at", Double, primary_key=True),
+    Column("skeleton", Text, nullable=False),
+    Column("calls", Integer, nullable=False),
+    Column("failed", Boolean, nullable=False),
 )

@@ -39,7 +39,10 @@ def upgrade() -> None:
         sa.Column("schema_key", sa.Text, nullable=False),
         sa.Column("schema", sa.JSON, nullable=False),
         sa.Column("version", sa.Integer, nullable=False),
+        sa.Column("revision", sa.Integer, nullable=False),
+        sa.Column("taught_at", sa.Double, nullable=False),
         sa.Column("updated_at", sa.Double, nullable=False),
+        sa.Column("memory", sa.JSON, nullable=False),
         sa.UniqueConstraint("account_id", "site", "schema_key", name="one_extractor_a_schema"),
     )
     op.create_table(
@@ -56,4 +59,28 @@ def upgrade() -> None:
         sa.Column("position", sa.Integer, primary_key=True),
         sa.Column("source", sa.Text, nullable=False),
         sa.Column("spec", sa.JSON, nullable=False),
+        sa.Column("notes", sa.JSON, nullable=False),
+    )
+    op.create_table(
+        "extractor_lessons",
+        _belongs_to("extractors", "extractor_id", primary_key=True),
+        sa.Column("position", sa.Integer, primary_key=True),
+        sa.Column("about", sa.JSON, nullable=False),
+        sa.Column("body", sa.LargeBinary, nullable=False),
+    )
+    op.create_table(
+        "extractor_leases",
+        _belongs_to("accounts", "account_id", primary_key=True),
+        sa.Column("key", sa.Text, primary_key=True),
+        sa.Column("holder", sa.Text, nullable=False),
+        sa.Column("expires_at", sa.Double, nullable=False),
+    )
+    op.create_table(
+        "model_consultations",
+        _belongs_to("accounts", "account_id", primary_key=True),
+        sa.Column("key", sa.Text, primary_key=True),
+        sa.Column("at", sa.Double, primary_key=True),
+        sa.Column("skeleton", sa.Text, nullable=False),
+        sa.Column("calls", sa.Integer, nullable=False),
+        sa.Column("failed", sa.Boolean, nullable=False),
     )

@@ -1,0 +1,297 @@
+"""The columns of a list: what each rule gives for every record, and what speaks for each field."""
+
+import math
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import fmean
+
+from tamis.compiler.evidence import Features, heading_level, note, strongest
+from tamis.compiler.fit import TELLING, Fit, fit_of
+from tamis.compiler.meaning import Meaning
+from tamis.compiler.records import Group
+from tamis.compiler.rules import Record, head_over, rules_for
+from tamis.compiler.spots import Spot, Survey
+from tamis.extract.run import run_alone
+from tamis.extract.schema import Field
+from tamis.extract.shape import are_akin, shape_of
+from tamis.extract.spec import Rule
+
+_TEXT = Field("column")
+_READ_ATTRIBUTES = (
+    "href",
+    "src",
+    "data-src",
+    "datetime",
+    "content",
+    "title",
+    "class",
+    "aria-label",
+)
+_MOST_SPOTS = 60
+
+
+@dataclass(eq=False)
+class Column:
+    rule: Rule
+    values: list[str | None]  # one for each record of the group's sample
+    spot: Spot  # where it stands in `record`
+    record: Record
+    cost: float
+
+    @cached_property
+    def given(self) -> list[str]:
+        return [value for value in self.values if value]
+
+    @property
+    def filled(self) -> float:
+        return len(self.given) / len(self.values)
+
+    @cached_property
+    def varied(self) -> float:
+        return len(set(self.given)) / len(self.given)
+
+    @cached_property
+    def length(self) -> float:
+        return fmean(map(len, self.given))
+
+    @cached_property
+    def steadiness(self) -> float:
+        shapes = [shape_of(value) for value in self.given[:12]]
+        usual = Counter(shapes).most_common(1)[0][0]
+        return fmean(are_akin(usual, shape) for shape in shapes)
+
+    @cached_property
+    def wording(self) -> list[str]:
+        """The words that most of its values share: `by`, `views`."""
+        words = Counter(
+            w for v in self.given for w in set(re.findall(r"[^\W\d_]+", v[:80].lower()))
+        )
+        return [word for word, count in words.items() if count > max(0.6 * len(self.given), 1)]
+
+
+class Table:
+    """A group of records, seen as columns."""
+
+    def __init__(self, survey: Survey, group: Group) -> None:
+        self.survey, self.group = survey, group
+        self._values: dict[Rule, list[str | None]] = {}
+
+    def values(self, rule: Rule) -> list[str | None]:
+        if rule not in self._values:
+            locator, records = self.survey.locator, self.group.sample
+            self._values[rule] = [
+                run_alone(locator, r.box.element, rule, _TEXT).value for r in records
+            ]
+        return self._values[rule]
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        found: dict[tuple[str | None, ...], Column] = {}
+        for record in self._exemplars():
+            at = self.group.sample.index(record)
+            known = {(column.values[at], column.spot.origin) for column in found.values()}
+            spots = [spot for part in record.parts for spot in self.survey.spots_in(part)]
+            readable = [
+                s
+                for s in spots
+                if s.origin == "text" or s.name in _READ_ATTRIBUTES or s.name.startswith("data-")
+            ]
+            for spot in readable[:_MOST_SPOTS]:
+                if (spot.text, spot.origin) not in known and (column := self._column(spot, record)):
+                    key = (spot.origin, *column.values)
+                    if key not in found or _appeal(column) > _appeal(found[key]):
+                        found[key] = column
+        return list(found.values())
+
+    def _exemplars(self) -> list[Record]:
+        """A usual record first, then fuller ones, for the columns that few records have."""
+        by_size = sorted(self.group.sample, key=lambda r: sum(p.end - p.start for p in r.parts))
+        picks = (len(by_size) // 2, len(by_size) // 4, -1, 3 * len(by_size) // 4)
+        return list(dict.fromkeys(by_size[at] for at in picks))
+
+    def _column(self, spot: Spot, record: Record) -> Column | None:
+        best: tuple[float, Column] | None = None
+        for cost, rule in rules_for(self.survey, spot, lambda name: 0, record)[:4]:
+            if best and best[0] <= cost:
+                break
+            column = Column(rule, self.values(rule), spot, record, cost)
+            if column.given:
+                cost += 3 * (1 - column.filled) + 5 * (1 - column.steadiness)
+                best = min(best or (cost, column), (cost, column), key=lambda one: one[0])
+        return best[1] if best else None
+
+    @cached_property
+    def title(self) -> Column | None:
+        """The column that names each record."""
+        texts = [c for c in self.columns if c.spot.origin == "text" and not c.rule.hidden]
+        return max(texts, key=self._titleness, default=None)
+
+    def _titleness(self, column: Column) -> float:
+        box = column.spot.box
+        assert box
+        letters = fmean(sum(map(str.isalpha, value)) / len(value) for value in column.given[:8])
+        length = min(column.length, 35) / 25 - (column.length > 130) * 2
+        named = any(
+            "title" in n.lower() or "name" in n.lower()
+            for b in box.lineage(most=2)
+            for n in b.names
+        )
+        is_address = shape_of(column.given[0]) == "url"
+        return (
+            2 * bool(heading_level(box))
+            + 1.2 * _is_link(column)
+            + named
+            + 2 * column.varied
+            + 2 * column.filled
+            + length
+            + letters
+            - 3 * is_address
+            - 0.08 * _offset(column)
+            - 2 * self._compound(column)
+            - 1.5 * column.rule.extract.startswith("node")
+        )
+
+    def _compound(self, column: Column) -> float:
+        """Whether it is several columns run together."""
+        spot = column.spot
+        if spot.origin != "text" or spot.end - spot.start < 2 or spot.box is None:
+            return 0
+        atoms = self.survey.outline.atoms[spot.start : spot.end]
+        inline = ("b", "em", "strong", "mark", "i")
+        homes = {a.box for a in atoms if a.box is not spot.box and a.box.tag not in inline}
+        is_own = any(atom.box is spot.box for atom in atoms)
+        return min(len({home.signature for home in homes}) - is_own * 0.7, 3) / 2 if homes else 0
+
+    def describe(self, meaning: Meaning, column: Column) -> tuple[Features, Fit] | None:
+        spot, kind = column.spot, meaning.kind
+        box = spot.box
+        assert box
+        fits = [fit_of(meaning, value) for value in column.given[:10]]
+        degree = fmean(fit.degree for fit in fits)
+        features = self._named(meaning, column)
+        is_address = spot.name in {"link": ("href",), "image": ("src", "data-src")}.get(kind, ())
+        if spot.origin == "attribute":
+            is_rating = kind == "rating" and spot.name in ("class", "aria-label", "title")
+            is_read = is_address or is_rating or spot.name in ("datetime", "content")
+            if not is_read:
+                features = {k: v for k, v in features.items() if k == "data_attribute"}
+                if not features:
+                    return None
+        elif kind in ("link", "image"):
+            return None
+        is_single = (
+            kind not in ("prose", "title") and spot.origin == "text" and not meaning.field.many
+        )
+        features |= {
+            "bias": 1,
+            "fit": max(degree, 0),
+            "misfit": max(-degree, 0),
+            "filled": column.filled - 1 + min(column.filled, 0.5),
+            "constant": len(column.given) > 2 and len(set(column.given)) == 1,
+            "pieces": math.log(max(spot.end - spot.start, 1)) * is_single,
+            "fragment": column.rule.extract.startswith("node") and not spot.label,
+            "compound": self._compound(column) * (not meaning.field.many),
+            "hidden": column.rule.hidden,
+            "is_label": spot.is_label,
+        }
+        if degree >= 0.55 and (kind in TELLING or meaning.pattern):
+            features["telling"] = degree * (0.3 if meaning.is_qualified else 1)
+        if box.struck and kind.endswith("money"):
+            features["struck" if kind == "money" else "struck_wanted"] = 1
+        if is_address and not meaning.is_qualified:
+            features |= {"address": column.varied, "title_address": self._leads_with_title(column)}
+        is_title = self._is_in_title(column)
+        if kind == "title" and spot.origin == "text":
+            features |= {
+                "heading": bool(heading_level(box)),
+                "link": _is_link(column),
+                "lead": 2 * (column is self.title),
+                "varied": column.varied,
+            }
+        else:
+            features["is_title"] = is_title and spot.origin == "text"
+        if kind == "prose" and spot.origin == "text" and not meaning.is_qualified:
+            features |= {
+                "prose": min(column.length / 70, 1.2) * column.varied,
+                "longest": box.tag == "p",
+            }
+        return features, Counter(fits).most_common(1)[0][0]
+
+    def _is_in_title(self, column: Column) -> bool:
+        title = self.title
+        pairs = zip(column.values, title.values, strict=True) if title else ()
+        return 2 * sum(bool(a and b and (a in b or b in a) and len(a) > 3) for a, b in pairs) > len(
+            column.given
+        )
+
+    def _leads_with_title(self, column: Column) -> bool:
+        assert column.spot.box
+        at = self.group.sample.index(column.record)
+        title = self.title.values[at] if self.title else None
+        return bool(title and title in self.survey.outline.text(column.spot.box))
+
+    def _named(self, meaning: Meaning, column: Column) -> Features:
+        spot, found = column.spot, dict[str, float]()
+        assert spot.box
+        top = column.record.part_with(spot.box)[1]
+        if over := head_over(spot.box, top):
+            strength = meaning.of_label(over[0])
+            note(found, "head" if strength > 0.8 else "head_akin", strength)
+            found["foreign_head"] = not strength and spot.origin == "text"
+        if spot.label:
+            note(found, "label", meaning.of_label(spot.label))
+        if spot.name.startswith("data-"):
+            note(found, "data_attribute", meaning.of_name(spot.name[5:]))
+        for box in spot.box.lineage(top if top is column.record.box else top.parent, 5):
+            names = [
+                *box.names,
+                *filter(None, map(box.element.attr, ("aria-label", "data-label", "rel"))),
+            ]
+            is_own = box is spot.box or box.end - box.start <= spot.end - spot.start
+            if names and (is_own or box.end - box.start <= spot.end - spot.start + 4):
+                note(
+                    found,
+                    "class" if is_own else "outer_class",
+                    strongest(map(meaning.of_name, names)),
+                )
+        if column.length < 60 and spot.origin == "text":
+            note(found, "own_words", max([0, *map(meaning.of_label, column.wording)]))
+            note(found, "near_word", max([0, *map(meaning.of_label, self._beside(column))]))
+        if link := next((b for b in spot.box.lineage(top, 2) if b.tag == "a"), None):
+            steps = re.split(r"[/?=#&]", link.element.attr("href") or "")[-4:]
+            found["link_path"] = max([0, *map(meaning.of_label, steps)])
+        return found
+
+    def _beside(self, column: Column) -> list[str]:
+        """The words just before it, and for a number just after, and the names of its icon."""
+        spot, atoms = column.spot, self.survey.outline.atoms
+        assert spot.box
+        found = []
+        if spot.start > column.record.box.start and len(text := atoms[spot.start - 1].text) < 40:
+            is_counted = any(map(str.isdigit, text)) and not text.endswith(("by", ":"))
+            is_unit = spot.start > 1 and atoms[spot.start - 2].text.replace(",", "").isdigit()
+            found += [] if is_counted or is_unit else text.split()[-1:]
+        if spot.text[:1].isdigit() and spot.end < column.record.parts[-1].end:
+            found += [text] if (text := atoms[spot.end].text).replace(" ", "").isalpha() else []
+        for box in spot.box.wrappers():
+            icons = [c.element for c in box.children[:3] if c.end == c.start]
+            for icon in [*icons, *box.element.select(":scope > svg")[:1]]:
+                found += (icon.attr("class") or "").split()
+                found += filter(None, map(icon.attr, ("aria-label", "title", "alt")))
+        return found
+
+
+def _appeal(column: Column) -> float:
+    assert column.spot.box
+    return 2 * bool(heading_level(column.spot.box)) + _is_link(column) - 0.3 * column.cost
+
+
+def _is_link(column: Column) -> bool:
+    assert column.spot.box
+    return any(box.tag == "a" for box in column.spot.box.lineage(column.record.box.parent, 3))
+
+
+def _offset(column: Column) -> int:
+    return column.spot.start - column.record.box.start

@@ -1,0 +1,205 @@
+"""The check that every page gets: is each value where, and as, this variant has seen it before?
+
+It costs little and proves little. A page that raises a doubt goes to `review.py`.
+"""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from turbohtml import Element
+
+from tamis.compiler.variant import Layout, Result, Sample, Trait
+from tamis.extract.locate import Locator
+from tamis.extract.receipt import Receipts
+from tamis.extract.run import Found, Row, data_of, run_spec
+from tamis.extract.schema import Schema
+from tamis.extract.shape import shape_of
+from tamis.extract.skeleton import (
+    company_of,
+    digest,
+    path_of,
+    skeleton_of,
+    template_of,
+    text_before,
+)
+
+PROBATION = 3  # a variant's first pages are all reviewed
+_VARYING = 4  # so many different texts ahead of a value are no label
+_ROWS_CHECKED = 5
+_ROWS_REMEMBERED = 12
+_LONGEST_REMEMBERED = 1500
+
+
+@dataclass(frozen=True, slots=True)
+class Look:
+    """How one value stands on the page."""
+
+    place: int
+    path: int
+    label: int
+    shape: str
+
+
+def look_of(found: Found, row: Row, is_list: bool) -> Look:
+    rule, element = found.rule, found.element
+    value = found.value[0] if isinstance(found.value, list) else found.value
+    shape = (
+        shape_of(value) if isinstance(value, str) else type(value).__name__.replace("float", "int")
+    )
+    means = f"{rule.source} {rule.path} {rule.label} {rule.column} {rule.selector}"
+    if element is None or rule.source:
+        return Look(digest(means), digest(means), 0, shape)
+    top = row.scope if is_list and isinstance(row.scope, Element) else None
+    path = path_of(element, None if rule.sibling else top)
+    crowded = found.count > 1 and not isinstance(found.value, list)
+    place = digest(f"{means} {path} {crowded} {company_of(element)}")
+    is_labelled = rule.label or rule.column or is_list
+    return Look(place, path, 0 if is_labelled else digest(text_before(element)), shape)
+
+
+class Trial:
+    """One variant, run on one page."""
+
+    def __init__(self, locator: Locator, layout: Layout, schema: Schema) -> None:
+        self.locator, self.layout, self.schema = locator, layout, schema
+        self.spec = layout.variant.spec
+        self.leaves = schema.leaves_for(self.spec.fields)
+        self.rows = run_spec(locator, self.spec, schema)
+        self.template = template_of(locator.page.url)
+
+    @cached_property
+    def given(self) -> dict[str, list[tuple[Found, Row]]]:
+        """For each field that has a rule, its values."""
+        given: dict[str, list[tuple[Found, Row]]] = {}
+        for row in self.rows:
+            for name, found in row.found.items():
+                values = given.setdefault(name, [])
+                if found.value is not None:
+                    values.append((found, row))
+        return given
+
+    @cached_property
+    def looks(self) -> dict[str, list[Look]]:
+        is_list = self.schema.is_list
+        return {
+            name: [look_of(found, row, is_list) for found, row in values[:_ROWS_CHECKED]]
+            for name, values in self.given.items()
+            if values
+        }
+
+    @cached_property
+    def missing(self) -> list[str]:
+        traits, count = self.layout.memory.traits, len(self.rows)
+        return [
+            name
+            for name, values in self.given.items()
+            if len(values) <= 0.3 * count * (traits[name].filled if name in traits else 0)
+        ]
+
+    @cached_property
+    def unresolved(self) -> list[str]:
+        ruled = self.given if self.rows else self.spec.fields
+        return [name for name in self.leaves if name not in ruled]
+
+    @cached_property
+    def gap(self) -> int:
+        """Names this way of lacking these fields."""
+        elements = [e for values in self.given.values() if values and (e := values[0][0].element)]
+        region: Any = elements[0].parent if elements else None
+        for element in elements[1:]:
+            while region is not None and region not in element.ancestors:
+                region = region.parent
+        is_local = len(elements) > 1 and isinstance(region, Element)
+        return digest(f"{self.missing} {skeleton_of(region if is_local else self.locator.tree)}")
+
+    def is_familiar(self, name: str) -> bool:
+        trait, looks = self.layout.memory.traits.get(name), self.looks.get(name)
+        if trait is None or not looks:
+            return False
+        usual = Counter(look.shape for look in looks).most_common(1)[0][0]
+        placed = 2 * sum(look.place in trait.places for look in looks) > len(looks)
+        return placed and usual in trait.shapes and has_its_label(trait, looks[0])
+
+    @cached_property
+    def passes(self) -> bool:
+        memory = self.layout.memory
+        if not all(map(self.is_familiar, self.looks)):
+            return False
+        if self.missing or self.unresolved or not self.looks:
+            if self.template not in memory.templates:
+                return False
+            if not self.looks and not self.schema.is_list:
+                return False
+        if (self.missing or not self.rows) and not self.lacks_only_the_optional:
+            return self.gap in memory.gaps
+        return memory.studied >= PROBATION or self.sample in memory.samples
+
+    @property
+    def lacks_only_the_optional(self) -> bool:
+        traits = self.layout.memory.traits
+        return bool(self.missing) and all(
+            n in traits and traits[n].missing > 4 for n in self.missing
+        )
+
+    @property
+    def open_fields(self) -> list[str]:
+        """Those for which another look at this page might find a value."""
+        variant = self.layout.variant
+        doubted = self.missing if self.missing and self.gap not in self.layout.memory.gaps else []
+        return [
+            name for name in self.unresolved if name not in variant.barred and self.rows
+        ] + doubted
+
+    @cached_property
+    def sample(self) -> Sample:
+        rows = [
+            {
+                n: f.value
+                for n, f in row.found.items()
+                if f.value is not None
+                and not f.rows
+                and len(str(f.value))
+                < _LONGEST_REMEMBERED * (4 if isinstance(f.value, list) else 1)
+            }
+            for row in self.rows[:_ROWS_REMEMBERED]
+        ]
+        return Sample(self.locator.page.url, rows)
+
+    def result(self) -> Result:
+        fields = self.schema.fields or tuple(self.leaves.values())
+        receipts = Receipts()
+        data = [data_of(row, fields) for row in self.rows]
+        provenance = [receipts.of_row(row, self.spec.fields) for row in self.rows]
+        sample = None if self.locator.page.source.personal or not self.looks else self.sample
+        if self.schema.is_list:
+            return Result(data, provenance, self.unresolved, self._warnings(), sample)
+        return Result(data[0], provenance[0], self.unresolved, self._warnings(), sample)
+
+    def _warnings(self) -> list[str]:
+        said = {}
+        for row in self.rows:
+            for name, found in row.found.items():
+                if found.fault and name not in said:
+                    effect = "null" if found.value is None else "left out"
+                    said[name] = f"{name}: {found.fault}, so it is {effect}."
+                elif found.value is None and self.leaves[name].required and name not in said:
+                    said[name] = f"{name}: the schema requires it, but the page lacks it."
+        return list(said.values())
+
+
+def has_its_label(trait: Trait, look: Look) -> bool:
+    return look.label in trait.labels or (len(trait.labels) >= _VARYING and not trait.formal)
+
+
+def passing(locator: Locator, layouts: list[Layout], schema: Schema, lent: str) -> Trial | None:
+    """Those that know the page's template are tried first; one that lacks nothing wins."""
+    template, best = template_of(locator.page.url), None
+    for layout in sorted(layouts, key=lambda one: template not in one.memory.templates):
+        if layout.memory.lent == lent and (trial := Trial(locator, layout, schema)).passes:
+            if trial.rows and not trial.missing and not trial.unresolved:
+                return trial
+            if best is None or len(trial.looks) > len(best.looks):
+                best = trial
+    return best

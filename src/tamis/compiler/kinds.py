@@ -1,0 +1,156 @@
+"""Whether a page is of the kind that the fields describe. `/about` among products is not."""
+
+from urllib.parse import urlsplit
+
+from tamis.compiler.health import Trial
+from tamis.compiler.meaning import meaning_of
+from tamis.compiler.outline import words_of
+from tamis.compiler.records import main_groups
+from tamis.compiler.spots import Survey, key_of
+from tamis.compiler.variant import Sample
+from tamis.compiler.vocabulary import COMMON_PAGES, NO_RESULTS
+from tamis.extract.schema import Field
+from tamis.extract.transforms import price_in
+
+_VAGUE_TEMPLATES = ("*", "/*")
+
+
+def _steps(url: str | None) -> list[str]:
+    return [step.partition(".")[0].lower() for step in urlsplit(url or "").path.split("/") if step]
+
+
+def is_common_page(url: str | None) -> bool:
+    steps = _steps(url)
+    return bool(steps) and steps[-1] in COMMON_PAGES - {"index"} and not urlsplit(url or "").query
+
+
+def specific(leaves: dict[str, Field]) -> set[str]:
+    """The fields that not every page has."""
+    return {name for name, field in leaves.items() if not meaning_of(name, field).is_generic}
+
+
+def is_listing(survey: Survey) -> bool:
+    """Most of what it says is links to other pages."""
+    outline = survey.outline
+    said = sum(len(a.text) for a in outline.atoms if not a.box.chrome and not a.box.hider)
+    for group in main_groups(survey, 1):
+        cards = [r.box for r in group.records if not r.box.chrome]
+        linked = [box for box in cards if box.tag == "a" or box.element.select_one("a[href]")]
+        if len(linked) > 1 and 2 * sum(map(outline.size, linked)) > said:
+            return True
+    return False
+
+
+def may_be_a_record(survey: Survey, leaves: dict[str, Field], resolved: set[str]) -> bool:
+    """For a page that no variant knows, when only some fields could be found."""
+    url, wanted = survey.locator.page.url, specific(leaves)
+    if not resolved:
+        return False
+    if not wanted or resolved >= wanted:
+        return True
+    if resolved & wanted:
+        is_home = url is not None and not _steps(url)
+        return 2 * len(resolved) > len(leaves) or not (
+            is_common_page(url) or (is_home and is_listing(survey))
+        )
+    if is_common_page(url) or is_listing(survey):
+        return False
+    steps = _steps(url)
+    is_unheard_of = all(not meaning_of(name, leaves[name]).concept.names for name in wanted)
+    is_deep = url is None or len(steps) > 1 or any(map(str.isdigit, "".join(steps)))
+    return is_unheard_of or is_deep or _states_facts(survey)
+
+
+def _states_facts(survey: Survey) -> bool:
+    shown = [spot for spot in survey.texts if spot.box and not spot.box.chrome]
+    facts = any(
+        spot.is_label or spot.after or price_in(spot.text[:30]) == spot.text for spot in shown
+    )
+    return facts or any(spot.origin == "jsonld" and not spot.rank for spot in survey.embedded)
+
+
+def may_be_a_list(trial: Trial) -> bool:
+    """A menu has titles and links, but none of the other fields."""
+    wanted = specific(trial.leaves)
+    if not wanted or wanted & trial.looks.keys():
+        return bool(trial.rows)
+    url = trial.locator.page.url
+    is_home = url is not None and not _steps(url)
+    is_bare = all(
+        isinstance(r.scope, dict) or len(list(r.scope.stripped_strings)) < 2 for r in trial.rows[:5]
+    )
+    return (
+        bool(trial.rows)
+        and not is_common_page(url)
+        and not (is_bare and (is_home or len(trial.leaves) > 2))
+    )
+
+
+def is_related(survey: Survey, trial: Trial, samples: list[Sample]) -> bool:
+    """It shares the variant's address template, or shows its remembered values or labels."""
+    url, memory = survey.locator.page.url, trial.layout.memory
+    if url and any(
+        _steps(s.url) == _steps(url) and s.url and (_steps(url) or s.url == url) for s in samples
+    ):
+        return True
+    if is_common_page(url):
+        return False
+    if trial.template in memory.templates:
+        return True
+    labelled = [name for name, rule in trial.spec.fields.items() if rule.label]
+    if labelled and 2 * len(trial.looks.keys() & labelled) > len(labelled):
+        return True
+    keys = set(survey.keys)
+    return any(
+        len(row) > 1 and all(key_of(str(value)) in keys for value in row.values())
+        for sample in samples
+        for row in sample.rows[:1]
+        if not trial.schema.is_list
+    )
+
+
+def is_of_the_kind(survey: Survey, trial: Trial, resolved: set[str], related: bool) -> bool:
+    traits = trial.layout.memory.traits
+    usual = {
+        n
+        for n in trial.spec.fields
+        if n in trial.leaves and not (n in traits and traits[n].is_optional)
+    }
+    wanted = specific(trial.leaves)
+    if not related:
+        has_most = 2 * len(resolved) > len(usual) or (
+            len(resolved & wanted) > 0 and 2 * len(resolved) == len(usual) > 2
+        )
+        return (
+            has_most
+            and bool(resolved & wanted or not wanted & usual)
+            and may_be_a_record(survey, trial.leaves, resolved)
+        )
+    if resolved & wanted or not wanted or not resolved:
+        return bool(resolved)
+    if trial.template not in _VAGUE_TEMPLATES:
+        return not is_listing(survey) or _is_in_place(trial)
+    # Any page has a title, and under a vague template so little is not enough.
+    if wanted & usual:
+        is_named = any(traits[name].names for name in resolved if name in traits)
+        return _is_in_place(trial) and (is_named or may_be_a_record(survey, trial.leaves, resolved))
+    return may_be_a_record(survey, trial.leaves, resolved)
+
+
+def _is_in_place(trial: Trial) -> bool:
+    traits = trial.layout.memory.traits
+    shown = [name for name in trial.looks if not trial.given[name][0][0].rule.source]
+    return bool(shown) and all(
+        n in traits and trial.looks[n][0].path in traits[n].paths for n in shown
+    )
+
+
+def says_it_is_empty(survey: Survey, trial: Trial) -> bool:
+    """The records' holder is there with nothing in it, or the page says that there are none."""
+    outline, home = survey.outline, trial.layout.memory.home
+    holder = survey.locator.tree.select_one(home) if home else None
+    if holder in outline.boxes and outline.boxes[holder].end - outline.boxes[holder].start <= 1:
+        return True
+    short = (a.text for a in outline.atoms if len(a.text) < 160 and not a.box.hider)
+    lines = (f" {' '.join(words_of(text))} " for text in short)
+    return any(f" {phrase}" in line for line in lines for phrase in NO_RESULTS)

@@ -1,0 +1,199 @@
+"""The examples proposer for lists: from a record or two, to the rules for all of them."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from tamis.compiler.examples import learn
+from tamis.compiler.matching import Wanted
+from tamis.compiler.meaning import meaning_of
+from tamis.compiler.outline import Box
+from tamis.compiler.records import Group, group_around
+from tamis.compiler.rules import Record
+from tamis.compiler.spots import Spot, Survey
+from tamis.compiler.verify import Case
+from tamis.extract.schema import Field, Schema
+from tamis.extract.spec import Rule, Spec
+
+Values = dict[str, Any]  # by the names of `Schema.leaves`
+Sighted = dict[str, list[Spot]]
+_MOST_EXAMPLES = 6
+_SAMPLES = 16
+
+
+@dataclass(frozen=True, slots=True)
+class Placed:
+    survey: Survey
+    group: Group
+    examples: list[tuple[Record, Values]]
+
+
+def flatten(data: Values, fields: Sequence[Field], prefix: str = "") -> Values:
+    flat: Values = {}
+    for field in fields:
+        if field.name not in data:
+            continue
+        value, name = data[field.name], prefix + field.name
+        if field.type == "object" and not field.many:
+            inner = value if isinstance(value, dict) else {c.name: None for c in field.children}
+            flat |= flatten(inner, field.children, f"{name}.")
+        else:
+            flat[name] = value
+    return flat
+
+
+def learn_list(
+    leaves: dict[str, Field],
+    pages: Sequence[tuple[Survey, list[Values]]],
+    within: Box | None = None,
+) -> Spec | None:
+    placed = [p for survey, rows in pages if (p := _place(survey, leaves, rows, within))]
+    if not placed:
+        return _from_embedded(leaves, *pages[0]) if pages and not within else None
+    selector = max(
+        placed, key=lambda p: sum(_holds(p.group.selector, o) for o in placed)
+    ).group.selector
+    placed = [one for one in placed if _holds(selector, one)]
+    rules = {}
+    for name, field in leaves.items():
+        shown = [(p.survey, r, v[name]) for p in placed for r, v in p.examples if name in v]
+        if field.type == "object":
+            rule = next(
+                filter(None, (learn_rows(field, [(s, v)], r.box) for s, r, v in shown if v)), None
+            )
+        else:
+            records = placed[0].group.sample
+            some = records[:: math.ceil(len(records) / _SAMPLES)]
+            samples = [Case(placed[0].survey, field, None, record) for record in some]
+            cases = [Case(survey, field, value, record) for survey, record, value in shown]
+            rule = learn(meaning_of(name, field), cases, samples if len(samples) > 1 else ())
+        if rule:
+            rules[name] = rule
+    return Spec(rules, selector) if rules else None
+
+
+def learn_rows(
+    field: Field, pages: Sequence[tuple[Survey, Any]], within: Box | None = None
+) -> Rule | None:
+    """For an array of objects."""
+    flat = [
+        (survey, [flatten(row, field.children) for row in rows]) for survey, rows in pages if rows
+    ]
+    spec = learn_list(Schema(field.children).leaves, flat, within)
+    return spec.records if spec else None
+
+
+def _holds(selector: str, placed: Placed) -> bool:
+    return all(record.box.element.matches(selector) for record, _ in placed.examples)
+
+
+def _place(
+    survey: Survey, leaves: dict[str, Field], rows: list[Values], within: Box | None
+) -> Placed | None:
+    rows = rows[:_MOST_EXAMPLES]
+    sighted = [_sight(survey, leaves, row) for row in rows]
+    seeds: dict[Box, None] = {}
+    for example in sighted[:3]:
+        for spots in sorted(example.values(), key=len)[:2]:
+            for spot in spots[:4]:
+                assert spot.box
+                seeds |= dict.fromkeys(_around(spot.box, example, within))
+    best: tuple[float, Placed] | None = None
+    for seed in list(seeds)[:40]:
+        group = group_around(survey, seed)
+        if group is None:
+            continue
+        matched = _match(group, sighted)
+        covered = sum(count for _, count in matched.values())
+        worth = 10 * covered + group.likeness * math.log(len(group.records) + 0.1) * 2
+        worth += (
+            -3 * (seed.chrome is not None)
+            - 1.5 * bool(group.records[0].followers)
+            - 0.01 * seed.depth
+        )
+        if covered and (best is None or worth > best[0]):
+            best = worth, Placed(survey, group, [(r, rows[at]) for at, (r, _) in matched.items()])
+    return best[1] if best else None
+
+
+def _around(box: Box, example: Sighted, within: Box | None) -> list[Box]:
+    """The ancestors that could be the record: those about the first to hold all its values."""
+    lineage = box.lineage(within, 14)
+    counts = [_covered(Record(above), example) for above in lineage]
+    first = counts.index(max(counts)) if counts else 0
+    return lineage[max(first - 2, 0) : first + 4]
+
+
+def _sight(survey: Survey, leaves: dict[str, Field], row: Values) -> Sighted:
+    count = len(survey.texts) + len(survey.attributes)
+    spots, keys, found = survey.spots[:count], survey.keys[:count], {}
+    for name, field in leaves.items():
+        value = row.get(name)
+        value = value[0] if isinstance(value, list) and value else value
+        if field.type != "object" and value not in (None, "", []):
+            sightings = Wanted(value, field, survey.locator).sightings(spots, keys)
+            sightings.sort(key=lambda one: (one[1][0][0] > 0.5, one[0].origin != "text"))
+            if sightings:
+                found[name] = [spot for spot, _ in sightings]
+    return found
+
+
+def _covered(record: Record, example: Sighted) -> int:
+    start, end, depth = record.box.start, record.parts[-1].end, record.box.depth
+    return sum(
+        any(
+            s.box
+            and start <= s.start
+            and s.end <= end
+            and s.box.depth >= depth
+            and (s.end > s.start or _is_in(s.box, record))
+            for s in spots
+        )
+        for spots in example.values()
+    )
+
+
+def _is_in(box: Box, record: Record) -> bool:
+    return any(part in record.parts for part in box.lineage(most=box.depth - record.box.depth + 1))
+
+
+def _match(group: Group, sighted: list[Sighted]) -> dict[int, tuple[Record, int]]:
+    """For each example, the record that holds most of it. No record serves two."""
+    matched: dict[int, tuple[Record, int]] = {}
+    for at, example in enumerate(sighted):
+        starts = sorted(spot.start for spots in example.values() for spot in spots)
+        used = {record for record, _ in matched.values()}
+        near = [r for r in group.records if starts and r.box.start <= starts[-1] and r not in used]
+        counts = {record: _covered(record, example) for record in near[:3000]}
+        if counts and max(counts.values()):
+            record = max(counts, key=counts.__getitem__)
+            matched[at] = record, counts[record]
+    return matched
+
+
+def _from_embedded(leaves: dict[str, Field], survey: Survey, rows: list[Values]) -> Spec | None:
+    """The records are only in the page's JSON: an array, and a key in it for each field."""
+    _locator, paths = survey.locator, dict[str, list[Rule]]()
+    arrays = [s.rule for s in survey.embedded if s.rule and s.origin in ("json", "jsonld")]
+    for name, field in leaves.items():
+        value = next((row[name] for row in rows if row.get(name) not in (None, "", [])), None)
+        if value is not None and not field.many and field.type != "object":
+            case = Case(survey, replace(field, many=True), [value])
+            paths[name] = [
+                rule for rule in arrays if (case.error(rule) or 0) < 9 and case.run(rule).value
+            ]
+    best: Spec | None = None
+    for rule in (rule for found in paths.values() for rule in found[:3]):
+        steps = (rule.path or "").split(".")
+        for size in range(len(steps) - 1, 0, -1):
+            lead = ".".join(steps[:size]) + "."
+            fields = {
+                name: Rule(path=inside[0].removeprefix(lead))
+                for name, found in paths.items()
+                if (inside := [r.path for r in found if r.path and r.path.startswith(lead)])
+            }
+            source: Any = rule.source
+            if best is None or len(fields) > len(best.fields):
+                best = Spec(fields, rule.selector, source, lead[:-1])
+    return best

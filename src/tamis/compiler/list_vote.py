@@ -1,0 +1,159 @@
+"""The memory proposer for lists: which records, and which of their columns, are the old ones."""
+
+from collections import Counter
+from dataclasses import replace
+from math import sqrt
+from statistics import fmean
+
+from tamis.compiler.columns import Column, Table
+from tamis.compiler.health import Trial
+from tamis.compiler.lists import Choice, assign, best_table, spec_for, tables_of
+from tamis.compiler.records import Group, with_followers
+from tamis.compiler.spots import Survey, key_of
+from tamis.compiler.structure import read_as, typed
+from tamis.compiler.study import names_around, spot_of
+from tamis.compiler.variant import Sample, Trait
+from tamis.compiler.verify import is_positional
+from tamis.compiler.vote import Verdict, apply_cuts, cuts_in
+from tamis.extract.shape import are_akin, shape_of
+from tamis.extract.spec import Rule
+
+
+class ListBallot:
+    def __init__(self, survey: Survey, trial: Trial, samples: list[Sample]) -> None:
+        self.survey, self.trial = survey, trial
+        self.memory, self.variant = trial.layout.memory, trial.layout.variant
+        self.leaves = {n: f for n, f in trial.leaves.items() if n not in self.variant.barred}
+        self.remembered: dict[str, set[str]] = {}
+        for row in (row for sample in samples for row in sample.rows):
+            for name, value in row.items():
+                first = value[0] if isinstance(value, list) else value
+                self.remembered.setdefault(name, set()).add(key_of(str(first)))
+        self._incumbents: dict[str, Column] = {}
+
+    def decide(self) -> tuple[str | None, dict[str, Verdict]]:
+        """The selector for the records, and a verdict on each field."""
+        trial, rules = self.trial, self.trial.spec.fields
+        standing = {n: Verdict(rules.get(n), False, n in trial.looks, True) for n in trial.leaves}
+        old = self._old_table()
+        if trial.rows and (old is None or not self.memory.studied):
+            return trial.spec.root, standing
+        if old and self._are_the_same_records(old):
+            return trial.spec.root, standing | self._amend(old)
+        known = self.memory.other_lists
+        tables = [t for t in tables_of(self.survey) if t.group.selector not in known]
+        best = best_table([old, *tables] if old else tables, self.leaves, self._votes)
+        if best is None:
+            return None, {name: Verdict(None, bool(trial.rows)) for name in trial.leaves}
+        if old and best[0].group.records == old.group.records:
+            return trial.spec.root, standing | self._amend(old)
+        verdicts = {name: Verdict(None, True) for name in trial.leaves}
+        return best[0].group.selector, verdicts | self._verdicts(*best)
+
+    def _old_table(self) -> Table | None:
+        trial, boxes = self.trial, self.survey.outline.boxes
+        if trial.spec.source or not trial.spec.root or not trial.rows:
+            return None
+        records = with_followers(
+            [boxes[row.scope] for row in trial.rows if row.scope in boxes]
+            or [self.survey.outline.body]
+        )
+        table = Table(self.survey, Group(trial.spec.root, records, 1))
+        sampled = {record.box.element: record for record in table.group.sample}
+        for name, values in trial.given.items():
+            shown = next((v for v in values if v[1].scope in sampled and v[0].element), None)
+            if shown and name in trial.spec.fields:
+                spot, rule = spot_of(self.survey, shown[0]), replace(shown[0].rule, transform=())
+                column = Column(rule, table.values(rule), spot, sampled[shown[1].scope], 0)
+                if spot.box and column.given:
+                    self._incumbents[name] = column
+        return table
+
+    def _are_the_same_records(self, old: Table) -> bool:
+        traits, looks = self.memory.traits, self.trial.looks
+        placed = [
+            n for n in looks if n in traits and any(k.path in traits[n].paths for k in looks[n])
+        ]
+        is_aside = all(record.box.chrome for record in old.group.sample)
+        outweighed = (
+            len(tables_of(self.survey)) and len(old.group.records) < 4 and not self._is_at_home(old)
+        )
+        return 2 * len(placed) >= len(self.trial.given) and not is_aside and not outweighed
+
+    def _is_at_home(self, old: Table) -> bool:
+        parent = old.group.records[0].box.parent
+        return not self.memory.home or bool(parent and parent.element.matches(self.memory.home))
+
+    def _amend(self, table: Table) -> dict[str, Verdict]:
+        """The records stand. A field's rule goes only if a better column has turned up."""
+        trial = self.trial
+        doubted = [n for n in self.leaves if not trial.is_familiar(n) or n in trial.missing]
+        if not doubted:
+            return {}
+        table.columns[:0] = self._incumbents.values()
+        choices, verdicts = assign(table, self.leaves, self._votes), dict[str, Verdict]()
+        for name in doubted:
+            choice, held = choices.get(name), self._incumbents.get(name)
+            if choice and not (held and _says_the_same(choice.column, held)):
+                if name not in trial.spec.fields or choice.score > 2:
+                    verdicts |= self._verdicts(table, {name: choice})
+            elif held and not choice and self._likeness(name, held) < -3:
+                verdicts[name] = Verdict(None, True)
+        return verdicts
+
+    def _verdicts(self, table: Table, choices: dict[str, Choice]) -> dict[str, Verdict]:
+        verdicts = {}
+        for name, rule in spec_for(table, choices, self.leaves).fields.items():
+            if name in self.variant.taught and (old := self.trial.spec.fields.get(name)):
+                column, field = choices[name].column, self.leaves[name]
+                if self._cut(name, column) != column.given[:12]:
+                    rule = replace(rule, **cuts_in(old))
+                elif not field.many and not cuts_in(old):
+                    rule = replace(rule, after=column.rule.after, transform=())
+                rule = replace(typed(rule, field, old.language), confidence=None)
+            verdicts[name] = Verdict(rule, True, True, choices[name].score > 0)
+        return verdicts
+
+    def _cut(self, name: str, column: Column) -> list[str]:
+        change = cuts_in(self.trial.spec.fields.get(name) or Rule())
+        given = column.given[:12]
+        if column is self._incumbents.get(name):
+            change = {"transform": change["transform"]} if "transform" in change else {}
+        cut = [text for value in given if (text := apply_cuts(self.survey, value, change))]
+        return cut if 2 * len(cut) > len(given) else given
+
+    def _votes(self, name: str, table: Table, column: Column) -> float:
+        trait = self.memory.traits.get(name, Trait())
+        if not trait.seen:
+            return -9 if trait.missing else 0
+        votes = self._likeness(name, column)
+        texts, field = self._cut(name, column), self.leaves[name]
+        if field.type != "string":
+            texts = [str(read_as(self.survey, text, column.rule, field).value) for text in texts]
+        votes += 7 * sqrt(fmean(key_of(text) in self.remembered.get(name, ()) for text in texts))
+        if column is self._incumbents.get(name):
+            is_placed = any(look.path in trait.paths for look in self.trial.looks[name])
+            votes += (
+                8
+                if column.rule.column or column.rule.label
+                else (3 + 4 * is_placed - 3 * is_positional(column.rule))
+            )
+        elif column in self._incumbents.values():
+            votes -= 2
+        box = column.spot.box
+        if box and trait.names:
+            votes += 1.5 * (trait.names[0] in names_around(box)[:4])
+        return votes + 0.5 * bool(box and box.tag == trait.tag)
+
+    def _likeness(self, name: str, column: Column) -> float:
+        trait, field = self.memory.traits.get(name, Trait()), self.leaves[name]
+        if field.type != "string" or not trait.shapes:
+            return 1
+        shape = Counter(map(shape_of, self._cut(name, column))).most_common(1)[0][0]
+        is_akin = any(are_akin(shape, known) for known in trait.shapes)
+        return 1.5 if shape in trait.shapes else -0.5 if is_akin else -5
+
+
+def _says_the_same(column: Column, held: Column) -> bool:
+    pairs = [(a, b) for a, b in zip(column.values, held.values, strict=True) if a or b]
+    return fmean(bool(a and b and (a in b or b in a)) for a, b in pairs) > 0.7

@@ -1,0 +1,161 @@
+"""The structure proposer for lists: which group of records, and which column for which field."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from tamis.compiler.columns import Column, Table
+from tamis.compiler.evidence import score_of
+from tamis.compiler.fit import Fit
+from tamis.compiler.meaning import Meaning, meaning_of
+from tamis.compiler.records import main_groups, weight_of
+from tamis.compiler.rules import array_rules_for, rules_for
+from tamis.compiler.spots import Survey
+from tamis.compiler.structure import SURE_ENOUGH, read_as, typed
+from tamis.extract.run import run_alone
+from tamis.extract.schema import Field
+from tamis.extract.spec import Rule, Spec
+
+Votes = Callable[[str, Table, Column], float]  # what memory adds to a column's score for a field
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    column: Column
+    fit: Fit
+    score: float
+    confidence: float
+
+
+def tables_of(survey: Survey) -> list[Table]:
+    if "tables" not in survey.notes:
+        survey.notes["tables"] = [Table(survey, group) for group in main_groups(survey)]
+    tables: list[Table] = survey.notes["tables"]
+    return tables
+
+
+def guess_list(survey: Survey, leaves: dict[str, Field]) -> Spec | None:
+    best = best_table(tables_of(survey), leaves)
+    return spec_for(*best, leaves) if best else None
+
+
+def best_table(
+    tables: list[Table], leaves: dict[str, Field], votes: Votes | None = None
+) -> tuple[Table, dict[str, Choice]] | None:
+    best: tuple[float, Table, dict[str, Choice]] | None = None
+    for table in tables:
+        prior = 2.5 * math.log(weight_of(table.survey, table.group) + 1)
+        if best and prior + 5 * len(leaves) < best[0]:
+            continue
+        choices = assign(table, leaves, votes)
+        worth = prior + sum(2 + 0.5 * min(choice.score, 6) for choice in choices.values())
+        if choices and _is_credible(table, choices, leaves) and (best is None or worth > best[0]):
+            best = worth, table, choices
+    return best[1:] if best else None
+
+
+def _is_credible(table: Table, choices: dict[str, Choice], leaves: dict[str, Field]) -> bool:
+    """A menu is a list of titles and links too."""
+    records = table.group.sample
+    if 2 * sum(record.box.chrome is not None for record in records) > len(records):
+        return any(
+            choice.score > 3 and not meaning_of(n, leaves[n]).is_generic
+            for n, choice in choices.items()
+        )
+    return True
+
+
+def spec_for(table: Table, choices: dict[str, Choice], leaves: dict[str, Field]) -> Spec:
+    rules = {n: _rule(table, meaning_of(n, leaves[n]), choices[n]) for n in leaves if n in choices}
+    return Spec(rules, table.group.selector)
+
+
+def assign(table: Table, leaves: dict[str, Field], votes: Votes | None = None) -> dict[str, Choice]:
+    """The surest pairs of field and column first; a column serves one field."""
+    scored: list[tuple[float, str, Column, Fit]] = []
+    for name, field in leaves.items():
+        meaning = meaning_of(name, field)
+        for column in table.columns if field.type != "object" else ():
+            described = table.describe(meaning, column)
+            extra = votes(name, table, column) if votes else 0
+            if described or extra > 4:
+                features, fit = described or ({"bias": 1}, Fit(0))
+                score = score_of(features, "column") + extra
+                if score > -5 and _conforms(table, column, field):
+                    scored.append((score, name, column, fit))
+    scored.sort(key=lambda one: -one[0])
+    choices: dict[str, Choice] = {}
+    settled = set()
+    for score, name, column, fit in scored:
+        if name in settled or any(_clash(column, fit, c, score) for c in choices.values()):
+            continue
+        settled.add(name)
+        rivals = [
+            other_score
+            for other_score, other_name, other, _ in scored
+            if other_name == name and other_score <= score and not _overlap(column, other)
+            and not any(_overlap(other, choice.column) for choice in choices.values())
+        ]  # fmt: skip
+        confidence = 1 / (1 + sum(math.exp(min(rival - score, 30)) for rival in (0, *rivals[:3])))
+        confidence = max(confidence, 0.6 * (score > 3))
+        if confidence >= SURE_ENOUGH:
+            choices[name] = Choice(column, fit, score, round(min(confidence, 0.99), 2))
+    return choices
+
+
+def _conforms(table: Table, column: Column, field: Field) -> bool:
+    if field.type == "string" and not field.choices:
+        return True
+    read = [read_as(table.survey, text, column.rule, field) for text in column.given[:6]]
+    return 2 * sum(f.value is not None or "ambiguous" in (f.fault or "") for f in read) >= len(read)
+
+
+def _overlap(column: Column, other: Column) -> bool:
+    if column.spot.origin != other.spot.origin:
+        return False
+    pairs = [(a, b) for a, b in zip(column.values, other.values, strict=True) if a and b]
+    return 2 * sum(a in b or b in a for a, b in pairs) > len(pairs)
+
+
+def _clash(column: Column, fit: Fit, taken: Choice, score: float) -> bool:
+    is_part = fit.find != taken.fit.find and score > 0
+    return column is taken.column and not is_part
+
+
+def _rule(table: Table, meaning: Meaning, choice: Choice) -> Rule:
+    column, field = choice.column, meaning.field
+    rule = column.rule
+    if field.many:
+        rule = _for_array(table, meaning, column)
+    else:
+        # Of the rules that give this very column, one that bears the field's name lasts longest.
+        named = rules_for(table.survey, column.spot, meaning.affinity, column.record)[:3]
+        rule = next((r for _, r in named if table.values(r) == column.values), rule)
+        if choice.fit.after and all(choice.fit.after in value for value in column.given):
+            rule = replace(rule, after=choice.fit.after)
+        if choice.fit.find and field.type == "string":
+            rule = replace(rule, transform=(choice.fit.find,))
+    return replace(typed(rule, field), confidence=choice.confidence)
+
+
+def _for_array(table: Table, meaning: Meaning, column: Column) -> Rule:
+    survey, spot, texts = table.survey, column.spot, Field("", many=True)
+    inner = [
+        s for at in range(spot.start, spot.end)[:3] for s in survey.starting[at] if s.end < spot.end
+    ]
+    worth = {}
+    for member in (spot, *[s for s in inner if s.extract == "text"][:2]):
+        for cost, rule in array_rules_for(survey, member, meaning.affinity, column.record)[:6]:
+            found = run_alone(survey.locator, column.record.box.element, rule, texts)
+            around = spot.box.lineage(most=2)[-1].element if spot.box else None
+            if found.value and all(
+                m.element and around in (m.element, *m.element.ancestors) for m in found.matches
+            ):
+                worth[rule] = min(len(found.value), 3) - cost
+    rule = max(worth, key=worth.__getitem__, default=column.rule)
+    is_one_text = spot.end - spot.start == 1 and any("," in value for value in column.given)
+    return (
+        replace(rule, split=",")
+        if is_one_text and meaning.kind in ("name", "person", "any")
+        else rule
+    )

@@ -1,0 +1,246 @@
+"""Finds a value on a page as a person might type it, and the cuts that take it from a text."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from difflib import get_close_matches
+from typing import Any
+
+from tamis.compiler.spots import Spot, Survey, key_of
+from tamis.extract.dates import find_date, order_shown, to_date
+from tamis.extract.locate import Locator
+from tamis.extract.numbers import NUMBER, Unreadable, to_number
+from tamis.extract.run import convert, cut
+from tamis.extract.schema import Field
+from tamis.extract.spec import Rule
+from tamis.extract.transforms import FOR_TYPE, price_in, to_boolean
+from tamis.extract.wording import NUMBER_WORDS
+
+Cut = tuple[float, dict[str, Any]]  # a cost, and what to change in a rule
+_FINDS = (
+    "findPrice",
+    "findNumber",
+    "findDate",
+    "findPhone",
+    "findEmail",
+    "findCurrency",
+    "findCode",
+)
+_LANGUAGES = ("en-US", "en-GB", "de")
+_SEPARATOR = re.compile(r" ?[^\w\s]+ ?")
+_LOOSE = 2.0  # the cost of a text that means the same but is not spelt as it was given
+_LONGEST_AROUND = 400
+_MOST_SIGHTINGS = 150
+
+
+class Wanted:
+    """One value that a field should have."""
+
+    def __init__(self, value: Any, field: Field, locator: Locator) -> None:
+        self.field, self._locator = replace(field, many=False), locator
+        self.text = str(value).lower() if isinstance(value, bool) else " ".join(str(value).split())
+        self.key = key_of(self.text)
+        self.numbers: set[float] = set()
+        self.dates: set[str] = set()
+        self.truth: bool | None = None
+        self.address = locator.page.absolute(self.text) if self._may_be_address() else None
+        self._read(value)
+
+    def _may_be_address(self) -> bool:
+        return self.field.type == "url" or self.text.startswith(("http://", "https://"))
+
+    def _read(self, value: Any) -> None:
+        kind, text = self.field.type, self.text
+        is_number = (
+            kind in ("number", "integer") or NUMBER.fullmatch(text) or price_in(text) == text
+        )
+        is_date = (date := find_date(text)) and (kind != "string" or date[0] == text)
+        for language in ("en-us", "de") if isinstance(value, str) else ("en",):
+            try:
+                if kind == "boolean":
+                    self.truth = to_boolean(text)
+                elif is_date:
+                    self.dates.add(to_date(text, language))
+                elif is_number and not (kind == "string" and re.match(r"0\d|\d{8}", text)):
+                    self.numbers.add(to_number(text, language))
+            except Unreadable:
+                continue
+
+    def distance(self, got: Any) -> float | None:
+        """0 if it is this value, a little more if it means the same, and None if it does not."""
+        if got is None:
+            return None
+        if isinstance(got, bool):
+            return 0 if got == self.truth else None
+        if not isinstance(got, str):
+            return 0 if got in self.numbers else None
+        if got == self.text or got == self.address or got[:10] in self.dates:
+            return 0 if self.field.type != "string" or got == self.text else _LOOSE
+        if key_of(got) == self.key:
+            return 0.3
+        language = self._locator.language
+        try:
+            if self.dates and (date := find_date(got)) and len(got) <= len(date[0]) + 16:
+                return _LOOSE if to_date(got, order_shown(got) or language) in self.dates else None
+            if self.numbers and (NUMBER.fullmatch(got) or price_in(got) == got):
+                is_like = (price_in(got) is None) == (price_in(self.text) is None)
+                means_it = to_number(got, language, whole=True) in self.numbers
+                return _LOOSE + (not is_like) if means_it else None
+        except Unreadable:
+            pass
+        return None
+
+    def sightings(self, spots: list[Spot], keys: list[str]) -> list[tuple[Spot, list[Cut]]]:
+        """Each spot that holds the value, less those that only hold a smaller one that does."""
+        spanned = [(s, list(self._spans(s, key))) for s, key in zip(spots, keys, strict=True)]
+        spanned = [(spot, spans) for spot, spans in spanned if spans]
+        atoms = {s.start for s, _ in spanned if s.origin == "text" and s.end - s.start == 1}
+        found: list[tuple[Spot, list[Cut]]] = []
+        for spot, spans in spanned:
+            pieces = range(spot.start, spot.end) if spot.origin == "text" else range(0)
+            is_wider = len(pieces) > 8 or not (spot.label or atoms.isdisjoint(pieces))
+            if len(pieces) > 1 and spans[0] != (0, len(spot.text)) and is_wider:
+                continue
+            if len(found) < _MOST_SIGHTINGS and (cuts := self._cuts(spot, spans)):
+                found.append((spot, cuts))
+        return found
+
+    def _spans(self, spot: Spot, key: str) -> Iterator[tuple[int, int]]:
+        text = spot.text
+        if key == self.key or (self.address and self._is_address(spot)):
+            yield 0, len(text)
+            return
+        if len(text) > len(self.text) + _LONGEST_AROUND:
+            return
+        if self.key and self.key in key:
+            letters = (re.escape(c) if c.isalnum() else r"\W" for c in self.text[:600] if c != " ")
+            for match in re.finditer(" ?".join(letters), text, re.IGNORECASE):
+                if _is_whole(text, *match.span()) or (self.numbers and match.end() == len(text)):
+                    yield match.span()
+        if self.truth is not None and len(text) < 80:
+            yield 0, len(text)
+        elif self.dates and (date := find_date(text)):
+            yield date.span()
+        elif self.numbers and len(text) < 120 and spot.name not in ("href", "src"):
+            yield from self._number_spans(text)
+
+    def _is_address(self, spot: Spot) -> bool:
+        is_near = (
+            " " not in spot.text and spot.text[-6:] == (self.address or "")[-6:][-len(spot.text) :]
+        )
+        return is_near and self._locator.page.absolute(spot.text) == self.address
+
+    def _number_spans(self, text: str) -> Iterator[tuple[int, int]]:
+        leads = {f"{abs(number):f}".lstrip("0.")[:1] or "0" for number in self.numbers}
+        for match in NUMBER.finditer(text):
+            if (match[0].lstrip("0.,")[:1] or "0") in leads:
+                yield match.span()
+        if self.field.type != "string" and len(text) < 30:
+            words = text.lower().split()
+            if text.startswith("PT") or "free" in words or NUMBER_WORDS.keys() & set(words):
+                yield 0, len(text)
+
+    def _cuts(self, spot: Spot, spans: list[tuple[int, int]]) -> list[Cut]:
+        working: list[Cut] = []
+        for span in spans[:3]:
+            for cost, change in sorted(self._proposed(spot, *span), key=lambda c: c[0]):
+                if len(working) < 4 and (result := self._tried(spot, change)):
+                    working.append((cost + result[0], result[1]))
+        return sorted(working, key=lambda c: c[0])[:4]
+
+    def _proposed(self, spot: Spot, start: int, end: int) -> Iterator[Cut]:
+        text, is_typed = spot.text, self.field.type != "string"
+        lead, rest = text[:start], text[end:]
+        if is_typed or not (lead or rest):
+            yield 0.3 * (len(NUMBER.findall(text)) > 1 and is_typed), {}
+        if self.address and not is_typed:
+            yield 0, {"transform": ("absoluteUrl",)}
+        if not (lead or rest):
+            if NUMBER.fullmatch(text) and not is_typed and spot.origin == "text":
+                yield 0.1, {"transform": ("findNumber",)}
+            return
+        if spot.after:
+            afters: list[tuple[float, str | None]] = [] if lead.strip() else [(0, None)]
+        else:
+            afters = _afters(lead)
+        for find in _FINDS if not is_typed else ():
+            yield 0.4 + 0.5 * (find == "findCode") + len(lead + rest) / 60, {"transform": (find,)}
+            yield from ((c + 0.5, {"after": a, "transform": (find,)}) for c, a in afters if a)
+        for after_cost, after in afters:
+            for before_cost, before in _befores(rest):
+                yield after_cost + before_cost, {"after": after, "before": before}
+        for mark in {*_SEPARATOR.findall(lead[-3:]), *_SEPARATOR.findall(rest[:3])}:
+            if lead.count(mark) > 1 or spot.origin != "text":
+                yield 1.6, {"split": mark, "part": -1 - rest.count(mark)}
+                yield 1.8, {"split": mark, "part": lead.count(mark)}
+        if " " not in text[start:end] and not lead.strip():
+            yield 2.2, {"split": " ", "part": 0}
+        if spot.origin == "url" or spot.name in ("href", "url"):
+            yield 1.2, {"transform": ("findCode",), "split": "/", "part": -1 - rest.count("/")}
+
+    def _tried(self, spot: Spot, change: dict[str, Any]) -> Cut | None:
+        change = {name: value for name, value in change.items() if value is not None}
+        if last := FOR_TYPE.get(self.field.type):
+            change["transform"] = (last,)
+        shown = order_shown(spot.text) if self.field.type.startswith("date") else None
+        languages = (shown, *_LANGUAGES) if last and (self.dates or self.numbers) else (None,)
+        for language in languages:
+            rule = replace(spot.rule or Rule(extract=spot.extract), language=language, **change)
+            try:
+                values = [convert(self._locator, t, rule, self.field) for t in cut(spot.text, rule)]
+            except Unreadable:
+                continue
+            if values and (distance := self.distance(values[0])) is not None:
+                return distance + 0.5 * (language != shown), change | {"language": language}
+        return None
+
+
+def _is_whole(text: str, start: int, end: int) -> bool:
+    """It cuts no word and no number."""
+    lead, value, rest = text[:start], text[start:end], text[end:]
+    if value[0].isdigit() and re.search(r"\d[.,]?$", lead[-2:]):
+        return False
+    if value[-1].isdigit() and re.match(r"[.,]?\d", rest):
+        return False
+    joined = (lead[-1:] + value[0], value[-1] + rest[:1])
+    return not any(len(pair) == 2 and pair.isalpha() and pair < "\u2e80" for pair in joined)
+
+
+def _afters(lead: str) -> list[tuple[float, str | None]]:
+    if not lead.strip():
+        return [(0, None)]
+    words = lead.split()
+    found: list[tuple[float, str | None]] = []
+    for count in {1, 2, len(words)} if len(words) < 5 else (1, 2):
+        literal = " ".join(words[-count:])
+        is_template = count == len(words) or literal.endswith(":")
+        cost = (0.4 if is_template else 1.2) + 0.1 * count + 2 * any(map(str.isdigit, literal))
+        if len(literal) < 40 and any(map(str.isalpha, literal)):
+            found.append(
+                (cost + (0 if literal.endswith(":") or literal.islower() else 0.5), literal)
+            )
+    if mark := re.search(r" ?[^\w\s]+ ?$", lead):
+        found.append((0.7, mark[0] if mark.start() else mark[0].strip()))
+    if key := re.search(r"[A-Za-z_]{1,20}[=/-]$", lead):
+        found.append((0.9, key[0]))
+    return found
+
+
+def _befores(rest: str) -> list[tuple[float, str | None]]:
+    if not rest.strip():
+        return [(0, None)]
+    found: list[tuple[float, str | None]] = []
+    if mark := _SEPARATOR.match(rest):
+        found.append((0.5 + 0.4 * (mark[0].strip() in ".,-" and mark[0] != " - "), mark[0]))
+    if word := re.match(r"\W{0,3}[^\W\d]+", rest):
+        is_all = word.end() >= len(rest) - 1
+        found.append((0.6 if is_all else 0.9, word[0].removesuffix("s") if is_all else word[0]))
+    return found
+
+
+def nearest_text(survey: Survey, value: Any) -> str | None:
+    text = str(value)[:200]
+    alike = {
+        s.text for s in survey.texts[:5000] if len(text) / 3 <= len(s.text) <= 2 * len(text) + 8
+    }
+    return next(iter(get_close_matches(text, sorted(alike), 1, 0.3)), None)

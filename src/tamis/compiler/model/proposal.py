@@ -1,0 +1,183 @@
+"""Reads a model's answer, and keeps only what verifies on the page."""
+
+import json
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from tamis.compiler.examples import options_for, serves
+from tamis.compiler.fit import fit_of
+from tamis.compiler.list_examples import flatten, learn_list, learn_rows
+from tamis.compiler.meaning import meaning_of
+from tamis.compiler.rules import Record
+from tamis.compiler.spots import Survey
+from tamis.compiler.structure import read_as, typed
+from tamis.compiler.verify import Case, Option, choose, is_positional
+from tamis.contract.errors import InvalidRequest
+from tamis.extract.schema import Field, Schema
+from tamis.extract.spec import Rule, Spec, fault_of, load_spec
+from tamis.extract.transforms import TRANSFORMS
+
+_UNSAID: Any = ...
+_RULE_KEYS = ("selector", "label", "extract", "after", "before", "split")
+_MOST_STARTS = 50
+_CONFIDENCE = 0.8
+
+
+@dataclass
+class Checked:
+    spec: Spec | None = None
+    faults: dict[str, str] = field(default_factory=dict)  # what really happened, for the model
+
+
+def json_in(text: str) -> Any:
+    """The first JSON object or array, whatever prose or fences stand around it."""
+    text = text.rpartition("</think>")[2]
+    starts = [at for at, letter in enumerate(text) if letter in "{["][:_MOST_STARTS]
+    for start in starts:
+        try:
+            found = json.JSONDecoder(strict=False).raw_decode(text, start)[0]
+        except (ValueError, RecursionError):
+            continue
+        if found and (isinstance(found, dict) or isinstance(found[0], dict)):
+            return found
+    return None
+
+
+def claims_in(answer: Any, schema: Schema) -> dict[str, tuple[Rule | None, Any]]:
+    """For each field that the answer speaks of, its rule and the value claimed for that."""
+    answer = answer[0] if isinstance(answer, list) and answer else answer
+    if not isinstance(answer, dict):
+        return {}
+    entries = answer["fields"] if isinstance(answer.get("fields"), dict) else answer
+    stated: Any = next(
+        (answer[k] for k in ("values", "data", "records", "expected") if answer.get(k)), {}
+    )
+    stated = stated[0] if isinstance(stated, list) else stated
+    values = flatten(stated, schema.fields) if isinstance(stated, dict) else {}
+    claims = {}
+    for name in schema.leaves:
+        entry = entries.get(name, _UNSAID)
+        if isinstance(entry, dict):
+            said = (entry[key] for key in ("value", "expected", "example") if key in entry)
+            claims[name] = _rule_in(entry), next(said, values.get(name, _UNSAID))
+        elif (value := values.get(name, entry)) is not _UNSAID:
+            claims[name] = None, value
+    return claims
+
+
+def _rule_in(entry: dict[str, Any]) -> Rule | None:
+    written: dict[str, Any] = {key: entry[key] for key in _RULE_KEYS if entry.get(key)}
+    names = entry.get("transform")
+    names = names if isinstance(names, list) else [names]
+    written["transform"] = [name for name in names if isinstance(name, str) and name in TRANSFORMS]
+    try:
+        rule = load_spec({"fields": {"it": written}}).fields["it"]
+    except InvalidRequest:
+        return None
+    return rule if (rule.selector or rule.label) and not fault_of(rule) else None
+
+
+def check(survey: Survey, schema: Schema, wanted: list[str], text: str) -> Checked:
+    answer = json_in(text)
+    claims = {name: claim for name, claim in claims_in(answer, schema).items() if name in wanted}
+    if not claims:
+        return Checked(None, {"answer": "this was not a JSON object with the fields that I named"})
+    root = answer.get("root") if isinstance(answer, dict) else None
+    root = root if isinstance(root, str) and root and not fault_of(Rule(root)) else None
+    records: list[Record | None] = [None]
+    if schema.is_list:
+        values = {n: v for n, (_, v) in claims.items() if v not in (_UNSAID, None)}
+        learnt = learn_list(schema.leaves, [(survey, [values])]) if values else None
+        if learnt and not learnt.source and learnt.fields.keys() == values.keys() >= claims.keys():
+            rules = {n: replace(rule, confidence=_CONFIDENCE) for n, rule in learnt.fields.items()}
+            return Checked(replace(learnt, fields=rules))
+        root = learnt.root if learnt and not learnt.source else root
+        boxes = survey.outline.boxes
+        records = (
+            [Record(boxes[e]) for e in survey.locator.tree.select(root) if e in boxes]
+            if root
+            else []
+        )
+        if not records:
+            return Checked(
+                None, {"root": "it matched no element, and the values are not on the page"}
+            )
+    checked, rules = Checked(), {}
+    for name, (rule, value) in claims.items():
+        if rule and root and not schema.is_list and rule.selector:
+            rule = (
+                replace(rule, selector=f":is({root}) :is({rule.selector})")
+                if len(survey.locator.tree.select(rule.selector)) > 1
+                else rule
+            )
+        outcome = _verify(survey, name, schema.leaves[name], rule, value, records)
+        if isinstance(outcome, Rule):
+            rules[name] = replace(outcome, confidence=_CONFIDENCE)
+        elif outcome:
+            checked.faults[name] = outcome
+    checked.spec = Spec(rules, root if schema.is_list else None) if rules else None
+    return checked
+
+
+def _verify(
+    survey: Survey,
+    name: str,
+    wanted: Field,
+    rule: Rule | None,
+    value: Any,
+    records: list[Record | None],
+) -> Rule | str | None:
+    """A rule; or what is wrong; or None, if the model says that the page lacks the field."""
+    if value in (None, "", []):
+        return None
+    if wanted.type == "object":
+        rows = [row for row in value if isinstance(row, dict)] if isinstance(value, list) else []
+        return learn_rows(wanted, [(survey, rows)]) or "those values are not on the page"
+    meaning, rule = meaning_of(name, wanted), rule and typed(rule, wanted)
+    got = Case(survey, wanted, None, records[0]).run(rule).value if rule else None
+    value = got if value is _UNSAID else value
+    cases = [Case(survey, wanted, value, record) for record in records[:3]]
+    if not cases[0].wanted:
+        return "its selector gave no value of the type asked"
+    if (
+        meaning.kind in ("money", "date", "phone", "email", "gtin")
+        and fit_of(meaning, cases[0].wanted[0].text).degree <= -1
+    ):
+        return f"{cases[0].wanted[0].text[:80]!r} is not a {name}"
+    for case in cases:
+        # What the model was not shown, it cannot have copied.
+        options = [o for o in options_for(meaning, case) if not o.rule.hidden and not o.rule.source]
+        if rule and serves(rule, case):
+            options.append(Option(4.0 if is_positional(rule) else 0.9, rule))
+        samples = [Case(survey, wanted, None, record) for record in records[:12] if record]
+        if chosen := choose(options, [case], samples[1:] and samples):
+            return chosen
+    happened = (
+        f"its selector gave {str(got)[:120]!r}" if got is not None else "its selector gave nothing"
+    )
+    return f"{happened}, and the value {str(value)[:120]!r} is not on the page"
+
+
+def conformed(survey: Survey, fields: tuple[Field, ...], said: Any) -> dict[str, Any]:
+    """A model's own reading, made to fit the schema. Nothing else about it is checked."""
+    said = said if isinstance(said, dict) else {}
+    said = said["fields"] if isinstance(said.get("fields"), dict) else said
+    data = {}
+    for wanted in fields:
+        value = said.get(wanted.name)
+        if isinstance(value, dict) and (wanted.type != "object" or wanted.many):
+            value = value.get("value")
+        members = value if isinstance(value, list) else [value]
+        if wanted.type == "object":
+            read = [conformed(survey, wanted.children, m) for m in members if isinstance(m, dict)]
+        else:
+            scalars = [m for m in members if isinstance(m, str | int | float)]
+            read = [
+                read_as(
+                    survey, str(m), Rule(language=None if isinstance(m, str) else "en"), wanted
+                ).value
+                for m in scalars
+            ]
+        read = [member for member in read if member is not None]
+        data[wanted.name] = (read if wanted.many else read[0]) if read else None
+    return data

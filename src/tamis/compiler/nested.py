@@ -1,0 +1,94 @@
+"""The structure proposer for an array of objects inside a record, such as a product's reviews."""
+
+from dataclasses import replace
+
+from tamis.compiler.columns import Table
+from tamis.compiler.lists import assign, spec_for
+from tamis.compiler.meaning import Meaning, meaning_of
+from tamis.compiler.outline import HEADINGS
+from tamis.compiler.records import main_groups
+from tamis.compiler.spots import Survey
+from tamis.compiler.structure import typed
+from tamis.extract.schema import Field, Schema
+from tamis.extract.spec import Rule
+
+_PAIR_NAMES = ("name", "key", "label", "attribute", "property", "term")
+
+
+def guess_rows(survey: Survey, meaning: Meaning) -> Rule | None:
+    leaves = Schema(meaning.field.children).leaves
+    rules = [_from_page(survey, meaning, leaves), _from_data(survey, meaning, leaves)]
+    rule = max(filter(None, rules), key=lambda rule: len(rule.fields), default=None)
+    if rule is None:
+        return None
+    return replace(rule, confidence=min(inner.confidence or 0 for inner in rule.fields.values()))
+
+
+def _from_data(survey: Survey, meaning: Meaning, leaves: dict[str, Field]) -> Rule | None:
+    spots = [
+        spot for spot in survey.embedded if spot.origin == "jsonld" and spot.rank < 2 and spot.rule
+    ]
+    for spot in spots:
+        assert spot.rule
+        key, dot, _ = spot.name.partition(".")
+        if dot and meaning.of_name(key) > 0.8:
+            lead = (spot.rule.path or "").removesuffix(spot.name) + key
+            paths = [
+                s.rule.path[len(lead) + 1 :]
+                for s in spots
+                if s.rule and s.rule.path and s.rule.path.startswith(f"{lead}.")
+            ]
+            fields = {}
+            for name, field in leaves.items():
+                inner = meaning_of(name, field)
+                rated = {
+                    p: inner.of_name(p.rpartition(".")[2]) - 0.01 * p.count(".") for p in paths
+                }
+                if (
+                    field.type != "object"
+                    and rated[best := max(rated, key=rated.__getitem__)] > 0.45
+                ):
+                    fields[name] = replace(typed(Rule(path=best), field), confidence=0.9)
+            return Rule(source="jsonld", path=lead, fields=fields) if fields else None
+    return None
+
+
+def _from_page(survey: Survey, meaning: Meaning, leaves: dict[str, Field]) -> Rule | None:
+    best: tuple[float, Rule] | None = None
+    for group in main_groups(survey, 8):
+        table = Table(survey, group)
+        named = _naming(table, meaning)
+        choices = assign(table, leaves)
+        fields = spec_for(table, choices, leaves).fields or _as_pairs(table, leaves)
+        if len(fields) < len(leaves):
+            fields = _as_pairs(table, leaves) or fields
+        specific = [name for name in fields if not meaning_of(name, leaves[name]).is_generic]
+        is_plain = (
+            len(fields) == len(leaves) and len(specific) > 1 and not group.records[0].box.chrome
+        )
+        worth = 3 * named + len(fields)
+        if fields and (named > 0.4 or is_plain) and (best is None or worth > best[0]):
+            best = worth, Rule(group.selector, fields=fields)
+    return best[1] if best else None
+
+
+def _naming(table: Table, meaning: Meaning) -> float:
+    """How well the records' classes, or the heading over them, name the field."""
+    box = table.group.records[0].box
+    names = [meaning.of_name(name) for above in box.lineage(most=4) for name in above.names]
+    ahead = table.survey.outline.atoms[max(box.start - 6, 0) : box.start]
+    heads = [meaning.of_label(a.text) for a in ahead if a.box.tag in (*HEADINGS, "caption")]
+    return max([0, *names, *heads[-1:]])
+
+
+def _as_pairs(table: Table, leaves: dict[str, Field]) -> dict[str, Rule]:
+    """A table of specifications, asked for as names and values."""
+    record, names = table.group.records[0], list(leaves)
+    key = next((name for name in names if name.lower() in _PAIR_NAMES), None)
+    if len(names) != 2 or key is None or "value" not in map(str.lower, names):
+        return {}
+    value = next(name for name in names if name != key)
+    if record.followers:
+        return {key: Rule(":scope", confidence=0.9), value: Rule(sibling=1, confidence=0.9)}
+    cells = (Rule(f":scope > :nth-child({n})", confidence=0.9) for n in (1, 2))
+    return dict(zip((key, value), cells, strict=True)) if len(record.box.children) == 2 else {}

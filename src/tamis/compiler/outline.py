@@ -1,0 +1,156 @@
+"""A page indexed once for every proposer: its elements, and its pieces of text in reading order."""
+
+import re
+from functools import cached_property, lru_cache
+
+from turbohtml import Element, Node, Text
+
+from tamis.compiler.vocabulary import CHROME_ROLES, CHROME_WORDS, STRUCK_WORDS
+from tamis.extract.locate import Locator
+from tamis.extract.wording import fold
+from tamis.page.text import SPACED_TAGS, UNSEEN_TAGS, is_hidden
+
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[^\W\d_][^\W\d_A-Z]*|\d+")
+_NAMING = ("id", "itemprop", "data-testid", "data-test", "data-qa", "data-cy", "data-field")
+_UNREAD = UNSEEN_TAGS | {"select", "textarea"}
+
+
+@lru_cache(maxsize=20_000)
+def words_of(text: str) -> tuple[str, ...]:
+    """`releaseDate`, `release_date` and `Release dates` are the same two words."""
+    words = map(fold, _WORD.findall(text))
+    return tuple(w[:-1] if len(w) > 3 and w[-1] == "s" and w[-2] != "s" else w for w in words)
+
+
+class Box:
+    """An element. Its text is the atoms from `start` up to `end`."""
+
+    __slots__ = (
+        "children", "chrome", "classes", "depth", "element", "end", "hider", "names", "nth",
+        "parent", "start", "struck", "tag", "texts",
+    )  # fmt: skip
+
+    def __init__(self, element: Element, parent: "Box | None", start: int) -> None:
+        self.element, self.parent, self.tag = element, parent, element.tag
+        self.start = self.end = start
+        self.children: list[Box] = []
+        self.texts = 0  # its own text nodes
+        self.nth = 1  # among the siblings of its tag
+        self.classes = tuple((element.attr("class") or "").split())
+        self.names = (*self.classes, *filter(None, map(element.attr, _NAMING)))
+        self.depth: int = parent.depth + 1 if parent else 0
+        self.hider: Box | None = self if is_hidden(element) else parent and parent.hider
+        self.struck: bool = bool(parent and parent.struck) or self._is_struck()
+        self.chrome: Box | None = self if self._is_chrome() else parent and parent.chrome
+
+    def _is_struck(self) -> bool:
+        if self.tag in ("del", "s", "strike") or "line-through" in (
+            self.element.attr("style") or ""
+        ):
+            return True
+        return any(not STRUCK_WORDS.isdisjoint(words_of(name)) for name in self.classes)
+
+    def _is_chrome(self) -> bool:
+        if self.tag in ("nav", "aside", "footer") or self.element.attr("role") in CHROME_ROLES:
+            return True
+        if self.tag == "header":
+            return self.depth <= 2
+        named = any(not CHROME_WORDS.isdisjoint(words_of(name)) for name in self.names)
+        return named and self.tag not in ("html", "body", "main", "article")
+
+    @property
+    def signature(self) -> str:
+        return f"{self.tag}.{self.classes[0]}" if self.classes else self.tag
+
+    def lineage(self, top: "Box | None" = None, most: int = 600) -> list["Box"]:
+        """Itself and its ancestors, up to but without `top`."""
+        found: list[Box] = []
+        box: Box | None = self
+        while box is not None and box is not top and len(found) < most:
+            found.append(box)
+            box = box.parent
+        return found
+
+    def wrappers(self, top: "Box | None" = None) -> list["Box"]:
+        """Itself and the ancestors that hold no other text."""
+        return [b for b in self.lineage(top, 5) if (b.start, b.end) == (self.start, self.end)]
+
+    def inside(self, most: int = 400) -> list["Box"]:
+        """Itself and its first descendants."""
+        found, pending = list[Box](), [self]
+        while pending and len(found) < most:
+            found.append(box := pending.pop())
+            pending += box.children[most::-1]
+        return found
+
+
+class Atom:
+    """A text node that is not blank."""
+
+    __slots__ = ("box", "node", "nth", "spaced", "text")
+
+    def __init__(self, node: Text, text: str, box: Box, spaced: bool) -> None:
+        self.node, self.text, self.box, self.spaced, self.nth = node, text, box, spaced, box.texts
+
+
+class Outline:
+    def __init__(self, locator: Locator) -> None:
+        self.locator = locator
+        self.atoms: list[Atom] = []
+        self.boxes: dict[Node, Box] = {}
+        self.lengths = [0]  # of all the text before each atom
+        body = locator.tree.select_one("body") or locator.tree.root
+        assert body is not None
+        self.body = self.boxes[body] = Box(body, None, 0)
+        self._walk()
+        self._reclaim_content()
+
+    def _walk(self) -> None:
+        stack = [(self.body, iter(self.body.element.children), dict[str, int]())]
+        atoms, spaced = self.atoms, False
+        while stack:
+            box, children, counts = stack[-1]
+            for node in children:
+                if isinstance(node, Text):
+                    data = node.data
+                    if text := " ".join(data.split()):
+                        atoms.append(Atom(node, text, box, spaced or data[0].isspace()))
+                        self.lengths.append(self.lengths[-1] + len(text))
+                        box.texts += 1
+                    spaced = data[-1:].isspace()
+                elif isinstance(node, Element) and node.tag not in _UNREAD:
+                    child = self.boxes[node] = Box(node, box, len(atoms))
+                    child.nth = counts[child.tag] = counts.get(child.tag, 0) + 1
+                    box.children.append(child)
+                    spaced |= child.tag in SPACED_TAGS
+                    stack.append((child, iter(node.children), {}))
+                    break
+            else:
+                box.end = len(atoms)
+                spaced |= box.tag in SPACED_TAGS
+                stack.pop()
+
+    def _reclaim_content(self) -> None:
+        """A wrapper named `has-sidebar` around most of the page is not a sidebar."""
+        for box in self.boxes.values():
+            if box.chrome is not None:
+                is_own = box.chrome is box and 2 * self.size(box) <= self.lengths[-1]
+                is_own |= box.chrome is box and box.tag in ("nav", "footer", "aside")
+                box.chrome = box if is_own else box.parent and box.parent.chrome
+
+    def size(self, box: Box) -> int:
+        return self.lengths[box.end] - self.lengths[box.start]
+
+    def text(self, box: Box) -> str:
+        shown = (atom for atom in self.atoms[box.start : box.end] if atom.box.hider is box.hider)
+        return "".join(f" {atom.text}" if atom.spaced else atom.text for atom in shown).strip()
+
+    @cached_property
+    def positions(self) -> dict[Node, int]:
+        return {atom.node: at for at, atom in enumerate(self.atoms)}
+
+    @cached_property
+    def title(self) -> str:
+        tag = self.locator.tree.select_one("title")
+        return " ".join(tag.text.split()) if tag else ""

@@ -1,0 +1,190 @@
+"""Finds the records of a list: elements that repeat, and the selector that takes just those."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+from tamis.compiler.outline import Box
+from tamis.compiler.rules import Record
+from tamis.compiler.selectors import compounds, selectors, tag_of
+from tamis.compiler.spots import Survey
+
+_SAMPLED = 30
+_ALIKE = 0.3  # records that share less of their markup are headings, adverts and the like
+_MOST_FOLLOWERS = 6
+_NEVER_RECORDS = frozenset({"br", "option", "b", "i", "em", "strong", "th", "thead", "label"})
+
+
+@dataclass(frozen=True)
+class Group:
+    selector: str
+    records: list[Record]
+    likeness: float  # of the records to one another, from 0 to 1
+
+    @cached_property
+    def sample(self) -> list[Record]:
+        return self.records[:: math.ceil(len(self.records) / _SAMPLED)]
+
+
+def _marks(survey: Survey, box: Box) -> frozenset[str]:
+    key = "marks", box
+    if key not in survey.notes:
+        inside = box.inside(80)
+        tags = {b.tag for b in inside[1:] if b.tag not in ("b", "em", "strong", "mark", "br")}
+        named = {b.signature for b in inside if b.classes and not b.signature[-1].isdigit()}
+        cells = {f"{len(box.children)} cells"} if box.tag == "tr" else set()
+        survey.notes[key] = frozenset(tags | named | cells or {box.tag})
+    marks: frozenset[str] = survey.notes[key]
+    return marks
+
+
+def likeness(survey: Survey, box: Box, other: Box) -> float:
+    mine, theirs = _marks(survey, box), _marks(survey, other)
+    return len(mine & theirs) / len(mine | theirs)
+
+
+def main_groups(survey: Survey, most: int = 5) -> list[Group]:
+    """The page's lists, the weightiest first."""
+    outline = survey.outline
+    kinds: dict[tuple[int, str, str], list[Box]] = {}
+    for box in outline.boxes.values():
+        if box.parent and box.end > box.start and not box.hider and _may_be_record(box):
+            kinds.setdefault((box.depth, box.parent.signature, box.tag), []).append(box)
+            if box.classes:
+                kinds.setdefault((box.depth, box.parent.signature, box.signature), []).append(box)
+    rated = [(bulk(survey, boxes), boxes) for boxes in kinds.values() if _repeat(boxes)]
+    groups: dict[tuple[Box, int], Group] = {}
+    for _, boxes in sorted(rated, key=lambda one: -one[0])[: 4 * most]:
+        for seed in _typical(survey, boxes):
+            if (group := group_around(survey, seed)) and len(group.records) > 1:
+                groups.setdefault((group.records[0].box, len(group.records)), group)
+    return sorted(groups.values(), key=lambda group: -weight_of(survey, group))[:most]
+
+
+def _may_be_record(box: Box) -> bool:
+    return box.tag not in _NEVER_RECORDS and (box.tag != "td" or box.end - box.start > 2)
+
+
+def _repeat(boxes: list[Box]) -> bool:
+    return len({box.parent for box in boxes}) < len(boxes)
+
+
+def _typical(survey: Survey, boxes: list[Box]) -> list[Box]:
+    """The member most like the others; and the first, if rows of two kinds take turns."""
+    some = boxes[:: math.ceil(len(boxes) / 12) | 1]
+    best = max(some, key=lambda box: sum(likeness(survey, box, other) for other in some))
+    return [best, boxes[0]] if likeness(survey, best, boxes[0]) < 0.6 else [best]
+
+
+def bulk(survey: Survey, boxes: list[Box]) -> float:
+    sizes = sorted(survey.outline.size(box) for box in boxes)
+    pieces = sorted(box.end - box.start for box in boxes)[len(boxes) // 2]
+    is_aside = 2 * sum(box.chrome is not None for box in boxes) > len(boxes)
+    richness = {1: 0.25, 2: 0.7}.get(pieces, 1.0) * min(1, 40 / max(pieces, 1))
+    return float(
+        len(boxes) ** 0.8
+        * min(sizes[len(sizes) // 2], 250) ** 0.8
+        * richness
+        * (0.1 if is_aside else 1)
+    )
+
+
+def weight_of(survey: Survey, group: Group) -> float:
+    spanned = max(len(group.sample[0].followers) * 2, 1)
+    return bulk(survey, [record.box for record in group.records]) * group.likeness * spanned
+
+
+def group_around(survey: Survey, seed: Box) -> Group | None:
+    """The list that this element is a record of."""
+    if seed.parent is None or not _may_be_record(seed):
+        return None
+    boxes, best = survey.outline.boxes, None
+    worths: dict[Box, float] = {}
+    for cost, selector in _record_selectors(seed):
+        found = [boxes[e] for e in survey.locator.tree.select(selector) if e in boxes]
+        found = [box for box in found if not box.hider]
+        if seed not in found:
+            continue
+        for box in found:
+            if box not in worths:
+                worths[box] = _worth(survey, seed, box, worths)
+        worth = sum(worths[box] for box in found) - 0.12 * cost
+        if best is None or worth > best[0]:
+            best = worth, selector, found
+    if best is None:
+        return None
+    members = [box for box in best[2] if box.end > box.start]
+    some = members[:_SAMPLED] or [seed]
+    alike = sum(likeness(survey, seed, box) for box in some) / len(some)
+    return Group(best[1], with_followers(members or [seed]), alike)
+
+
+def _worth(survey: Survey, seed: Box, box: Box, known: dict[Box, float]) -> float:
+    if box.end == box.start:
+        return -0.02
+    if box.parent is not seed.parent:
+        assert box.parent and seed.parent
+        is_cousin = box.depth == seed.depth and all(
+            mine.tag == theirs.tag
+            and (set(mine.classes) & set(theirs.classes) or mine.classes == theirs.classes)
+            for mine, theirs in zip(
+                box.parent.lineage(most=4), seed.parent.lineage(most=4), strict=True
+            )
+        )
+        is_reply = box.classes[:1] == seed.classes[:1] != () and any(
+            known.get(above, 0) > 0 for above in box.parent.lineage(most=4)
+        )
+        if box.chrome is not seed.chrome or not (is_cousin or is_reply):
+            return -0.6
+    alike = likeness(survey, seed, box)
+    has_its_name = bool(seed.classes) and box.classes == seed.classes
+    return min(alike + 0.2 * has_its_name - _ALIKE, 0.3) * 3
+
+
+def _record_selectors(seed: Box) -> list[tuple[float, str]]:
+    assert seed.parent
+
+    def indifferent(name: str) -> float:
+        return 0
+
+    own = compounds(seed, indifferent, in_record=True)[:5]
+    own += [(2.7, tag_of(seed))] if all(name != tag_of(seed) for _, name in own) else []
+    hooks = [
+        name
+        for name in seed.element.attrs
+        if name.startswith("data-") and name.replace("-", "").isalnum()
+    ]
+    own += [(2.5, f"{tag_of(seed)}[{name}]") for name in hooks[:2]]
+    inner = sorted({c for b in seed.inside(30)[1:] for c in compounds(b, indifferent, True)[:1]})
+    own += [(cost + 3, f"{tag_of(seed)}:has({name})") for cost, name in inner[:4]]
+    if seed.tag == "tr":
+        own.append((3, f"tr:has(> :nth-child({max(len(seed.children), 1)}))"))
+    parents = selectors(seed.parent, None, indifferent)
+    named = [p for p in parents if ":nth-" not in p[1]][:4]
+    parents = [*named, *[p for p in parents if ":nth-" in p[1]][:2]]
+    found = [(cost + 0.8, name) for cost, name in own]
+    found += [(0.5 * (a + b), f"{parent} > {name}") for a, parent in parents for b, name in own]
+    return found
+
+
+def with_followers(boxes: list[Box]) -> list[Record]:
+    """`dt` is followed by its `dd`. The last `dd` is followed by nothing, so it heads no record."""
+    members, runs = set(boxes), dict[Box, list[Box]]()
+    for parent in {box.parent for box in boxes if box.parent}:
+        run: list[Box] = []
+        for child in parent.children:
+            if child in members:
+                run = runs[child] = []
+            elif len(run) < _MOST_FOLLOWERS:
+                run.append(child)
+    firsts = Counter(_first_said(runs[box]) for box in boxes)
+    usual, count = firsts.most_common(1)[0]
+    if usual is None or count < 0.6 * len(boxes) or _first_said(runs[boxes[-1]]) is None:
+        return [Record(box) for box in boxes]
+    most = max(len(runs[box]) for box in boxes[:-1] or boxes)
+    return [Record(box, tuple(runs[box][:most])) for box in boxes]
+
+
+def _first_said(run: list[Box]) -> str | None:
+    return next((box.tag for box in run if box.end > box.start), None)

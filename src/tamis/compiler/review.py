@@ -1,0 +1,337 @@
+"""A close look at a page that no variant passed at a glance.
+
+A new skeleton is a reason to check, not to recompile. If the vote upholds a variant's values, that
+variant adopts the page. Only if it upholds none is anything healed, and then as one more variant.
+"""
+
+from collections.abc import Mapping
+from copy import deepcopy
+from dataclasses import dataclass, replace
+
+from tamis.compiler import kinds
+from tamis.compiler.health import PROBATION, Trial
+from tamis.compiler.lend import overlay
+from tamis.compiler.list_vote import ListBallot
+from tamis.compiler.lists import guess_list, tables_of
+from tamis.compiler.meaning import meaning_of
+from tamis.compiler.naming import name_columns
+from tamis.compiler.nested import guess_rows
+from tamis.compiler.spots import Survey
+from tamis.compiler.structure import guess_record
+from tamis.compiler.study import study
+from tamis.compiler.variant import Change, Layout, Memory, Outcome, Sample, Variant, with_room
+from tamis.compiler.verify import is_positional
+from tamis.compiler.vote import Ballot, Verdict
+from tamis.extract.schema import Schema
+from tamis.extract.spec import Rule, Spec
+
+_CONTENDERS = 3
+
+
+@dataclass(frozen=True)
+class _Vote:
+    trial: Trial
+    root: str | None
+    verdicts: Mapping[str, Verdict]
+    is_related: bool
+    fits: bool
+
+    @property
+    def changed(self) -> set[str]:
+        return {name for name, verdict in self.verdicts.items() if verdict.changed}
+
+
+def review(
+    survey: Survey,
+    schema: Schema,
+    layouts: list[Layout],
+    lent: list[Layout],
+    asked: Spec | None = None,
+) -> Outcome:
+    """`lent` holds other schemas' teaching, and `asked` a model's verified rules."""
+    locator, before = survey.locator, deepcopy(layouts)
+    overlaid = [one for one in layouts if _takes_teaching(survey, one, lent, schema)]
+    for position, one in enumerate(lent[:_CONTENDERS]):
+        overlay(locator, one, lent[:position] + lent[position + 1 :], schema)
+    own_newest = max((at for one in layouts for at in one.variant.taught.values()), default=0)
+    fresh = [one for one in lent if max(one.variant.taught.values()) > own_newest]
+    trials = sorted(
+        (Trial(locator, one, schema) for one in layouts + fresh), key=_promise, reverse=True
+    )
+    samples = [sample for trial in trials[::-1] for sample in trial.layout.memory.samples]
+    votes = []
+    for trial in trials[:_CONTENDERS]:
+        votes.append(vote := _hold_vote(survey, trial, samples))
+        if vote.fits and not (vote.changed & trial.spec.fields.keys()):
+            is_new = not any(trial.layout is one for one in layouts)
+            is_changed = is_new or any(trial.layout is one for one in overlaid)
+            return _amended(survey, vote, layouts, asked, is_new, is_changed)
+    if vote_held := next((vote for vote in votes if vote.fits), None):
+        return _rebuilt(survey, vote_held, layouts, asked)
+    related = next((vote for vote in votes if vote.is_related), None)
+    if asked or not layouts:
+        outcome = _first(survey, schema, before, asked)
+        if related and outcome.used and layouts:
+            outcome.change, outcome.family = "healed", related.trial.layout.variant.family
+            outcome.used.variant.family = outcome.family
+        return outcome
+    family = related.trial.layout.variant.family if related else None
+    return Outcome(
+        "refused", before, is_stray=related is None and _is_stray(survey, schema), family=family
+    )
+
+
+def _takes_teaching(survey: Survey, layout: Layout, lent: list[Layout], schema: Schema) -> bool:
+    return bool(lent and Trial(survey.locator, layout, schema).looks) and overlay(
+        survey.locator, layout, lent, schema
+    )
+
+
+def _promise(trial: Trial) -> tuple[float, ...]:
+    memory, variant = trial.layout.memory, trial.layout.variant
+    traits = memory.traits
+    placed = sum(
+        n in traits and looks[0].path in traits[n].paths for n, looks in trial.looks.items()
+    )
+    likeness = placed + sum(map(trial.is_familiar, trial.looks)) + len(trial.looks)
+    return (
+        likeness,
+        trial.template in memory.templates,
+        len(variant.taught),
+        variant.is_users,
+        memory.uses,
+    )
+
+
+def _hold_vote(survey: Survey, trial: Trial, samples: list[Sample]) -> _Vote:
+    memory, variant, root = trial.layout.memory, trial.layout.variant, trial.spec.root
+    related = kinds.is_related(survey, trial, samples)
+    rules = trial.spec.fields
+    standing = {n: Verdict(rules.get(n), False, n in trial.looks, True) for n in trial.leaves}
+    if not memory.studied and trial.looks:
+        # Written by hand or imported: there is nothing yet to compare it with.
+        fits = trial.schema.is_list or (
+            variant.source == "manual" and not kinds.is_common_page(survey.locator.page.url)
+        )
+        return _Vote(
+            trial,
+            root,
+            standing,
+            related,
+            fits or kinds.is_of_the_kind(survey, trial, set(trial.looks), False),
+        )
+    if trial.schema.is_list:
+        return _vote_on_list(survey, trial, samples, related, standing)
+    verdicts = dict(standing)
+    for name in trial.leaves:
+        is_settled = trial.is_familiar(name) and memory.studied >= PROBATION
+        is_nested = name in trial.given and name not in rules
+        if not (is_settled or is_nested or name in variant.barred):
+            verdicts[name] = _vote_on_field(survey, trial, name, samples)
+    resolved = {
+        n
+        for n, v in verdicts.items()
+        if v.has_value and (related or v.evident or trial.is_familiar(n))
+    }
+    return _Vote(
+        trial, root, verdicts, related, kinds.is_of_the_kind(survey, trial, resolved, related)
+    )
+
+
+def _vote_on_field(survey: Survey, trial: Trial, name: str, samples: list[Sample]) -> Verdict:
+    field = trial.leaves[name]
+    if field.type == "object" and name not in trial.looks:
+        rule = _guess_rows(survey, name, trial.schema)
+        return Verdict(rule, True, True, True) if rule else Verdict(trial.spec.fields.get(name))
+    return Ballot(survey, trial, name, samples).decide()
+
+
+def _vote_on_list(
+    survey: Survey, trial: Trial, samples: list[Sample], related: bool, standing: dict[str, Verdict]
+) -> _Vote:
+    url = survey.locator.page.url
+    if not trial.rows and kinds.says_it_is_empty(survey, trial):
+        return _Vote(
+            trial,
+            trial.spec.root,
+            standing,
+            related,
+            related or (not kinds.is_common_page(url) and trial.template != "/"),
+        )
+    root, verdicts = ListBallot(survey, trial, samples).decide()
+    resolved = {name for name, verdict in verdicts.items() if verdict.has_value}
+    usual = trial.spec.fields.keys() & trial.leaves.keys()
+    wanted = kinds.specific(trial.leaves) & usual
+    has_most = 2 * len(resolved) > len(usual) and bool(resolved & wanted or not wanted)
+    if has_most or (trial.rows and root == trial.spec.root and resolved and related):
+        is_new_list = root != trial.spec.root and not related and not wanted
+        return _Vote(
+            trial, root, verdicts, related, not (is_new_list and kinds.is_common_page(url))
+        )
+    others = trial.layout.memory.other_lists
+    unknown = [
+        t
+        for t in tables_of(survey)
+        if t.group.selector not in others
+        and not t.group.records[0].box.chrome
+        and t.group.records[0].box.end - t.group.records[0].box.start > 1
+    ]
+    is_same_page = related and (
+        trial.template not in ("/*", "*")
+        or any(s.url and url and s.url.partition("?")[0] == url.partition("?")[0] for s in samples)
+    )
+    return _Vote(
+        trial, trial.spec.root, standing, related, not trial.rows and is_same_page and not unknown
+    )
+
+
+def _amended(
+    survey: Survey,
+    vote: _Vote,
+    layouts: list[Layout],
+    asked: Spec | None,
+    is_new: bool,
+    is_changed: bool,
+) -> Outcome:
+    """The variant's own rules stand; it may gain some for fields that had none."""
+    layout, schema = vote.trial.layout, vote.trial.schema
+    variant = layout.variant
+    gained = {name: rule for name in vote.changed if (rule := vote.verdicts[name].rule)}
+    if asked and asked.root == (variant.spec.root if schema.is_list else None):
+        gained |= {n: r for n, r in asked.fields.items() if n not in variant.spec.fields}
+        variant.source = variant.source if variant.is_users or not gained else "model"
+    variant.spec = replace(variant.spec, fields=variant.spec.fields | gained)
+    was_thin = not kinds.specific(vote.trial.leaves) & vote.trial.spec.fields.keys()
+    if (
+        gained
+        and was_thin
+        and not variant.taught
+        and vote.trial.template not in layout.memory.templates
+    ):
+        # It was made on a page of another kind, which had only what every page has.
+        layout.memory = Memory()
+    stored = (with_room(layouts, layout) or layouts) if is_new else layouts
+    return _concluded(
+        survey, schema, "compiled" if gained or is_changed else "adopted", stored, layout
+    )
+
+
+def _rebuilt(survey: Survey, vote: _Vote, layouts: list[Layout], asked: Spec | None) -> Outcome:
+    trial, schema = vote.trial, vote.trial.schema
+    old, memory = trial.layout.variant, trial.layout.memory
+    is_redesign = len(vote.changed) > 1 or not any(map(trial.is_familiar, trial.looks))
+    rules = {}
+    for name, verdict in vote.verdicts.items():
+        rule, previous = verdict.rule, old.spec.fields.get(name)
+        if rule and verdict.changed and previous and name not in trial.looks and not is_redesign:
+            # The old place is merely empty, so this may be the same layout's other way to say it.
+            spare = [r for r in (previous, *previous.fallbacks) if not is_positional(r)]
+            rule = replace(
+                rule,
+                fallbacks=(
+                    *rule.fallbacks,
+                    *(replace(r, fallbacks=(), confidence=None) for r in spare),
+                )[:5],
+            )
+        if rule and (
+            verdict.has_value or rule.label or rule.source or rule.column or not is_redesign
+        ):
+            rules[name] = rule
+    root = vote.root if schema.is_list or not (vote.changed and old.spec.root) else None
+    if asked and asked.root == root:
+        rules = asked.fields | rules
+    kept = {"source": old.spec.source, "path": old.spec.path} if root == old.spec.root else {}
+    spec = Spec(rules, root, **kept)  # type: ignore[arg-type]
+    is_own = any(trial.layout is one for one in layouts)
+    if (
+        is_own
+        and not old.taught
+        and not old.is_users
+        and memory.studied < PROBATION
+        and _is_same_layout(trial)
+    ):
+        # A second page has shown the first one's guess to be poor.
+        old.spec = spec
+        for name in vote.changed:
+            memory.traits.pop(name, None)
+        memory.samples = []
+        return _concluded(survey, schema, "compiled", layouts, trial.layout)
+    heals = vote.is_related and is_own
+    variant = Variant(
+        "memory" if vote.is_related else "structure",
+        spec,
+        taught=dict(old.taught),
+        barred=list(old.barred),
+        written=old.written,
+    )
+    variant.family = old.family if heals else variant.family
+    traits = {
+        name: replace(trait, places=[], paths=[], labels=[])
+        for name, trait in deepcopy(memory.traits).items()
+    }
+    layout = Layout(variant, Memory(traits, list(memory.templates) if heals else []))
+    outcome = _concluded(
+        survey,
+        schema,
+        "healed" if heals else "compiled",
+        with_room(layouts, layout) or layouts,
+        layout,
+    )
+    outcome.family = old.family if heals else None
+    return outcome
+
+
+def _is_same_layout(trial: Trial) -> bool:
+    traits = trial.layout.memory.traits
+    return not trial.missing and all(map(trial.is_familiar, trial.looks.keys() & traits.keys()))
+
+
+def _first(survey: Survey, schema: Schema, layouts: list[Layout], asked: Spec | None) -> Outcome:
+    spec = guess(survey, schema)
+    if asked:
+        shared = spec.fields if spec and spec.root == asked.root else {}
+        spec = replace(asked, fields=shared | asked.fields)
+    if spec is None:
+        return Outcome("refused", layouts, is_stray=_is_stray(survey, schema))
+    layout = Layout(Variant("model" if asked else "structure", spec, written=asked is not None))
+    trial = Trial(survey.locator, layout, schema)
+    resolved = {
+        n for n in trial.given if n in trial.looks or any(r.found[n].fault for r in trial.rows)
+    }
+    fits = (
+        kinds.may_be_a_list(trial)
+        if schema.is_list
+        else kinds.may_be_a_record(survey, trial.leaves, resolved)
+    )
+    if not fits and not asked:
+        return Outcome("refused", layouts, is_stray=_is_stray(survey, schema))
+    return _concluded(survey, schema, "compiled", with_room(layouts, layout) or layouts, layout)
+
+
+def _is_stray(survey: Survey, schema: Schema) -> bool:
+    is_hub = not schema.is_list and kinds.is_listing(survey)
+    return is_hub or kinds.is_common_page(survey.locator.page.url)
+
+
+def guess(survey: Survey, schema: Schema) -> Spec | None:
+    if schema.is_list:
+        return guess_list(survey, schema.leaves) if schema.fields else name_columns(survey)
+    guesses = guess_record(survey, schema.leaves)
+    rules = {name: replace(one.rule, confidence=one.confidence) for name, one in guesses.items()}
+    for name, field in schema.leaves.items():
+        if field.type == "object" and (rule := _guess_rows(survey, name, schema)):
+            rules[name] = rule
+    return Spec({name: rules[name] for name in schema.leaves if name in rules}) if rules else None
+
+
+def _guess_rows(survey: Survey, name: str, schema: Schema) -> Rule | None:
+    return guess_rows(survey, meaning_of(name, schema.leaves[name]))
+
+
+def _concluded(
+    survey: Survey, schema: Schema, change: Change, layouts: list[Layout], used: Layout
+) -> Outcome:
+    trial = Trial(survey.locator, used, schema)
+    study(survey, trial)
+    used.memory.uses += 1
+    return Outcome(change, layouts, used, trial.result())

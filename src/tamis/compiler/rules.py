@@ -1,0 +1,191 @@
+"""The rules that reach a spot, cheapest first. Meaning is cheap; position is dear."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from turbohtml import Element
+
+from tamis.compiler.outline import Box
+from tamis.compiler.selectors import POSITION, Affinity, compounds, selectors, tag_of
+from tamis.compiler.spots import Spot, Survey
+from tamis.extract.labels import cells_labelled, columns_of, heads_of
+from tamis.extract.locate import Scope
+from tamis.extract.spec import Rule
+from tamis.page.text import collapse
+
+Costed = tuple[float, Rule]
+_SOURCE_COSTS = {"jsonld": 0.5, "meta": 1.3, "json": 1.6, "script": 2.4, "url": 2.2}
+_KEPT = 5
+_TRIED = 30
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """One record of a list: an element, and any siblings after it that belong to it."""
+
+    box: Box
+    followers: tuple[Box, ...] = ()
+
+    @property
+    def parts(self) -> tuple[Box, ...]:
+        return self.box, *self.followers
+
+    def part_with(self, box: Box) -> tuple[int, Box]:
+        lineage = box.lineage()
+        return next(((n, p) for n, p in enumerate(self.parts) if p in lineage), (0, self.box))
+
+
+def scope_of(survey: Survey, record: Record | None) -> Scope:
+    return record.box.element if record else survey.locator.tree
+
+
+def rules_for(
+    survey: Survey, spot: Spot, affinity: Affinity, record: Record | None = None
+) -> list[Costed]:
+    if spot.box is None:
+        assert spot.rule
+        cost = _SOURCE_COSTS.get(spot.origin, 2.0) + 0.5 * spot.rank
+        return [(cost + 0.05 * (spot.rule.path or "").count(".") + (spot.count > 1), spot.rule)]
+    sibling, top = record.part_with(spot.box) if record else (0, None)
+    found = list(_by_label(survey, spot, affinity, top))
+    if spot.rule is None:
+        by_place = [*_by_column(spot, affinity, top), *_by_selector(survey, spot, affinity, top)]
+        found += [(c, replace(r, after=spot.after, before=spot.before)) for c, r in by_place]
+    if sibling:
+        found = [(cost, replace(rule, sibling=sibling)) for cost, rule in found]
+    return sorted(found, key=lambda costed: costed[0])
+
+
+def _by_selector(
+    survey: Survey, spot: Spot, affinity: Affinity, top: Box | None
+) -> Iterator[Costed]:
+    assert spot.box
+    boxes = [spot.box]
+    if spot.extract == "text":
+        boxes = spot.box.wrappers(top.parent if top else None) or boxes
+    position = POSITION / 2 if top else POSITION
+    options = [
+        (cost + 0.1 * n, selector, box)
+        for n, box in enumerate(boxes)
+        for cost, selector in selectors(box, top, affinity, position)
+    ]
+    if spot.name.startswith("data-") and spot.name.replace("-", "").isalnum():
+        options.append((1.4 - affinity(spot.name), f"[{spot.name}]", spot.box))
+    hidden = spot.box.hider is not None and spot.origin == "text"
+    extra = 1.2 * hidden + (0.0 if spot.extract in ("text", "node:0") else 0.4)
+    kept = 0
+    for cost, selector, box in sorted(options, key=lambda option: option[0])[:_TRIED]:
+        rule = Rule(selector, hidden=hidden, extract=spot.extract)
+        found = _select(survey, top.element if top else survey.locator.tree, rule)
+        if box.element not in found[:4]:
+            continue
+        index = found.index(box.element)
+        crowd = 0.0 if len(found) == 1 else 0.5 if len(found) < 4 else 0.9
+        yield cost + extra + crowd + (position + 0.6) * bool(index), replace(rule, index=index)
+        kept += not index
+        if kept == _KEPT:
+            return
+
+
+def _select(survey: Survey, scope: Scope, rule: Rule) -> list[Element]:
+    key = scope, rule.selector, rule.hidden or rule.extract.startswith("attr:")
+    if key not in survey.selections:
+        survey.selections[key] = survey.locator.elements(scope, rule)
+    return survey.selections[key]
+
+
+def _by_label(survey: Survey, spot: Spot, affinity: Affinity, top: Box | None) -> Iterator[Costed]:
+    assert spot.box
+    for cost, rule in _label_rules(survey, spot, affinity, top):
+        scope = top.element if top else survey.locator.tree
+        wanted = spot.text if spot.before is None else None
+        for index in range(4):
+            matches, count = survey.locator.matches(scope, replace(rule, index=index), False)
+            if matches and (wanted is None or collapse(matches[0].text) == wanted):
+                yield cost + 0.3 * (count > 1) + 1.5 * bool(index), replace(rule, index=index)
+                break
+            if count <= index + 1:
+                break
+
+
+def _label_rules(
+    survey: Survey, spot: Spot, affinity: Affinity, top: Box | None
+) -> Iterator[Costed]:
+    assert spot.box
+    atoms = survey.outline.atoms
+    if spot.label and spot.label_extract:
+        named = affinity(spot.label)
+        is_formal = spot.after or (spot.start and survey.starting[spot.start - 1][0].is_label)
+        cost = (0.6 if is_formal or named > 0 else 2.6) + 1.5 * any(
+            map(str.isdigit, spot.label[:3])
+        )
+        # A label that is all of the cell's text today may have more beside it tomorrow.
+        extract = "text" if spot.after and spot.extract == "text" else spot.label_extract
+        yield cost - named, Rule(label=spot.label, extract=extract, before=spot.before)
+        return
+    for back in (1, 2, 3) if spot.origin == "text" else (1,):
+        at = spot.start - back
+        if at < (top.start if top else 0) or len(atoms[at].text) > 40 or spot.after:
+            return
+        label = atoms[at].text.rstrip(" :：")
+        if not any(map(str.isalpha, label)) or ":" in label:
+            continue
+        is_formal = survey.starting[at][0].is_label
+        cost = (1.2 if is_formal else 3.0) + 2 * any(map(str.isdigit, label)) + 0.7 * (back - 1)
+        cost -= 2 * max(affinity(label), 0)
+        if spot.origin == "attribute":
+            yield cost, Rule(label=label, selector=tag_of(spot.box), extract=spot.extract)
+        elif back == 1:
+            yield cost, Rule(label=label)
+            yield cost + 0.1, Rule(label=label, extract="node")
+        else:
+            yield cost, Rule(label=label, extract=f"node:{back - 1}")
+            yield cost, Rule(label=label, extract=f"node:{back - 2}")
+
+
+def head_over(box: Box, row: Box | None) -> tuple[str, Box] | None:
+    """The head of the column that holds this box, and the box's cell."""
+    if row is None or row.tag != "tr" or box is row:
+        return None
+    cell, table = box.lineage(row)[-1], row.element.closest("table")
+    heads, cells = heads_of(table) if table else [], columns_of(row.element)
+    if len(heads) != len(cells) or cell.element not in cells:
+        return None
+    head = heads[cells.index(cell.element)]
+    is_first = heads.index(head) == cells.index(cell.element)
+    return (head, cell) if any(map(str.isalnum, head)) and is_first else None
+
+
+def _by_column(spot: Spot, affinity: Affinity, top: Box | None) -> Iterator[Costed]:
+    assert spot.box
+    if over := head_over(spot.box, top):
+        head, cell = over
+        if spot.box is cell or (spot.extract == "text" and cell in spot.box.wrappers()):
+            yield 0.0, Rule(column=head, extract=spot.extract)
+        else:
+            for cost, selector in compounds(spot.box, affinity, True)[:2]:
+                yield 0.4 * cost, Rule(selector, column=head, extract=spot.extract)
+
+
+def array_rules_for(
+    survey: Survey, spot: Spot, affinity: Affinity, record: Record | None = None
+) -> list[Costed]:
+    """Rules for an array that has this spot as a member, or as the text of all its members."""
+    if spot.box is None:
+        assert spot.rule
+        return [(_SOURCE_COSTS.get(spot.origin, 2.0) + 0.5 * spot.rank, spot.rule)]
+    sibling, top = record.part_with(spot.box) if record else (0, None)
+    found: list[Costed] = []
+    if spot.rule is None:
+        boxes = spot.box.wrappers(top) if spot.extract == "text" else [spot.box]
+        extract = "node" if spot.extract.startswith("node") else spot.extract
+        hidden = spot.box.hider is not None and spot.origin == "text"
+        for box in boxes:
+            costed = [c for c in selectors(box, top, affinity) if ":nth-" not in c[1][-16:]]
+            found += [(c, Rule(s, extract=extract, hidden=hidden)) for c, s in costed[:10]]
+    if spot.label and spot.label_extract:
+        scope = top.element if top else survey.locator.tree
+        cost = 0.8 - affinity(spot.label) + 0.5 * (len(cells_labelled(scope, spot.label)) > 1)
+        found.append((cost, Rule(label=spot.label)))
+        found.append((cost + 0.3, Rule(label=spot.label, selector=tag_of(spot.box))))
+    return [(cost, replace(rule, sibling=sibling)) for cost, rule in found]

@@ -1,0 +1,255 @@
+"""Every place on a page where a value could stand, each with what the page calls it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+from urllib.parse import unquote
+
+from turbohtml import Element, Node
+
+from tamis.compiler.outline import HEADINGS, Atom, Box, Outline, words_of
+from tamis.compiler.vocabulary import LABEL_WORDS, SITE_TYPES
+from tamis.extract.labels import COLONS, cell_after
+from tamis.extract.locate import Locator
+from tamis.extract.spec import Rule
+from tamis.extract.wording import fold
+from tamis.page.document import Page
+from tamis.page.embedded import JSON_SCRIPTS, texts_of, types_of
+from tamis.page.text import collapse
+
+_LONGEST_TEXT = 6000
+_LONGEST_LABEL = 48
+_MOST_PATHS = 3000
+_ATTRIBUTES = frozenset(
+    {"content", "href", "src", "title", "alt", "value", "datetime", "aria-label"}
+)
+_LABEL_TAGS = frozenset({"th", "dt", "b", "strong", "label", *HEADINGS[1:]})
+_INLINE_LABEL = re.compile(r"(?:^|(?<=[,;|·•] ))([^\W\d][^:：,;|·•]{0,38})[:：](?!//) ?(?=\S)")
+_TYPEWRITER = str.maketrans("‘’“”–—", "''\"\"--", " \u200b\u200e\u200f\xad")
+
+
+def key_of(text: str) -> str:
+    """Equal for texts that differ only as a person's typing of them might."""
+    return fold(collapse(text)).translate(_TYPEWRITER)
+
+
+@dataclass(slots=True, eq=False)
+class Spot:
+    text: str
+    box: Box | None = None
+    start: int = 0  # in atoms
+    end: int = 0
+    extract: str = "text"
+    rule: Rule | None = None  # for what no selector reaches
+    name: str = ""  # an attribute's name, or a key in embedded data
+    label: str = ""
+    label_extract: str = "text"  # what to take from the label's cell to get this text
+    after: str | None = None
+    before: str | None = None
+    is_label: bool = False
+    count: int = 1  # how many values stand at an embedded path
+    rank: int = 0  # of a JSON-LD item: 0 is what the page is about, 2 is the site itself
+
+    @property
+    def origin(self) -> str:
+        if self.rule and self.rule.source:
+            return self.rule.source
+        return "attribute" if self.extract.startswith("attr:") else "text"
+
+
+class Survey:
+    """All that the proposers know of one page."""
+
+    def __init__(self, page: Page | Locator) -> None:
+        self.locator = page if isinstance(page, Locator) else Locator(page)
+        self.outline = Outline(self.locator)
+        self.selections: dict[tuple[Any, ...], list[Element]] = {}
+        self.notes: dict[Any, Any] = {}  # what a proposer worked out, for the next to use
+
+    @cached_property
+    def texts(self) -> list[Spot]:
+        outline, spots = self.outline, dict[tuple[int, int], Spot]()
+        for at, atom in enumerate(outline.atoms):
+            is_whole = atom.box.end - atom.box.start == 1
+            extract = "text" if is_whole else f"node:{atom.nth}"
+            spots[at, at + 1] = Spot(atom.text, atom.box, at, at + 1, extract)
+        for box in reversed(outline.boxes.values()):
+            span = box.start, box.end
+            if box.end > box.start and span not in spots and outline.size(box) <= _LONGEST_TEXT:
+                spots[span] = Spot(outline.text(box), box, *span)
+        more = [spot for at in range(len(outline.atoms)) for spot in self._label(at, spots)]
+        return sorted([*spots.values(), *more], key=lambda spot: (spot.start, spot.end))
+
+    @cached_property
+    def attributes(self) -> list[Spot]:
+        return [spot for box in self.outline.boxes.values() for spot in attributes_of(box)]
+
+    @cached_property
+    def embedded(self) -> list[Spot]:
+        spots = [*self._linked_data(), *self._head(), *self._json()]
+        for key, values in self.locator.embedded.assignments().items():
+            rule = Rule(source="script", path=key)
+            spots.append(Spot(collapse(values[0]), rule=rule, name=key, count=len(set(values))))
+        return [spot for spot in spots if spot.text]
+
+    @cached_property
+    def spots(self) -> list[Spot]:
+        return self.texts + self.attributes + self.embedded
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return [key_of(spot.text) for spot in self.spots]
+
+    @cached_property
+    def starting(self) -> dict[int, list[Spot]]:
+        found: dict[int, list[Spot]] = {}
+        for spot in self.texts:
+            found.setdefault(spot.start, []).append(spot)
+        return found
+
+    def spots_in(self, box: Box) -> list[Spot]:
+        starts = range(box.start, min(box.end, box.start + 150))
+        texts = [s for at in starts for s in self.starting.get(at, ()) if s.end <= box.end]
+        return texts + [spot for inner in box.inside(150) for spot in attributes_of(inner)]
+
+    def _label(self, at: int, spots: dict[tuple[int, int], Spot]) -> Iterator[Spot]:
+        """If this atom is a label, tells the spots that it names; yields those that are new."""
+        atoms = self.outline.atoms
+        atom = atoms[at]
+        if len(atom.text) < 300 and (pairs := list(_INLINE_LABEL.finditer(atom.text))):
+            yield from _inline_values(spots[at, at + 1], pairs)
+            return
+        if not _is_label(atom, atoms[at + 1] if at + 1 < len(atoms) else None):
+            return
+        cell = cell_after(atom.node)
+        span = cell and self._span(cell.nodes)
+        if (
+            not cell
+            or not span
+            or self.outline.lengths[span[1]] - self.outline.lengths[span[0]] > _LONGEST_TEXT
+        ):
+            return
+        spots[at, at + 1].is_label = atom.text.endswith(COLONS) or atom.box.tag in ("th", "dt")
+        label, text = atom.text.rstrip(" :："), cell.text
+        if span in spots and spots[span].text == text:
+            spots[span].label = label
+        elif text:
+            box = self.outline.boxes.get(cell.holder)
+            yield Spot(text, box, *span, rule=Rule(label=label), label=label)
+        first = next((i for i in range(*span) if any(map(str.isalnum, atoms[i].text))), None)
+        if first is not None and not spots[first, first + 1].label:
+            spots[first, first + 1].label = label
+            spots[first, first + 1].label_extract = "node"
+
+    def _span(self, nodes: list[Node]) -> tuple[int, int] | None:
+        edges = []
+        for node in nodes:
+            if (box := self.outline.boxes.get(node)) and box.end > box.start:
+                edges += [box.start, box.end]
+            elif (at := self.outline.positions.get(node)) is not None:
+                edges += [at, at + 1]
+        return (edges[0], edges[-1]) if edges else None
+
+    def _linked_data(self) -> Iterator[Spot]:
+        embedded, seen = self.locator.embedded, set()
+        kinds = [types[0] for item in embedded.items if (types := types_of(item))]
+        has_subject = any(kind not in SITE_TYPES and kind != "Article" for kind in kinds)
+        for item in embedded.items[:40]:
+            for kind in types_of(item)[:1]:
+                rank = 2 if kind in SITE_TYPES else int(kind == "Article" and has_subject)
+                rank = max(rank, 2 if kinds.count(kind) > 3 else 0)
+                for path in _paths(item, embedded.resolved, 3):
+                    if (kind, path) not in seen and "." not in kind:
+                        seen.add((kind, path))
+                        rule = Rule(source="jsonld", path=f"{kind}.{path}")
+                        yield from self._at_path(rule, path, rank)
+
+    def _json(self) -> Iterator[Spot]:
+        for script in self.locator.tree.select(JSON_SCRIPTS)[:8]:
+            data, name = self.locator.embedded.json_of(script), script.attr("id") or ""
+            selector = f"script#{name}" if re.fullmatch(r"[A-Za-z_][A-Za-z_-]*", name) else None
+            for path, value in _paths(data, lambda value: value, 8).items():
+                if not isinstance(value, dict) and (texts := texts_of(value)):
+                    rule = Rule(source="json", selector=selector, path=path)
+                    yield Spot(collapse(texts[0]), rule=rule, name=path, count=len(texts))
+
+    def _at_path(self, rule: Rule, name: str, rank: int) -> Iterator[Spot]:
+        matches, count = self.locator.matches(None, rule, True)
+        if matches:
+            yield Spot(collapse(matches[0].text), rule=rule, name=name, count=count, rank=rank)
+
+    def _head(self) -> Iterator[Spot]:
+        tree = self.locator.tree
+        for tag in tree.select("meta[content]")[:300]:
+            text = collapse(tag.attr("content") or "")
+            if name := tag.attr("property") or tag.attr("name"):
+                yield Spot(text, rule=Rule(source="meta", path=name), name=name)
+        yield Spot(self.outline.title, rule=Rule(selector="title"), name="page title")
+        if link := tree.select_one('link[rel="canonical"][href]'):
+            rule = Rule(selector='link[rel="canonical"]', extract="attr:href")
+            yield Spot(link.attr("href") or "", rule=rule, extract="attr:href", name="url")
+        if url := self.locator.page.url:
+            yield Spot(unquote(url), rule=Rule(source="url"), name="page url")
+
+
+def attributes_of(box: Box) -> Iterator[Spot]:
+    for name, value in box.element.attrs.items():
+        if (name in _ATTRIBUTES or name.startswith("data-")) and isinstance(value, str):
+            if 0 < len(value) < 2000 and not value.startswith(("{", "data:", "javascript:")):
+                yield Spot(collapse(value), box, box.start, box.end, f"attr:{name}", name=name)
+        elif name == "class" and "rating" in " ".join(box.classes):
+            yield Spot(" ".join(box.classes), box, box.start, box.end, "attr:class", name=name)
+
+
+def _is_label(atom: Atom, following: Atom | None) -> bool:
+    text = atom.text
+    if len(text) > _LONGEST_LABEL or following is None or not any(map(str.isalpha, text)):
+        return False
+    if text.endswith(COLONS) or following.text.startswith(COLONS):
+        return True
+    if sum(map(str.isdigit, text)) > 3 or atom.box.end - atom.box.start > 2:
+        return False
+    for box in atom.box.wrappers():
+        if box.tag in _LABEL_TAGS or any(LABEL_WORDS & set(words_of(c)) for c in box.classes):
+            return True
+        if box.tag == "td" and box.parent and len(box.parent.children) in (2, 4) and box.nth % 2:
+            return True
+    return False
+
+
+def _inline_values(whole: Spot, pairs: list[re.Match[str]]) -> Iterator[Spot]:
+    """`Size: M | Colour: red`, all in one text node."""
+    text = whole.text
+    for pair, following in zip(pairs, [*pairs[1:], None], strict=True):
+        end = following.start() - 2 if following else len(text)
+        yield Spot(
+            text[pair.end() : end].strip(),
+            whole.box,
+            whole.start,
+            whole.end,
+            whole.extract,
+            label=pair[1].strip(),
+            label_extract="node" if pair.start() == 0 else "",
+            after=pair[0].strip(),
+            before=text[end : end + 2] if following else None,
+        )
+
+
+def _paths(data: Any, resolved: Any, deepest: int) -> dict[str, Any]:
+    """Each path through the keys, with the first value there. Arrays are stepped over."""
+    found: dict[str, Any] = {}
+    pending = [("", data, 0)]
+    for path, value, depth in pending:
+        members = value[:3] if isinstance(value, list) else [value]
+        for member in map(resolved, members):
+            if not isinstance(member, dict) or depth >= deepest or len(pending) > _MOST_PATHS:
+                continue
+            if depth and "itemListElement" in member:
+                pending.append((path, member["itemListElement"], depth + 1))
+            for key, inner in member.items():
+                if key and key[0] != "@" and "." not in key and not key.isdecimal():
+                    found.setdefault(step := f"{path}.{key}" if path else key, inner)
+                    pending.append((step, inner, depth + 1))
+    return found

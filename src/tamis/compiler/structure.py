@@ -1,0 +1,220 @@
+"""The structure proposer: from a field's name, hint and type alone to a rule, or to nothing."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from tamis.compiler.evidence import Candidate, Witness
+from tamis.compiler.examples import stale_prices
+from tamis.compiler.meaning import Meaning, meaning_of
+from tamis.compiler.rules import array_rules_for, rules_for
+from tamis.compiler.spots import Survey
+from tamis.compiler.verify import Case, Option, choose
+from tamis.extract.run import Found, run_alone
+from tamis.extract.schema import Field
+from tamis.extract.spec import Rule
+from tamis.extract.transforms import FOR_TYPE
+
+SURE_ENOUGH = 0.55
+_RIVALS = 6
+
+
+@dataclass(frozen=True, slots=True)
+class Guess:
+    rule: Rule
+    confidence: float
+    candidate: Candidate
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """One thing that the value might be, and the candidates that say so, best first."""
+
+    candidates: list[Candidate]
+    probability: float
+
+
+def guess_record(survey: Survey, leaves: dict[str, Field]) -> dict[str, Guess]:
+    witness, guesses = Witness.of(survey), {}
+    for name, field in leaves.items():
+        meaning = meaning_of(name, field)
+        if guess := settle(survey, meaning, witness.candidates(meaning)):
+            guesses[name] = guess
+    return {name: guess for name, guess in guesses.items() if not _is_taken(guess, guesses)}
+
+
+def _is_taken(guess: Guess, guesses: dict[str, Guess]) -> bool:
+    """A text is not two things, unless it is plainly both."""
+    mine = guess.candidate
+    return mine.score < 3 and any(
+        other.candidate.spot is mine.spot
+        and other.candidate.text == mine.text
+        and other.candidate.score > mine.score + 1
+        for other in guesses.values()
+    )
+
+
+def readings(candidates: list[Candidate]) -> list[Reading]:
+    """A softmax over the different values and "none of these", whose score is 0."""
+    groups: dict[str, list[Candidate]] = {}
+    for candidate in sorted(candidates, key=lambda one: -one.score):
+        groups.setdefault(candidate.key, []).append(candidate)
+    odds = {key: math.exp(min(group[0].score, 40)) for key, group in groups.items()}
+    total = 1 + sum(odds.values())
+    found = []
+    for key, group in list(groups.items())[:_RIVALS]:
+        # To say more or less of the same text is not to disagree.
+        alike = (other for other in list(groups)[:40] if other == key or _overlap(key, other))
+        found.append(Reading(group, sum(odds[other] for other in alike) / total))
+    return found
+
+
+def _overlap(key: str, other: str) -> bool:
+    short, long = sorted((key, other), key=len)
+    return len(short) >= 4 and short in long and not short.replace(".", "").isdigit()
+
+
+def settle(
+    survey: Survey, meaning: Meaning, candidates: list[Candidate], like: Rule | None = None
+) -> Guess | None:
+    """`like` is the rule that is being replaced, whose language still applies."""
+    if meaning.field.type == "object":
+        return None
+    usable = [c for c in candidates if c.score > -6 and _conforms(survey, meaning, c)]
+    for reading in readings(usable)[:1]:
+        best = reading.candidates[0]
+        # Several values with the right name are a choice, but any of them is no blunder.
+        confidence = max(reading.probability, min(0.6, _odds_alone(best.score - 3)))
+        if confidence >= SURE_ENOUGH and (rule := rule_for(survey, meaning, reading, like)):
+            return Guess(rule, round(min(confidence, 0.99), 2), best)
+    return None
+
+
+def _odds_alone(score: float) -> float:
+    return 1 / (1 + math.exp(-max(min(score, 40), -40)))
+
+
+def _conforms(survey: Survey, meaning: Meaning, candidate: Candidate) -> bool:
+    """An ambiguous date still is one: its rule is kept, and gives null with a warning."""
+    field = meaning.field
+    if field.type == "string" and not field.choices:
+        return True
+    spot = candidate.spot
+    found = read_as(survey, candidate.text, spot.rule or Rule(extract=spot.extract), field)
+    return found.value is not None or "ambiguous" in (found.fault or "")
+
+
+def read_as(survey: Survey, text: str, rule: Rule, field: Field) -> Found:
+    bare = Rule(
+        path="text",
+        language=rule.language or (None if rule.path else survey.locator.language or None),
+    )
+    return run_alone(survey.locator, {"text": text}, bare, replace(field, many=False))
+
+
+def cuts_of(candidate: Candidate, field: Field) -> dict[str, Any]:
+    fit, change = candidate.fit, dict[str, Any]()
+    if candidate.change is not None:
+        return candidate.change
+    if fit.after:
+        change["after"] = fit.after
+    if fit.find and field.type == "string":
+        change["transform"] = (fit.find,)
+    return change
+
+
+def rule_for(survey: Survey, meaning: Meaning, reading: Reading, like: Rule | None) -> Rule | None:
+    field, best = meaning.field, reading.candidates[0]
+    if field.many:
+        rule = _array_rule(survey, meaning, reading)
+    else:
+        as_text = replace(field, type="string", choices=(), bounds=None)
+        backers = [
+            c for c in reading.candidates[:6] if c is best or c.score > max(best.score - 5, -1)
+        ]
+        chosen = []
+        for text in dict.fromkeys(candidate.text for candidate in backers):
+            options = [
+                o for c in backers if c.text == text for o in _options(survey, meaning, c, best)
+            ]
+            if rule := choose(options, [Case(survey, as_text, text)]):
+                cost = min(option.cost for option in options)
+                chosen.append((cost, rule))
+        chosen.sort(key=lambda one: one[0])
+        chain = [replace(r, fallbacks=()) for _, rule in chosen for r in (rule, *rule.fallbacks)]
+        spares = (r for r in chain[1:] if not r.index and ":nth-" not in (r.selector or ""))
+        rule = replace(chain[0], fallbacks=tuple(spares)[:2]) if chain else None
+    return typed(rule, field, like.language if like else None) if rule else None
+
+
+def typed(rule: Rule, field: Field, language: str | None = None) -> Rule:
+    """The rule, with the transform for this field's type in place of any other type's."""
+    kept = [name for name in rule.transform if name not in FOR_TYPE.values()]
+    is_link = field.type == "string" and rule.extract in ("attr:href", "attr:src", "attr:data-src")
+    if field.type in FOR_TYPE:
+        kept.append(FOR_TYPE[field.type])
+    elif is_link and not (rule.after or rule.before or rule.split or kept):
+        kept.append("absoluteUrl")
+    fallbacks = tuple(typed(fallback, field, language) for fallback in rule.fallbacks)
+    language = rule.language or (None if rule.source else language)
+    return replace(rule, transform=tuple(kept), fallbacks=fallbacks, language=language)
+
+
+def _options(
+    survey: Survey, meaning: Meaning, candidate: Candidate, best: Candidate
+) -> Iterator[Option]:
+    change = cuts_of(candidate, meaning.field)
+    lag = 0.3 * (best.score - candidate.score) - 2 * stale_prices(meaning, candidate.spot)
+    for cost, rule in rules_for(survey, candidate.spot, meaning.affinity):
+        yield Option(cost + lag + 0.3 * bool(change), replace(rule, **change), True)
+
+
+def _array_rule(survey: Survey, meaning: Meaning, reading: Reading) -> Rule | None:
+    best, field = (
+        reading.candidates[0],
+        replace(meaning.field, type="string", choices=(), bounds=None),
+    )
+    worth: dict[Rule, float] = {}
+    for candidate in reading.candidates[:4]:
+        for spot in _members(survey, candidate):
+            for cost, rule in array_rules_for(survey, spot, meaning.affinity):
+                rule = replace(
+                    rule, after=None if rule.label else spot.after or candidate.fit.after
+                )
+                found = run_alone(survey.locator, survey.locator.tree, rule, field)
+                values = found.value or []
+                if len(values) == 1 and (mark := _separator(meaning, found.matches[0].text)):
+                    rule = replace(rule, split=mark)
+                if values and _stays_near(survey, candidate, found):
+                    lag = 0.5 * (best.score - candidate.score)
+                    worth[rule] = 0.8 * min(math.log2(len(values)), 3) - cost - lag
+    return max(worth, key=worth.__getitem__, default=None)
+
+
+def _members(survey: Survey, candidate: Candidate) -> list[Any]:
+    """The spot, and if it holds a list, that list's first item."""
+    spot = candidate.spot
+    if spot.box is None or spot.origin != "text":
+        return [spot]
+    starts = range(spot.start, min(spot.start + 3, spot.end))
+    inner = [s for at in starts for s in survey.starting[at] if s.end <= spot.end and s.box]
+    items = [s for s in inner if s.box and any(b.tag == "li" for b in s.box.wrappers())]
+    return [spot, *(items or [s for s in inner if s is not spot and s.extract == "text"])[:2]]
+
+
+def _stays_near(survey: Survey, candidate: Candidate, found: Found) -> bool:
+    """`li` is a cheap way to many values, most of them from the menu."""
+    box = candidate.spot.box
+    if box is None or found.rule.label:
+        return True
+    around = box.lineage(most=4 if "." in (found.rule.selector or "") else 2)[-1]
+    boxes = [survey.outline.boxes.get(m.element) for m in found.matches if m.element]
+    return all(b and around.start <= b.start and b.end <= around.end for b in boxes)
+
+
+def _separator(meaning: Meaning, text: str) -> str | None:
+    if meaning.kind in ("lines", "prose"):
+        return "\n" if "\n" in text.strip() else None
+    is_listable = meaning.kind not in ("link", "image", "money", "date")
+    return next((mark for mark in (",", ";", "|", "·") if mark in text and is_listable), None)

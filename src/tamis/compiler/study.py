@@ -1,0 +1,156 @@
+"""Writes a page into a variant's memory: each field's place, label, shape and neighbourhood."""
+
+from tamis.compiler.evidence import Candidate, Witness
+from tamis.compiler.health import Trial
+from tamis.compiler.lists import tables_of
+from tamis.compiler.meaning import meaning_of
+from tamis.compiler.outline import Box
+from tamis.compiler.selectors import selectors
+from tamis.compiler.spots import Spot, Survey, key_of
+from tamis.compiler.variant import Trait, keep
+from tamis.extract.run import Found
+from tamis.extract.skeleton import digest, path_of
+
+_REACH = (-3, -2, -1, 1, 2, 3)
+_MOST_NEIGHBOURS = 40
+_MOST_RIVALS = 10
+
+
+def study(survey: Survey, trial: Trial) -> None:
+    memory, is_personal = trial.layout.memory, survey.locator.page.source.personal
+    keep(memory.templates, trial.template, 24)
+    memory.studied += 1
+    for name in trial.given:
+        trait = memory.traits.setdefault(name, Trait())
+        if name in trial.looks and name not in trial.missing:
+            _study_value(survey, trial, name, trait, is_personal)
+        else:
+            trait.missing += 1
+    if trial.missing or not trial.rows:
+        keep(memory.gaps, trial.gap)
+    if trial.schema.is_list and trial.rows:
+        _study_list(survey, trial)
+    if trial.looks and not is_personal:
+        memory.remember(trial.sample)
+
+
+def _study_value(survey: Survey, trial: Trial, name: str, trait: Trait, is_personal: bool) -> None:
+    for look in trial.looks[name]:
+        keep(trait.places, look.place)
+        keep(trait.paths, look.path, 16)
+        keep(trait.labels, look.label, 8)
+        keep(trait.shapes, look.shape)
+    filled = len(trial.given[name]) / len(trial.rows)
+    trait.filled = min(trait.filled, filled) if trait.seen else filled
+    trait.seen += 1
+    found = trial.given[name][0][0]
+    spot = shown_spot(survey, found)
+    if spot and spot.box:
+        trait.tag, trait.names = spot.box.tag, names_around(spot.box)
+        trait.formal = has_formal_label(survey, spot)
+    if trial.schema.is_list or found.rows:
+        return
+    first = str(found.value[0] if isinstance(found.value, list) else found.value)
+    trait.echoed = Witness.of(survey).echo(first) > 0.3 and (trait.echoed or trait.seen == 1)
+    if spot and spot.box:
+        near = neighbours(survey, spot)
+        for mark in (
+            [m for m in near if trait.formal and m.startswith("-1 ")] if is_personal else near
+        ):
+            trait.around[mark] = trait.around.get(mark, 0) + 1
+        commonest = sorted(trait.around.items(), key=lambda item: -item[1])[:_MOST_NEIGHBOURS]
+        trait.around = dict(commonest)
+    values = found.value if isinstance(found.value, list) else [found.value]
+    texts = [*map(str, values), *(match.text for match in found.matches)]
+    note_rivals(survey, name, trial, trait, {key_of(text) for text in texts})
+
+
+def note_rivals(survey: Survey, name: str, trial: Trial, trait: Trait, own: set[str]) -> None:
+    """What stood on a page and was not the value is not the value when the value is gone."""
+    candidates = Witness.of(survey).candidates(meaning_of(name, trial.leaves[name]))
+    others = [
+        c
+        for c in sorted(candidates, key=lambda c: -c.score)
+        if c.score > -4
+        and not any(key_of(c.text) in key or key in key_of(c.text) or c.key in key for key in own)
+    ]
+    for rival in others[:_MOST_RIVALS]:
+        keep(trait.rivals, rival_place(rival), 60)
+        if not survey.locator.page.source.personal:
+            keep(trait.rivals, digest(key_of(rival.spot.text)), 60)
+
+
+def rival_place(candidate: Candidate) -> int:
+    spot = candidate.spot
+    where = path_of(spot.box.element) if spot.box else spot.origin
+    return digest(f"{where} {spot.name} {spot.label}")
+
+
+def _study_list(survey: Survey, trial: Trial) -> None:
+    memory, first = trial.layout.memory, trial.rows[0].scope
+    box = None if isinstance(first, dict) else survey.outline.boxes.get(first)
+    if box is None or box.parent is None:
+        return
+    homes = selectors(box.parent, None, lambda name: 0)
+    unique = (s for cost, s in homes[:8] if cost < 2.6 and len(survey.locator.tree.select(s)) == 1)
+    memory.home = next(unique, memory.home)
+    if memory.studied <= 2:
+        scopes = {row.scope for row in trial.rows}
+        for table in tables_of(survey):
+            if not any(record.box.element in scopes for record in table.group.records):
+                keep(memory.other_lists, table.group.selector, 12)
+
+
+def spot_of(survey: Survey, found: Found) -> Spot:
+    """Where a rule's value stands, as the proposers see the page."""
+    raw, rule = found.raw or "", found.rule
+    box = survey.outline.boxes.get(found.element) if found.element else None
+    if box is None:
+        same = (
+            s
+            for s in survey.embedded
+            if s.rule
+            and (s.rule.source, s.rule.path, s.rule.selector)
+            == (rule.source, rule.path, rule.selector)
+        )
+        return next(same, None) or Spot(raw, rule=rule, name=rule.path or "")
+    if rule.extract.startswith("attr:"):
+        return Spot(raw, box, box.start, box.end, rule.extract, name=rule.extract[5:])
+    inside = (s for at in range(box.start, box.end)[:300] for s in survey.starting[at])
+    return next((s for s in inside if s.text == raw), None) or Spot(raw, box, box.start, box.end)
+
+
+def shown_spot(survey: Survey, found: Found) -> Spot | None:
+    """For an embedded value, where the page also prints it: the data may not outlive a redesign."""
+    if found.rows:
+        return None
+    spot = spot_of(survey, found)
+    if spot.box is None:
+        shown = [s for s in survey.texts if s.text == spot.text and s.box and not s.box.chrome]
+        return shown[0] if shown else spot
+    return spot
+
+
+def has_formal_label(survey: Survey, spot: Spot) -> bool:
+    if spot.after:
+        return True
+    return bool(spot.label and spot.start and survey.starting[spot.start - 1][0].is_label)
+
+
+def names_around(box: Box) -> list[str]:
+    return [name for above in box.lineage(most=3) for name in above.names[:4]]
+
+
+def neighbours(survey: Survey, spot: Spot) -> list[str]:
+    atoms, marks = survey.outline.atoms, []
+    for step in _REACH:
+        at = spot.start + step if step < 0 else spot.end + step - 1
+        if step == -1 and spot.after:
+            marks.append(f"-1 {digest(label_key(spot.label))}")
+        elif 0 <= at < len(atoms):
+            marks.append(f"{step} {digest(label_key(atoms[at].text))}")
+    return marks
+
+
+def label_key(text: str) -> str:
+    return text[:60].rstrip(" :").lower()

@@ -1,0 +1,233 @@
+"""Turns examples into variants. Examples outrank guesses, and newer examples outrank older ones."""
+
+import time
+from dataclasses import replace
+from functools import cached_property
+
+from tamis.compiler.examples import learn, serves
+from tamis.compiler.health import Trial
+from tamis.compiler.list_examples import learn_list, learn_rows
+from tamis.compiler.matching import nearest_text
+from tamis.compiler.meaning import meaning_of
+from tamis.compiler.review import guess
+from tamis.compiler.spots import Survey
+from tamis.compiler.study import note_rivals, study
+from tamis.compiler.variant import MOST_VARIANTS, Layout, Lesson, Taught, Trait, Variant
+from tamis.compiler.verify import Case
+from tamis.extract.schema import Schema
+from tamis.extract.spec import Rule, Spec
+from tamis.page.document import Page
+
+
+class _Page:
+    def __init__(self, lesson: Lesson) -> None:
+        self.lesson = lesson
+
+    @cached_property
+    def survey(self) -> Survey:
+        return Survey(Page(self.lesson.source))
+
+    @cached_property
+    def marks(self) -> set[str]:
+        boxes = self.survey.outline.boxes.values()
+        return {
+            f"{box.parent.tag} {box.signature}" for box in boxes if box.parent and not box.chrome
+        }
+
+    def says(self, name: str) -> bool:
+        return any(name in row for row in self.lesson.rows)
+
+    def shows(self, name: str) -> bool:
+        return any(row.get(name) not in (None, "", []) for row in self.lesson.rows)
+
+
+def teach(schema: Schema, lessons: list[Lesson], layouts: list[Layout]) -> Taught:
+    """New lessons come first, then the older ones, the latest first."""
+    pages = [_Page(lesson) for lesson in _merged(lessons)]
+    new = [page for page in pages if page.lesson.is_new]
+    made, warnings, learnt = list[Layout](), list[str](), False
+    for group in _by_layout(schema, pages):
+        if not any(page.lesson.is_new and page.lesson.rows for page in group) and (
+            made or any(p.lesson.rows for p in new)
+        ):
+            continue
+        fresh = [page for page in group if page.lesson.is_new]
+        outdated = [one for one in layouts if any(_answers(one, page, schema) for page in fresh)]
+        layout = _layout_for(schema, group, outdated, warnings) if fresh else None
+        if layout:
+            learnt = True
+            made.append(layout)
+            layouts = [one for one in layouts if not any(one is other for other in outdated)]
+    # At the limit, what was guessed goes before what was taught.
+    others = sorted(layouts, key=lambda one: (not one.variant.is_users, -one.memory.uses))
+    kept = [page.lesson for page in pages if page.lesson.rows and not page.lesson.source.personal]
+    return Taught((made + others)[:MOST_VARIANTS], kept, list(dict.fromkeys(warnings)), learnt)
+
+
+def _merged(lessons: list[Lesson]) -> list[Lesson]:
+    """A page taught again says anew what it says, and keeps the rest if it is unchanged."""
+    merged: list[Lesson] = []
+    for lesson in lessons:
+        same = next((m for m in merged if m.source.body == lesson.source.body), None)
+        if same is None:
+            merged.append(lesson)
+        elif len(same.rows) == len(lesson.rows) == 1 and not _is_other_record(same, lesson):
+            same.rows = [lesson.rows[0] | same.rows[0]]
+        elif same.is_new == lesson.is_new:
+            same.rows += lesson.rows
+    return merged
+
+
+def _is_other_record(lesson: Lesson, other: Lesson) -> bool:
+    shared = lesson.rows[0].keys() & other.rows[0].keys()
+    return len(shared) > 1 and all(lesson.rows[0][name] != other.rows[0][name] for name in shared)
+
+
+def _by_layout(schema: Schema, pages: list[_Page]) -> list[list[_Page]]:
+    groups: list[list[_Page]] = []
+    for page in sorted(pages, key=lambda page: not page.lesson.rows):
+        home = next((group for group in groups if _share_layout(schema, group[0], page)), None)
+        if home is None:
+            groups.append([page])
+        else:
+            home.append(page)
+    return groups
+
+
+def _share_layout(schema: Schema, first: _Page, page: _Page) -> bool:
+    if len(first.marks & page.marks) >= 0.6 * len(first.marks | page.marks):
+        return True
+    spec = _learn(schema, [first], [])
+    if spec is None:
+        return False
+    return _answers(Layout(Variant("examples", spec)), page, schema)
+
+
+def _answers(layout: Layout, page: _Page, schema: Schema) -> bool:
+    """Whether the page is of this variant's layout, be its values right or wrong."""
+    trial = Trial(page.survey.locator, layout, schema)
+    traits = layout.memory.traits
+    lacked = {name for name in trial.given if page.says(name) and not page.shows(name)}
+    placed = [
+        n
+        for n, looks in trial.looks.items()
+        if not traits.get(n) or not traits[n].paths or looks[0].path in traits[n].paths
+    ]
+    return bool(placed) and 2 * len(placed) > len(trial.given.keys() - lacked) - bool(traits)
+
+
+def _learn(schema: Schema, pages: list[_Page], samples: list[_Page]) -> Spec | None:
+    if schema.is_list:
+        return learn_list(schema.leaves, [(page.survey, page.lesson.rows) for page in pages])
+    rules: dict[str, Rule] = {}
+    for name, wanted in schema.leaves.items():
+        saying = [page for page in pages if page.says(name)]
+        if wanted.type == "object":
+            rule = learn_rows(wanted, [(page.survey, page.lesson.rows[0][name]) for page in saying])
+        else:
+            cases = [Case(page.survey, wanted, page.lesson.rows[0][name]) for page in saying]
+            others = [Case(page.survey, wanted, None) for page in samples]
+            rule = learn(meaning_of(name, wanted), cases, others)
+            for page, case in zip(saying, cases, strict=True):
+                if rule and not page.lesson.is_new and not serves(rule, case):
+                    del page.lesson.rows[0][name]  # a newer example contradicts it
+        if rule:
+            rules[name] = rule
+    return Spec(rules) if rules else None
+
+
+def _layout_for(
+    schema: Schema, group: list[_Page], outdated: list[Layout], warnings: list[str]
+) -> Layout | None:
+    shown = [page for page in group if page.lesson.rows]
+    if not shown:
+        spec = guess(group[0].survey, schema)
+        return (
+            _studied(Layout(Variant("structure", spec)), group, schema)
+            if spec and not outdated
+            else None
+        )
+    spec = _learn(schema, shown, [page for page in group if not page.lesson.rows])
+    fresh = [page for page in shown if page.lesson.is_new]
+    unmet = [name for name in schema.leaves if _warn(schema, spec, fresh, name, warnings)]
+    if (
+        spec is None
+        and outdated
+        and not any(page.shows(n) for page in fresh for n in schema.leaves)
+    ):
+        spec = replace(outdated[0].variant.spec, fields={})
+    if spec is None or (
+        unmet and all(n in unmet for n in schema.leaves if any(p.shows(n) for p in fresh))
+    ):
+        return None
+    now = time.time()
+    variant = Variant("examples", spec, barred=[name for name in unmet if name not in spec.fields])
+    variant.taught = dict.fromkeys(spec.fields, now)
+    for old in outdated:
+        _inherit(variant, old.variant, schema, shown)
+    layout = _studied(Layout(variant), group, schema)
+    layout.memory.uses = sum(old.memory.uses for old in outdated)
+    return layout if variant.spec.fields else None
+
+
+def _inherit(variant: Variant, old: Variant, schema: Schema, pages: list[_Page]) -> None:
+    """The examples say nothing of these fields, so their rules stay."""
+    for name, rule in old.spec.fields.items():
+        if name in variant.spec.fields:
+            if name in old.taught and not any(p.lesson.is_new and p.says(name) for p in pages):
+                variant.taught[name] = old.taught[name]
+            continue
+        if name in variant.barred and name not in old.taught:
+            continue
+        spec = replace(variant.spec, fields=variant.spec.fields | {name: rule})
+        trials = [
+            Trial(p.survey.locator, Layout(replace(variant, spec=spec)), schema) for p in pages
+        ]
+        denied = [
+            t for t, p in zip(trials, pages, strict=True) if p.says(name) and not p.shows(name)
+        ]
+        if not any(name in trial.looks for trial in denied):
+            variant.spec, variant.written = spec, variant.written or old.written
+            variant.taught |= {name: old.taught[name]} if name in old.taught else {}
+            variant.barred = [barred for barred in variant.barred if barred != name]
+
+
+def _studied(layout: Layout, pages: list[_Page], schema: Schema) -> Layout:
+    for page in pages[:8][::-1]:
+        trial = Trial(page.survey.locator, layout, schema)
+        if trial.looks:
+            study(page.survey, trial)
+        for name in schema.leaves:
+            if page.says(name) and not page.shows(name):
+                trait = layout.memory.traits.setdefault(name, Trait(missing=1))
+                if not schema.is_list and schema.leaves[name].type != "object":
+                    note_rivals(page.survey, name, trial, trait, set())
+    return layout
+
+
+def _warn(
+    schema: Schema, spec: Spec | None, pages: list[_Page], name: str, warnings: list[str]
+) -> bool:
+    """Whether no page gave this field the value that its example claims."""
+    wanted, met = schema.leaves[name], []
+    for page in (page for page in pages if page.shows(name)):
+        value = next(row[name] for row in page.lesson.rows if row.get(name) not in (None, "", []))
+        rule = spec.fields.get(name) if spec else None
+        is_checked = rule and not schema.is_list and wanted.type != "object"
+        met.append(
+            serves(rule, Case(page.survey, wanted, value))
+            if rule and is_checked
+            else rule is not None
+        )
+        if not met[-1]:
+            first = value[0] if isinstance(value, list) else value
+            nearest = nearest_text(page.survey, first)
+            where = page.lesson.source.url or "the page"
+            if nearest == str(first):
+                warnings.append(
+                    f"{name}: {str(first)[:80]!r} on {where} contradicts another example."
+                )
+            else:
+                advice = f" The nearest text is {nearest[:200]!r}." if nearest else ""
+                warnings.append(f"{name}: {str(first)[:120]!r} is not on {where}.{advice}")
+    return bool(met) and not any(met)

@@ -1,0 +1,149 @@
+"""A variant is the rules for one layout. Its memory is what it has seen, and is never exported."""
+
+import secrets
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeVar
+
+from tamis.contract.extractors import Origin
+from tamis.extract.schema import Schema
+from tamis.extract.spec import Spec
+from tamis.page.source import Source
+
+T = TypeVar("T")
+Change = Literal["adopted", "compiled", "healed", "refused"]
+MOST_VARIANTS = 8
+MOST_SAMPLES = 8
+
+
+def new_id() -> str:
+    return secrets.token_hex(8)
+
+
+@dataclass
+class Variant:
+    source: Origin
+    spec: Spec
+    id: str = field(default_factory=new_id)
+    family: str = field(default_factory=new_id)  # shared with those healed from it
+    taught: dict[str, float] = field(default_factory=dict)  # when a user settled each field
+    barred: list[str] = field(default_factory=list)  # fields that are not to be guessed
+    written: bool = False  # its selectors came from outside, and may be slow
+
+    @property
+    def is_users(self) -> bool:
+        return self.source in ("examples", "manual")
+
+
+@dataclass
+class Trait:
+    """What one field looks like. Texts are kept only as hashes."""
+
+    places: list[int] = field(default_factory=list)
+    paths: list[int] = field(default_factory=list)
+    labels: list[int] = field(default_factory=list)
+    shapes: list[str] = field(default_factory=list)
+    seen: int = 0  # pages studied that had it
+    missing: int = 0  # and that did not
+    filled: float = 1  # the share of a list's records that have it
+    tag: str = ""
+    names: list[str] = field(default_factory=list)
+    formal: bool = False  # it has a label that is marked up as one
+    echoed: bool = False  # the page's title repeats it
+    around: dict[str, int] = field(default_factory=dict)  # how often each text stood near it
+    rivals: list[int] = field(default_factory=list)  # places and texts that were not the value
+
+    @property
+    def is_optional(self) -> bool:
+        return self.missing >= 2 and 4 * self.missing >= self.seen
+
+
+@dataclass
+class Sample:
+    url: str | None
+    rows: list[dict[str, Any]]
+
+
+@dataclass
+class Memory:
+    traits: dict[str, Trait] = field(default_factory=dict)
+    templates: list[str] = field(default_factory=list)
+    gaps: list[int] = field(default_factory=list)  # skeletons known to lack some fields
+    samples: list[Sample] = field(default_factory=list)
+    home: str | None = None  # CSS for what holds a list's records
+    other_lists: list[str] = field(default_factory=list)
+    studied: int = 0
+    uses: int = 0
+    lent: str = ""  # the state of the site's other extractors when their teaching was last taken
+
+    def remember(self, sample: Sample) -> bool:
+        """Whether that was news."""
+        if sample in self.samples:
+            return False
+        kept = [old for old in self.samples if old.url != sample.url or old.url is None]
+        self.samples = [*kept, sample][-MOST_SAMPLES:]
+        return True
+
+
+@dataclass
+class Layout:
+    variant: Variant
+    memory: Memory = field(default_factory=Memory)
+
+
+@dataclass(frozen=True)
+class Lender:
+    schema: Schema
+    layouts: list[Layout]
+
+
+@dataclass
+class Lesson:
+    """A page, and the right values of some of its records. With none, it is only a sample."""
+
+    source: Source
+    rows: list[dict[str, Any]]
+    is_new: bool = True
+
+
+@dataclass
+class Taught:
+    layouts: list[Layout]
+    lessons: list[Lesson]  # those that still hold
+    warnings: list[str] = field(default_factory=list)
+    learnt: bool = False
+
+
+@dataclass
+class Result:
+    data: Any
+    provenance: Any
+    unresolved: list[str]
+    warnings: list[str] = field(default_factory=list)
+    sample: Sample | None = None
+
+
+@dataclass
+class Outcome:
+    change: Change
+    layouts: list[Layout]
+    used: Layout | None = None  # not among `layouts` if there was no room for it
+    result: Result | None = None
+    is_stray: bool = False  # a refused page that is plainly of another kind
+    family: str | None = None  # whose heal this is, or would be
+
+
+def keep(known: list[T], new: T, most: int = 48) -> None:
+    if new not in known:
+        known.append(new)
+        del known[:-most]
+
+
+def with_room(layouts: list[Layout], new: Layout) -> list[Layout] | None:
+    """The least used guess makes way. None if every place is taken by a user's work."""
+    if len(layouts) < MOST_VARIANTS:
+        return [*layouts, new]
+    guessed = [layout for layout in layouts if not layout.variant.is_users]
+    if not guessed:
+        return None
+    idlest = min(guessed, key=lambda layout: layout.memory.uses)
+    return [*(layout for layout in layouts if layout is not idlest), new]

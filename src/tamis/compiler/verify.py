@@ -1,0 +1,157 @@
+"""The only way from a proposed rule to a stored one.
+
+ground      run on the page, the rule gives the value claimed for it
+conform     that value fits the caller's schema (the interpreter gives no other)
+generalise  it works on the other pages or records, and when a row is added to this one
+choose      meaning before position; one rule that serves every page before several
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from turbohtml import Element
+
+from tamis.compiler.matching import Wanted
+from tamis.compiler.rules import Record, scope_of
+from tamis.compiler.spots import Survey, key_of
+from tamis.extract.run import Found, run_alone
+from tamis.extract.schema import Field
+from tamis.extract.shape import are_akin, shape_of
+from tamis.extract.spec import Rule
+
+_MOST_OPTIONS = 48
+_MOST_FALLBACKS = 2
+_WRONG = float("inf")
+
+
+@dataclass(frozen=True, slots=True)
+class Option:
+    cost: float
+    rule: Rule
+    # There is a reason besides luck for it to give the value, so it may serve as a fallback.
+    reasoned: bool = False
+
+
+class Case:
+    """A page or a record, and the value claimed for it. None claims that it has none."""
+
+    def __init__(self, survey: Survey, field: Field, value: Any, record: Record | None = None):
+        self.survey, self.field, self.record = survey, field, record
+        values = value if isinstance(value, list) else [value]
+        self.wanted = [Wanted(v, field, survey.locator) for v in values if v not in (None, "")]
+
+    def run(self, rule: Rule) -> Found:
+        return run_alone(self.survey.locator, scope_of(self.survey, self.record), rule, self.field)
+
+    def error(self, rule: Rule) -> float | None:
+        """How far the rule's value is from the claim: None if it gives nothing."""
+        got = self.run(rule).value
+        if got is None:
+            return None
+        if not self.wanted:
+            return _WRONG
+        if not self.field.many:
+            distance = self.wanted[0].distance(got)
+            return _WRONG if distance is None else distance
+        keys = {key_of(value) for value in got if isinstance(value, str)}
+        hits = sum(
+            one.key in keys or any(one.distance(value) is not None for value in got[:40])
+            for one in self.wanted
+        )
+        recall, precision = hits / len(self.wanted), min(hits / len(got), 1)
+        if recall < 0.6:
+            return _WRONG
+        # A person may well type only the first few.
+        return 12 * (1 - recall) + 3 * (1 - precision) + (precision < 1)
+
+
+def choose(
+    options: Sequence[Option], cases: Sequence[Case], samples: Sequence[Case] = ()
+) -> Rule | None:
+    """A rule, with fallbacks, that is wrong in no case. `samples` have no known values."""
+    cheapest: dict[Rule, Option] = {}
+    for option in sorted(options, key=lambda option: option.cost):
+        if len(cheapest) < _MOST_OPTIONS * max(1, min(len(cases), 3)):
+            cheapest.setdefault(option.rule, option)
+    errors = {rule: [case.error(rule) for case in cases] for rule in cheapest}
+    costs: dict[Rule, float] = {}
+    for rule, option in cheapest.items():
+        right = [error for error in errors[rule] if error is not None and error != _WRONG]
+        if right:
+            shown = cases[errors[rule].index(right[0])]
+            drift = (
+                max(0.0, sum(right) / len(right) - min(right)) if not shown.field.many else right[0]
+            )
+            costs[rule] = option.cost + drift + _fragility(rule, shown, samples)
+    chain = _cover(costs, errors, cases)
+    if not chain:
+        return None
+    for rule in sorted(costs, key=costs.__getitem__):
+        is_spare = (
+            cheapest[rule].reasoned and _WRONG not in errors[rule] and not is_positional(rule)
+        )
+        is_new = all(_means(rule) != _means(other) for other in chain)
+        if (
+            is_spare
+            and is_new
+            and len(chain) <= _MOST_FALLBACKS
+            and costs[rule] < costs[chain[0]] + 4
+        ):
+            chain.append(rule)
+    return replace(chain[0], fallbacks=tuple(chain[1:]))
+
+
+def _cover(
+    costs: dict[Rule, float], errors: dict[Rule, list[float | None]], cases: Sequence[Case]
+) -> list[Rule]:
+    """Each rule in turn answers some of the cases that are left, and is silent on the rest."""
+    left, chain = set(range(len(cases))), list[Rule]()
+    while True:
+        worth = {}
+        for rule, cost in costs.items():
+            given = [errors[rule][at] for at in left if errors[rule][at] is not None]
+            if given and _WRONG not in given:
+                worth[rule] = 3.5 * len(given) - cost
+        if not worth:
+            return chain
+        chain.append(best := max(worth, key=worth.__getitem__))
+        left = {at for at in left if errors[best][at] is None}
+
+
+def _fragility(rule: Rule, shown: Case, samples: Sequence[Case]) -> float:
+    found = shown.run(rule)
+    cost = 1.5 * (is_positional(rule) and not shown.record and _shifts(rule, shown, found))
+    if not samples:
+        return cost
+    others = [sample.run(rule) for sample in samples]
+    given = [other for other in others if other.value is not None]
+    shape = shape_of(str(found.value)) if not shown.field.many else None
+    odd = sum(bool(shape) and not are_akin(shape or "", shape_of(str(o.value))) for o in given)
+    is_template = len(given) == len(others) and all(o.value == found.value for o in given)
+    return cost + (3 * (len(others) - len(given)) + 5 * odd) / len(others) + 1.5 * is_template
+
+
+def _shifts(rule: Rule, case: Case, found: Found) -> bool:
+    """Whether one more row above the value makes the rule give something else."""
+    row = found.element.closest("tr, li, dd") if found.element else None
+    if row is None:
+        return False
+    added = Element(row.tag)
+    added.set_inner_html(row.inner_html)
+    for element in added.select(":not(:has(*))") or [added]:
+        element.set_text("added")
+    row.insert_before(added)
+    try:
+        return bool(case.run(rule).value != found.value)
+    finally:
+        added.extract()
+
+
+def is_positional(rule: Rule) -> bool:
+    return bool(rule.index) or ":nth-" in (rule.selector or "") or " + " in (rule.selector or "")
+
+
+def _means(rule: Rule) -> str:
+    """Rules of one means break together."""
+    return rule.source or ("label" if rule.label or rule.column else rule.extract[:4])

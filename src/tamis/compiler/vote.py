@@ -1,0 +1,273 @@
+"""The memory proposer for one record. The old rule, its fallbacks, remembered values, the
+remembered neighbourhood and a fresh guess all vote on where each field now stands."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from tamis.compiler.evidence import Candidate, Witness, score_of
+from tamis.compiler.examples import learn
+from tamis.compiler.health import PROBATION, Trial, has_its_label, look_of
+from tamis.compiler.matching import Wanted
+from tamis.compiler.meaning import meaning_of
+from tamis.compiler.spots import Spot, Survey, key_of
+from tamis.compiler.structure import read_as, settle
+from tamis.compiler.study import has_formal_label, names_around, neighbours, rival_place, spot_of
+from tamis.compiler.variant import Sample, Trait
+from tamis.compiler.verify import Case, is_positional
+from tamis.extract.run import Found, run_alone
+from tamis.extract.schema import Field
+from tamis.extract.shape import are_akin, shape_of
+from tamis.extract.skeleton import digest
+from tamis.extract.spec import Rule
+from tamis.extract.transforms import FOR_TYPE
+
+_NEIGHBOUR_VOTES = {"-1": 3.5, "1": 2.0, "-2": 0.8, "2": 0.8, "-3": 0.5, "3": 0.5}
+_PLAIN = Field("text")
+_NEVER_ALIKE = ("title", "code", "gtin", "prose", "phone", "address", "site", "link", "lines")
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    rule: Rule | None  # None: no rule can be trusted here
+    changed: bool = False
+    has_value: bool = False
+    evident: bool = False  # the page itself names the value, whatever memory says
+
+
+class Ballot:
+    """The vote on one field."""
+
+    def __init__(self, survey: Survey, trial: Trial, name: str, samples: list[Sample]) -> None:
+        self.survey, self.trial, self.name = survey, trial, name
+        self.field = trial.leaves[name]
+        self.meaning = meaning_of(name, self.field)
+        self.witness = Witness.of(survey)
+        self.rule = trial.spec.fields.get(name)
+        self.trait = trial.layout.memory.traits.get(name, Trait())
+        self.is_taught = name in trial.layout.variant.taught
+        values = trial.given.get(name)
+        self.found = values[0][0] if values else None
+        url = survey.locator.page.url
+        known = [(s.url == url and url is not None, s.rows[0].get(name)) for s in samples if s.rows]
+        self.remembered = next((value for is_here, value in known[::-1] if is_here), None)
+        self.elsewhere = [
+            _first(v) for is_here, v in known if not is_here and v is not None and url
+        ]
+
+    def decide(self) -> Verdict:
+        rule, found = self.rule, self.found
+        standing = Verdict(
+            rule, False, found is not None, found is not None and _speaks(found.rule)
+        )
+        if self.field.type == "object" or (rule and not self.trait.seen and found):
+            return standing
+        if self.field.many and self.remembered:
+            if found and found.value == self.remembered:
+                return standing
+            case = Case(self.survey, self.field, self.remembered)
+            if not (found and self._is_in_place) and (new := learn(self.meaning, [case])):
+                return Verdict(new, True, True, True)
+        candidates, incumbent = self._candidates()
+        best = max(candidates, key=lambda candidate: candidate.score, default=None)
+        if incumbent and best:
+            held = max(c.score for c in candidates if c.key == incumbent.key)
+            if best.score < held + 1 and held > -0.5:
+                is_evident = standing.evident or score_of(incumbent.features) > 0
+                return replace(standing, evident=is_evident)
+        guess = settle(self.survey, self.meaning, candidates, rule)
+        # On a page that is otherwise as ever, a field is more likely absent than moved.
+        if guess and not (
+            rule and not found and self._is_same_layout and guess.candidate.score < 2
+        ):
+            is_sure = self.is_taught and rule is not None
+            new = replace(guess.rule, confidence=None if is_sure else guess.confidence)
+            return Verdict(new, True, True, score_of(guess.candidate.features) > 0)
+        return Verdict(None, True) if found else standing
+
+    @cached_property
+    def _is_same_layout(self) -> bool:
+        traits, looks = self.trial.layout.memory.traits, self.trial.looks
+        shown = [n for n in looks if n in traits and not self.trial.given[n][0][0].rule.source]
+        return bool(shown) and all(looks[name][0].path in traits[name].paths for name in shown)
+
+    @cached_property
+    def _is_in_place(self) -> bool:
+        return self.trial.looks[self.name][0].path in self.trait.paths
+
+    def _candidates(self) -> tuple[list[Candidate], Candidate | None]:
+        by_spot = {c.spot: replace(c) for c in self.witness.candidates(self.meaning)}
+
+        def candidate_at(spot: Spot) -> Candidate:
+            if spot not in by_spot:
+                new = self.witness.consider(self.meaning, spot, anyway=True)
+                assert new
+                by_spot[spot] = new
+            return by_spot[spot]
+
+        near = {spot: votes for spot in self.survey.texts if (votes := self._neighbourhood(spot))}
+        for spot in [spot for spot, votes in near.items() if votes >= 1.4][:300]:
+            candidate_at(spot)
+        for candidate in by_spot.values():
+            self._cut_as_before(candidate)
+        recalled = self._recall(candidate_at)
+        backing = self._old_rules(candidate_at)
+        for candidate in by_spot.values():
+            candidate.key = self._key(candidate)
+        backed: dict[str, float] = {}
+        for candidate, votes in backing:
+            backed[candidate.key] = backed.get(candidate.key, 0) + votes
+        for spot, candidate in by_spot.items():
+            votes = near.get(spot, 0) + backed.get(candidate.key, 0) + self._likeness(candidate)
+            votes += (6 if len(candidate.key) > 6 else 5) * (candidate in recalled)
+            candidate.score = self._own_score(candidate) + votes
+        return list(by_spot.values()), backing[0][0] if backing and self.found else None
+
+    def _own_score(self, candidate: Candidate) -> float:
+        features = candidate.features
+        if self.is_taught and self._shape(candidate) in self.trait.shapes:
+            features = features | {"misfit": 0}
+        score = score_of(features)
+        # A user's name for a field need not be the page's.
+        return 0.6 * score if self.is_taught and self.trait.seen and score > 0 else score
+
+    def _key(self, candidate: Candidate) -> str:
+        if self.field.type != "string":
+            spot = candidate.spot
+            read = read_as(
+                self.survey, candidate.text, spot.rule or self.rule or Rule(), self.field
+            )
+            return key_of(candidate.text) if read.value is None else str(read.value)
+        is_money = self.meaning.kind.endswith("money")
+        return (is_money and self.witness.amount(candidate.text)) or key_of(candidate.text).strip(
+            ":"
+        )
+
+    def _cut_as_before(self, candidate: Candidate) -> None:
+        rule = self.rule
+        if rule is None or self.field.many or not self.is_taught:
+            return
+        change = cuts_in(rule)
+        text = apply_cuts(self.survey, candidate.spot.text, change)
+        if text and (text != candidate.spot.text or shape_of(text) in self.trait.shapes):
+            candidate.text, candidate.change = text, change
+
+    def _recall(self, candidate_at: Any) -> set[Candidate]:
+        if self.remembered is None or self.field.many:
+            return set()
+        survey, recalled = self.survey, set()
+        wanted = Wanted(self.remembered, self.field, survey.locator)
+        for spot, cuts in wanted.sightings(survey.spots, survey.keys)[:40]:
+            cost, change = cuts[0]
+            change = cuts_in(replace(Rule(), **change))
+            if cost < 1.7 and (text := apply_cuts(survey, spot.text, change)):
+                candidate = candidate_at(spot)
+                candidate.text, candidate.change = text, change
+                candidate.features = candidate.features | {"fragment": 2 * cost}
+                recalled.add(candidate)
+        return recalled
+
+    def _old_rules(self, candidate_at: Any) -> list[tuple[Candidate, float]]:
+        """The one that gave the value comes first."""
+        if self.rule is None or self.found is None:
+            return []
+        row, backing = self.trial.rows[0], list[tuple[Candidate, float]]()
+        for rule in (self.rule, *self.rule.fallbacks):
+            found = run_alone(self.survey.locator, row.scope, rule, self.field)
+            if found.value is None:
+                continue
+            candidate = candidate_at(spot_of(self.survey, found))
+            if self.field.type == "string":
+                candidate.text, candidate.change = _first(found.value), cuts_in(rule)
+            votes = self._standing(found, candidate.spot)
+            backing.append(
+                (candidate, votes if rule is self.rule else min(votes, 3 if backing else 6))
+            )
+        return backing
+
+    def _standing(self, found: Found, spot: Spot) -> float:
+        """How much an old rule's word is worth here."""
+        look, trait = look_of(found, self.trial.rows[0], False), self.trait
+        if _speaks(found.rule):
+            return 8 if self.is_taught or self.trial.layout.memory.studied >= PROBATION else 6
+        if not has_its_label(trait, look) and (trait.formal or has_formal_label(self.survey, spot)):
+            return 0 if is_positional(found.rule) or not trait.formal else 3
+        if look.place in trait.places:
+            return 10 if self.is_taught else 5
+        if look.path in trait.paths:
+            return (
+                (8 if self.is_taught else 4.5)
+                - 2 * is_positional(found.rule)
+                - 2 * (found.count > 1)
+            )
+        return 1.5 if is_positional(found.rule) else 3
+
+    def _neighbourhood(self, spot: Spot) -> float:
+        trait = self.trait
+        if not trait.seen or spot.box is None or spot.end - spot.start > 40:
+            return 0
+        votes = 0.0
+        if self.found or not self._is_same_layout or trait.formal:
+            for mark in neighbours(self.survey, spot) if trait.around else ():
+                if count := trait.around.get(mark):
+                    step = mark.partition(" ")[0]
+                    sure = 1.5 if trait.formal and step == "-1" else 0.8 if trait.seen == 1 else 1
+                    votes += _NEIGHBOUR_VOTES[step] * sure * min(count / trait.seen + 0.15, 1)
+        if trait.names and spot.box.names and trait.names[0] in spot.box.names:
+            votes += 1 + len(set(trait.names) & set(names_around(spot.box))) / len(trait.names)
+        return votes
+
+    def _shape(self, candidate: Candidate) -> str:
+        return shape_of(candidate.text) if self.field.type == "string" else ""
+
+    def _likeness(self, candidate: Candidate) -> float:
+        trait, spot, votes = self.trait, candidate.spot, 0.0
+        if trait.rivals:
+            was_rival = rival_place(candidate) in trait.rivals and not self._is_own_path(spot)
+            votes -= 6 * was_rival + 3 * (digest(key_of(spot.text)) in trait.rivals)
+        if not trait.seen:
+            return votes
+        if (shape := self._shape(candidate)) and not (
+            self.field.many and spot.end - spot.start > 1
+        ):
+            is_akin = any(are_akin(shape, known) for known in trait.shapes)
+            votes += 1 if shape in trait.shapes else -0.5 if is_akin else -4.5
+        if trait.echoed:
+            votes += 2 if self.witness.echo(candidate.text) > 0.3 else -2 * (trait.seen > 1)
+        if any(
+            mark.endswith(f" {digest(spot.text[:60].rstrip(' :').lower())}")
+            for mark in trait.around
+        ):
+            votes -= 3
+        if self.elsewhere and all(key_of(str(v)) == key_of(candidate.text) for v in self.elsewhere):
+            votes -= 4.5 * (self.meaning.kind in _NEVER_ALIKE)
+        return votes + 0.5 * bool(spot.box and spot.box.tag == trait.tag)
+
+    def _is_own_path(self, spot: Spot) -> bool:
+        return bool(
+            self.found and spot.box and spot.box.element == self.found.element and self._is_in_place
+        )
+
+
+def _speaks(rule: Rule) -> bool:
+    """It finds its value by a name, so that a redesign cannot leave it on something else."""
+    return bool(rule.label or rule.column or rule.source or "itemprop" in (rule.selector or ""))
+
+
+def _first(value: Any) -> Any:
+    return value[0] if isinstance(value, list) else value
+
+
+def cuts_in(rule: Rule) -> dict[str, Any]:
+    finds = tuple(name for name in rule.transform if name not in FOR_TYPE.values())
+    change = {"after": rule.after, "before": rule.before, "part": rule.part, "transform": finds}
+    change["split"] = rule.split if rule.part is not None else None
+    return {name: value for name, value in change.items() if value not in (None, ())}
+
+
+def apply_cuts(survey: Survey, text: str, change: dict[str, Any]) -> str | None:
+    if not change:
+        return text
+    rule = Rule(path="text", **change)
+    value: str | None = run_alone(survey.locator, {"text": text}, rule, _PLAIN).value
+    return value

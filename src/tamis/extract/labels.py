@@ -1,0 +1,194 @@
+"""Finds a value by its label: the text after it, the cell beside it, or the cell under it."""
+
+import re
+from dataclasses import dataclass
+
+from turbohtml import Element, Node, Text
+
+from tamis.page.text import BLOCK_TAGS, collapse, is_hidden, is_out_of_sight, text_of, visible_text
+
+COLONS = (":", "：")
+_TRIMMED = " :：*•·|-–—.#?\u200e\u200f"
+_CELLS = ("td", "th")
+_BOLD = ("b", "strong", "label")
+_ROWS = ("tr", "li", "dd", "body")  # a label's value never stands outside these
+_HOLDERS = ".//text()[contains(., $word)]/.."
+_HOLDERS_IN_ANY_CASE = ".//text()[contains(., $a) or contains(., $b) or contains(., $c)]/.."
+_MOST_HOLDERS = 300
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    """What stands by a label. `lead` is what the label's own text node says after it."""
+
+    nodes: list[Node]
+    holder: Element
+    lead: str = ""
+
+    @property
+    def text(self) -> str:
+        rest = text_of(self.nodes)
+        glue = "" if rest[:1] in ",.;)" else " "
+        return f"{self.lead}{glue}{rest}".lstrip(" :：\u200e\u200f").strip()
+
+    @property
+    def elements(self) -> list[Element]:
+        return [node for node in self.nodes if isinstance(node, Element)]
+
+    def texts(self) -> list[tuple[str, Element]]:
+        """Each text node that says something, with its element."""
+        found = [(self.lead, self.holder)] if self.lead else []
+        pending = self.nodes[::-1]
+        while pending and len(found) < 50:
+            node = pending.pop()
+            if isinstance(node, Text):
+                if node.data.strip(_TRIMMED + "\n\r\t\xa0,") and isinstance(node.parent, Element):
+                    found.append((collapse(node.data), node.parent))
+            elif isinstance(node, Element) and not is_hidden(node):
+                pending += reversed(node.children)
+        return found
+
+
+def plain_label(text: str) -> str:
+    return collapse(text).strip(_TRIMMED).casefold()
+
+
+def cells_labelled(scope: Node, label: str) -> list[Cell]:
+    """In the page's order, but those in sight first."""
+    wanted, word = plain_label(label), max(label.strip(_TRIMMED).split() or [label], key=len)
+    cells = _cells(scope.xpath(_HOLDERS, word=word), wanted)
+    if not cells:
+        cases = {"a": word.lower(), "b": word.upper(), "c": word.capitalize()}
+        cells = _cells(scope.xpath(_HOLDERS_IN_ANY_CASE, **cases), wanted)  # type: ignore[arg-type]
+    return sorted(cells, key=lambda cell: is_out_of_sight(cell.holder)) if cells[1:] else cells
+
+
+def _cells(holders: object, wanted: str) -> list[Cell]:
+    cells = []
+    for holder in holders[:_MOST_HOLDERS] if isinstance(holders, list) else ():
+        if not isinstance(holder, Element) or holder.tag in ("script", "style", "title", "option"):
+            continue
+        for node in holder.children:
+            if not isinstance(node, Text):
+                continue
+            head, *rest = re.split("[:：]", node.data, maxsplit=1)
+            if plain_label(head) != wanted:
+                continue
+            if lead := collapse("".join(rest)):
+                cells.append(Cell(_line(node.next_sibling), holder, lead))
+            elif cell := cell_after(node):
+                cells.append(cell)
+    return cells
+
+
+def cell_after(label: Node) -> Cell | None:
+    node = label
+    while isinstance(parent := node.parent, Element):
+        if isinstance(node, Element) and node.tag in _CELLS:
+            return _in_table(node, parent)
+        following = _next_said(node)
+        if isinstance(following, Element) and following.tag == "dd":
+            return Cell(_run_of(following), following)
+        if isinstance(following, Element) and following.tag in BLOCK_TAGS:
+            is_label = following.tag == "dt" or _is_label(following)
+            return None if is_label else Cell([following], following)
+        if following is not None:
+            nodes = _line(following)
+            said = [n for n in nodes if visible_text(n).strip(_TRIMMED)]
+            alone = said[0] if len(said) == 1 and isinstance(said[0], Element) else parent
+            return Cell(nodes, alone) if nodes else None
+        if parent.tag in _ROWS or _has_blank_value(node):
+            return None
+        node = parent
+    return None
+
+
+def _next_said(node: Node) -> Node | None:
+    for sibling in node.next_siblings:
+        is_shown = isinstance(sibling, Element) and not is_hidden(sibling)
+        if isinstance(sibling, Element) and sibling.tag == "dd":
+            return sibling
+        if (is_shown or isinstance(sibling, Text)) and collapse(sibling.text).strip(_TRIMMED):
+            return sibling
+    return None
+
+
+def _has_blank_value(node: Node) -> bool:
+    """`<p><b>Colour</b><span></span></p>`: the next paragraph is not the colour."""
+    if not isinstance(node, Element):
+        return False
+    holders = ("span", "div", "p", node.tag)
+    return any(isinstance(n, Element) and n.tag in holders for n in node.next_siblings)
+
+
+def _is_label(element: Element) -> bool:
+    first = next(iter(element.stripped_strings), "")
+    return first.endswith(COLONS) and element.tag not in ("ul", "ol", "table")
+
+
+def _line(start: Node | None) -> list[Node]:
+    """The nodes from here to the end of the line, or to the next label."""
+    nodes: list[Node] = []
+    while start is not None and len(nodes) < 200:
+        if isinstance(start, Element):
+            is_next_label = (
+                start.tag in _BOLD and visible_text(start.next_sibling or start)[:1] == ":"
+            )
+            if start.tag in BLOCK_TAGS or _is_label(start) or is_next_label:
+                break
+        elif isinstance(start, Text) and start.data.rstrip().endswith(COLONS):
+            break
+        nodes.append(start)
+        start = start.next_sibling
+    return nodes
+
+
+def _run_of(first: Element) -> list[Node]:
+    run: list[Node] = [first]
+    for sibling in first.next_siblings:
+        if isinstance(sibling, Element):
+            if sibling.tag != first.tag:
+                break
+            run.append(sibling)
+    return run
+
+
+def _in_table(cell: Element, row: Element) -> Cell | None:
+    cells = cells_of(row)
+    at = cells.index(cell)
+    is_head = len(cells) == 1 or all(other.tag == "th" for other in cells)
+    if is_head or (isinstance(row.parent, Element) and row.parent.tag == "thead"):
+        under = next((n for n in row.next_siblings if isinstance(n, Element)), None)
+        if under is None and (table := row.closest("table")) and row.closest("thead"):
+            under = table.select_one(":scope > tbody > tr")
+        below = cells_of(under) if under else []
+        if len(below) == len(cells):
+            return Cell([below[at]], below[at])
+    rest = cells[at + 1 :]
+    # Spacers, and a colon in a cell of its own, are passed over.
+    value = next((c for c in rest if visible_text(c).strip(_TRIMMED)), rest[0] if rest else None)
+    if value is None or (value.tag == "th" and len(rest) > 1) or _is_label(value):
+        return None
+    return Cell([value], value)
+
+
+def cells_of(row: Element) -> list[Element]:
+    return [n for n in row.children if isinstance(n, Element) and n.tag in _CELLS]
+
+
+def columns_of(row: Element) -> list[Element]:
+    """A row's cells, each as often as it spans columns."""
+    spans = ((cell, cell.attr("colspan") or "") for cell in cells_of(row))
+    return [cell for cell, span in spans for _ in range(int(span[:2]) if span.isdecimal() else 1)]
+
+
+def heads_of(table: Element) -> list[str]:
+    """The text over each column; none if the table has no row of heads."""
+    rows = table.select(":scope > thead > tr")[-1:]
+    if not rows and (first := table.select_one(":scope > tbody > tr")):
+        cells = cells_of(first)
+        bold = [
+            c for c in cells if c.tag == "th" or c.select_one("b, strong") or not c.text.strip()
+        ]
+        rows = [first] if len(bold) == len(cells) else []
+    return [visible_text(cell) for row in rows for cell in columns_of(row)]

@@ -1,0 +1,196 @@
+"""The first half of a rule: where on the page it points, and the text that stands there."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+from urllib.parse import unquote
+
+from turbohtml import Document, Element
+
+from tamis.extract.labels import Cell, cells_labelled, columns_of, heads_of, plain_label
+from tamis.extract.spec import Rule
+from tamis.page.document import Page
+from tamis.page.embedded import JSON_SCRIPTS, Embedded, item_value, texts_of
+from tamis.page.text import collapse, is_out_of_sight, own_texts, visible_text
+
+Scope = Any  # a document, an element, or a piece of embedded JSON
+_ITEMS = ("li", "dd", "p", "a", "span")
+
+
+@dataclass(slots=True)
+class Match:
+    text: str
+    element: Element | None = None
+
+
+class Locator:
+    """One page, and what the rules that run on it can share."""
+
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self.tree = page.tree
+        self.embedded = Embedded(self.tree)
+        self._heads: dict[Element, dict[str, int]] = {}
+        self._cells: dict[tuple[Any, str], list[Cell]] = {}
+
+    @cached_property
+    def language(self) -> str:
+        return (self.page.language or "").lower().replace("_", "-")
+
+    def matches(self, scope: Scope, rule: Rule, many: bool) -> tuple[list[Match], int]:
+        """All the matches if `many`, or else the one at the rule's index; and their count."""
+        if rule.source or rule.path:
+            found = self._embedded(scope, rule)
+            return found if many else _at(found, rule.index), len(found)
+        if not isinstance(scope, Element | Document):
+            return [], 0
+        if rule.label:
+            cells = self._labelled(scope, rule)
+            found = [m for cell in _at(cells, rule.index) for m in _in_cell(cell, rule, many)]
+            return found if many else found[:1], len(found) if many else len(cells)
+        elements = self.elements(scope, rule)
+        chosen = elements if many else _at(elements, rule.index)
+        return [m for element in chosen for m in _read(element, rule, many)], len(elements)
+
+    def records(self, scope: Scope, rule: Rule) -> list[Scope]:
+        if rule.source or rule.path:
+            return [value for value in self._values(scope, rule) if isinstance(value, dict)]
+        if not isinstance(scope, Element | Document):
+            return []
+        if rule.label:
+            cells = _at(self._labelled(scope, rule), rule.index)
+            return [element for cell in cells for element in _inside(cell, rule.selector)]
+        return list(self.elements(scope, rule)) if rule.selector else [scope]
+
+    def elements(self, scope: Element | Document, rule: Rule) -> list[Element]:
+        start: Element | Document | None = scope
+        if isinstance(scope, Element) and rule.sibling:
+            start = sibling_of(scope, rule.sibling)
+        if isinstance(start, Element) and rule.column:
+            start = self._under(start, rule.column)
+        if start is None:
+            return []
+        if rule.selector in (None, ":scope"):
+            return [start] if isinstance(start, Element) else []
+        assert rule.selector
+        found = start.select(rule.selector)
+        if not found and isinstance(start, Element) and start.matches(rule.selector):
+            return [start]
+        if rule.hidden or rule.extract.startswith("attr:"):
+            return found
+        return [element for element in found if not is_out_of_sight(element)]
+
+    def _under(self, row: Element, column: str) -> Element | None:
+        table = row.closest("table")
+        if table is None:
+            return None
+        if table not in self._heads:
+            heads = reversed(list(enumerate(heads_of(table))))
+            self._heads[table] = {plain_label(head): at for at, head in heads}
+        at, cells = self._heads[table].get(plain_label(column)), columns_of(row)
+        # A row that has fewer cells than heads cannot say which it lacks.
+        if at is None or len(cells) <= max(self._heads[table].values()):
+            return None
+        return None if at and cells[at] == cells[at - 1] else cells[at]
+
+    def _labelled(self, scope: Element | Document, rule: Rule) -> list[Cell]:
+        assert rule.label
+        start = sibling_of(scope, rule.sibling) if isinstance(scope, Element) else scope
+        if start is None:
+            return []
+        key = start, rule.label
+        if key not in self._cells:
+            self._cells[key] = cells_labelled(start, rule.label)
+        cells = self._cells[key]
+        return [c for c in cells if c.holder.closest(rule.within)] if rule.within else cells
+
+    def _values(self, scope: Scope, rule: Rule) -> list[Any]:
+        path = rule.path or ""
+        if rule.source == "jsonld":
+            return self.embedded.linked(path)
+        if rule.source == "json":
+            for script in self.tree.select(rule.selector or JSON_SCRIPTS):
+                if values := self.embedded.follow(self.embedded.json_of(script), path):
+                    return values
+            return []
+        if rule.source == "script":
+            return list(self.embedded.assigned(path))
+        return self.embedded.follow(scope, path) if isinstance(scope, dict) else []
+
+    def _embedded(self, scope: Scope, rule: Rule) -> list[Match]:
+        if rule.source == "url":
+            return [Match(unquote(self.page.url))] if self.page.url else []
+        if rule.source == "meta":
+            tags = self.tree.select(meta_selector(rule.path or ""))
+            return [Match(tag.attr("content") or "", tag) for tag in tags]
+        if rule.source == "microdata":
+            elements = self.embedded.microdata(rule.path or "")
+            return [Match(item_value(e) or visible_text(e), e) for e in elements]
+        return [Match(text) for text in texts_of(self._values(scope, rule))]
+
+
+def quoted(text: str) -> str:
+    """As a CSS string."""
+    return '"' + collapse(text).replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+def meta_selector(name: str) -> str:
+    return f"meta[property={quoted(name)}], meta[name={quoted(name)}]"
+
+
+def sibling_of(record: Element, distance: int) -> Element | None:
+    """None once the next record begins."""
+    found = record
+    for node in record.next_siblings if distance else ():
+        if isinstance(node, Element):
+            if node.tag == record.tag != "tr" and node.attr("class") == record.attr("class"):
+                return None
+            found, distance = node, distance - 1
+            if not distance:
+                break
+    return None if distance else found
+
+
+def _at(found: list[Any], index: int) -> list[Any]:
+    return [found[index]] if -len(found) <= index < len(found) else []
+
+
+def _read(element: Element, rule: Rule, many: bool) -> list[Match]:
+    if rule.extract == "text":
+        return [Match(visible_text(element), element)]
+    kind, _, detail = rule.extract.partition(":")
+    if kind == "attr":
+        return [Match(element.attr(detail) or "", element)]
+    if kind == "html":
+        return [Match(element.inner_html, element)]
+    texts = [node.data for node in own_texts(element)]
+    if kind == "ownText":
+        return [Match(" ".join(texts), element)]
+    chosen = texts if many and not detail else _at(texts, int(detail or 0))
+    return [Match(text, element) for text in chosen]
+
+
+def _inside(cell: Cell, selector: str | None) -> list[Element]:
+    if selector is None:
+        return cell.elements
+    return [
+        found
+        for element in cell.elements
+        for found in ([element] if element.matches(selector) else element.select(selector))
+    ]
+
+
+def _in_cell(cell: Cell, rule: Rule, many: bool) -> list[Match]:
+    if rule.selector or rule.extract.startswith(("attr:", "html", "ownText")):
+        return [m for element in _inside(cell, rule.selector) for m in _read(element, rule, many)]
+    if rule.extract.startswith("node"):
+        texts, detail = cell.texts(), rule.extract.partition(":")[2]
+        chosen = texts if many and not detail else _at(texts, int(detail or 0))
+        return [Match(text, element) for text, element in chosen]
+    if many and not rule.split:
+        whole = sum(map(str.isalnum, cell.text))
+        for tag in _ITEMS:
+            items = [Match(visible_text(element), element) for element in _inside(cell, tag)]
+            if 0.8 * whole <= sum(sum(map(str.isalnum, item.text)) for item in items) <= whole:
+                return items
+    return [Match(cell.text, cell.holder)]

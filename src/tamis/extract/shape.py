@@ -1,0 +1,46 @@
+"""What kind of thing a text looks like, whatever it says."""
+
+import re
+
+from tamis.extract.dates import find_date
+from tamis.extract.transforms import EMAIL, price_in
+
+URL = re.compile(r"(?:https?://|www\.|/)\S+|[\w-]{2,63}(?:\.[\w-]{1,63}){0,4}\.[a-z]{2,6}(?:/\S*)?")
+_NUMBER = re.compile(r"[-+(#]?\d[\d.,' ]*[%)kKM]?")
+_DIGIT = re.compile(r"\d")
+_SHORT = 48
+_PROSE = 160
+_AKIN = (
+    {"words", "phrase", "mixed", "word"},
+    {"phrase", "prose"},
+    {"number", "money"},
+    {"number", "code"},
+    {"number", "mixed"},
+    {"code", "mixed"},
+    {"code", "word"},
+)
+
+
+def shape_of(text: str) -> str:
+    size = len(text)
+    if " " not in text and size < 2000:
+        if "@" in text and EMAIL.fullmatch(text):
+            return "email"
+        if URL.fullmatch(text):
+            return "url"
+    if size > _SHORT:
+        return "prose" if size > _PROSE else "phrase"
+    if not _DIGIT.search(text):
+        return "words" if " " in text else "word"
+    if (date := find_date(text)) and 3 * len(date[0]) >= size:
+        return "date"
+    if _NUMBER.fullmatch(text):
+        return "code" if size > 7 and text.isdecimal() else "number"
+    if price_in(text):
+        return "money"
+    return "mixed" if " " in text else "code"
+
+
+def are_akin(shape: str, other: str) -> bool:
+    """Whether one field may well take both shapes."""
+    return shape == other or any(shape in group and other in group for group in _AKIN)

@@ -1,0 +1,73 @@
+"""Hashes of structure, not content. Counts, prices and adverts elsewhere do not move them."""
+
+import re
+from urllib.parse import parse_qsl, urlsplit
+from zlib import crc32
+
+from turbohtml import Document, Element, Node, Text
+
+from tamis.page.text import collapse
+
+_DIGITS = re.compile(r"\d+")
+_SIBLINGS = 40
+
+
+def digest(text: str) -> int:
+    return crc32(text.encode(errors="replace"))
+
+
+def _mark(element: Element) -> str:
+    return f"{element.tag}.{element.attr('class') or ''}"
+
+
+def path_of(element: Element, top: Element | None = None) -> int:
+    """Its own tag and classes, and its ancestors'."""
+    marks, node = [], element
+    while node != top and node.tag not in ("body", "html") and isinstance(node.parent, Element):
+        marks.append(_mark(node))
+        node = node.parent
+    return digest(_DIGITS.sub("", " ".join(marks)))
+
+
+def company_of(element: Element) -> str:
+    """The kinds of element that stand beside it, and in it."""
+    parent = element.parent
+    near = (*(parent.children[:_SIBLINGS] if parent else ()), *element.children[:_SIBLINGS])
+    return _DIGITS.sub("", " ".join(sorted({_mark(n) for n in near if isinstance(n, Element)})))
+
+
+def text_before(element: Element) -> str:
+    """The nearest text ahead of the element, if it is close enough to be its label."""
+    node: Node | None = element
+    for _ in range(3):
+        if node is None:
+            break
+        for count, sibling in enumerate(node.previous_siblings):
+            if count > 4:
+                return ""
+            is_read = isinstance(sibling, Text) or (
+                isinstance(sibling, Element) and sibling.tag not in ("script", "style")
+            )
+            if is_read and (text := sibling.text.strip()):
+                return collapse(text) if len(text) < 60 else ""
+        node = node.parent
+    return ""
+
+
+def skeleton_of(region: Element | Document) -> int:
+    """Every kind of element in the region, once."""
+    marks = {_mark(element) for element in region.select("[class], h1, h2, table, dl, form")}
+    return digest(" ".join(sorted({_DIGITS.sub("", mark) for mark in marks})))
+
+
+def template_of(url: str | None) -> str:
+    """`/books/dune-42?ref=x` is `/books/*`. With no address, every page has the one template."""
+    if url is None:
+        return "*"
+    parts = urlsplit(url)
+    steps = [step for step in parts.path.split("/") if step]
+    if steps and steps[-1].partition(".")[0] == "index":
+        steps.pop()
+    kept = [step if step.isalpha() and len(step) < 16 else "*" for step in steps[:-1]]
+    asks = "?" if not steps and parse_qsl(parts.query) else ""
+    return "/" + "/".join([*kept, "*"] if steps else kept) + asks

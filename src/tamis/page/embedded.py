@@ -1,0 +1,186 @@
+"""The data that a page carries for machines: JSON-LD, microdata, and JSON in scripts."""
+
+import html
+import json
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+from turbohtml import Document, Element
+
+JSON_LD = 'script[type*="ld+json" i]'
+JSON_SCRIPTS = 'script[type="application/json" i]'
+_FAMILIES = {
+    "BlogPosting": "Article",
+    "LiveBlogPosting": "Article",
+    "ProductGroup": "Product",
+    "IndividualProduct": "Product",
+}
+_WRAPPERS = ("@graph", "mainEntity")
+_NAMES = ("name", "text", "@value", "value", "url", "contentUrl")
+_BREAK = re.compile(r"<(?:br|/p|/li|/div)\b[^<>]*>", re.IGNORECASE)
+_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
+_ASSIGNED = (
+    r"""\\?["']?\s{0,9}[:=]\s{0,9}(?:\\?"([^"]{1,300}?)\\?"|'([^'\n]{1,300})'|(-?\d[\d.]{0,30}))"""
+)
+_VALUE = re.compile(_ASSIGNED)
+_PAIR = re.compile(r"(?<![\w$-])([A-Za-z_][\w-]{1,40})" + _ASSIGNED)
+_DEEPEST = 24
+
+
+class Embedded:
+    def __init__(self, tree: Document) -> None:
+        self._tree = tree
+        self._parsed: dict[Element, Any] = {}
+
+    def json_of(self, script: Element) -> Any:
+        """None if it is not JSON. Numbers stay as they were written."""
+        if script not in self._parsed:
+            text = script.text.strip().removeprefix("<!--").removeprefix("//<![CDATA[").lstrip()
+            try:
+                decoder = json.JSONDecoder(strict=False, parse_float=str, parse_int=str)
+                self._parsed[script] = decoder.raw_decode(text)[0]
+            except (ValueError, RecursionError):
+                self._parsed[script] = None
+        return self._parsed[script]
+
+    @cached_property
+    def items(self) -> list[dict[str, Any]]:
+        """The things that the JSON-LD is about, without those that they merely mention."""
+        pending = [self.json_of(script) for script in reversed(self._tree.select(JSON_LD))]
+        found = []
+        while pending:
+            item = pending.pop()
+            if isinstance(item, list):
+                pending += reversed(item)
+            elif isinstance(item, dict):
+                found.append(item)
+                pending += [item[key] for key in _WRAPPERS if key in item]
+        return found
+
+    @cached_property
+    def _by_id(self) -> dict[str, dict[str, Any]]:
+        return {i["@id"]: i for i in self.items if isinstance(i.get("@id"), str) and len(i) > 2}
+
+    def resolved(self, value: Any) -> Any:
+        if isinstance(value, dict) and "name" not in value and isinstance(value.get("@id"), str):
+            return self._by_id.get(value["@id"], {}) | value
+        return value
+
+    def linked(self, path: str) -> list[Any]:
+        """The JSON-LD values at a path that starts with a type, such as `Product.offers.price`."""
+        kind, _, rest = path.partition(".")
+        for item in self.items:
+            if kind in types_of(item) and (values := self.follow(item, rest)):
+                return values
+        return []
+
+    def follow(self, start: Any, path: str) -> list[Any]:
+        """A step over an array is taken on each member, unless it is a number."""
+        values = [start]
+        for step in path.split(".") if path else ():
+            if step.isdecimal() and any(isinstance(value, list) for value in values):
+                at = int(step[:9])
+                values = [v[at] for v in values if isinstance(v, list) and at < len(v)]
+            else:
+                members = [self.resolved(member) for member in _members(values, step)]
+                values = [m[step] for m in members if isinstance(m, dict) and step in m]
+        return [self.resolved(member) for member in _members(values) if member is not None]
+
+    def microdata(self, path: str) -> list[Element]:
+        kind, *steps = path.split(".")
+        scopes = self._tree.select("[itemscope][itemtype]")
+        found = [s for s in scopes if (s.attr("itemtype") or "").rstrip("/").endswith(f"/{kind}")]
+        for step in steps:
+            found = [
+                element
+                for scope in found
+                for element in scope.select("[itemprop]")
+                if step in (element.attr("itemprop") or "").split()
+                and element.parent is not None
+                and element.parent.closest("[itemscope]") == scope
+            ]
+        return found
+
+    @cached_property
+    def _code(self) -> str:
+        scripts = self._tree.select(f"script:not([src]):not({JSON_LD})")
+        return "\n".join(script.text for script in scripts)
+
+    def assigned(self, key: str) -> list[str]:
+        """The first literals that any script gives to this key, as in `sku: "A1"`."""
+        code, found, at = self._code, list[str](), 0
+        while len(found) < 20 and (start := code.find(key, at)) >= 0:
+            at = start + len(key)
+            before = code[start - 1 : start]
+            is_whole = not (before.isalnum() or before in ("_", "$", "-"))
+            if is_whole and (match := _VALUE.match(code, at)):
+                found.append(_unescaped(match[1] or match[2] or match[3]))
+        return found
+
+    def assignments(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for key, *literals in _PAIR.findall(self._code[:600_000]):
+            found.setdefault(key, []).append(_unescaped("".join(literals)))
+        return found
+
+
+def types_of(item: dict[str, Any]) -> list[str]:
+    """Its family comes first: a `NewsArticle` is an `Article`."""
+    given = item.get("@type")
+    names = [
+        str(n).rpartition("/")[2] for n in (given if isinstance(given, list) else [given]) if n
+    ]
+    families = ["Article" if n.endswith("Article") else _FAMILIES.get(n, n) for n in names]
+    return [name[:1].upper() + name[1:] for name in families] + names
+
+
+def _members(values: list[Any], wanted: str | None = None) -> Iterator[Any]:
+    """Arrays flattened, and sections opened if they lack the key that is wanted."""
+    pending = values[::-1]
+    while pending:
+        value = pending.pop()
+        if isinstance(value, list):
+            pending += reversed(value)
+        elif wanted and isinstance(value, dict) and wanted not in value:
+            pending.append(value.get("itemListElement"))
+        else:
+            yield value
+
+
+def texts_of(value: Any, depth: int = 0) -> list[str]:
+    """What a value says, less any markup. A thing stands for its name, a section for its steps."""
+    if isinstance(value, str):
+        if "&" in value:
+            value = html.unescape(html.unescape(value))
+        return [_TAG.sub("", _BREAK.sub("\n", value)) if "<" in value else value]
+    if isinstance(value, bool):
+        return [str(value).lower()]
+    if depth > _DEEPEST or not isinstance(value, list | dict):
+        return []
+    if isinstance(value, list):
+        return [text for member in value for text in texts_of(member, depth + 1)]
+    if "itemListElement" in value:
+        return texts_of([value.get("name"), value["itemListElement"]], depth + 1)
+    if isinstance(value.get("text"), str):
+        title, text = "".join(texts_of(value.get("name"), depth + 1)), texts_of(value["text"])
+        return text if text[0].strip().startswith(title.strip().rstrip(".…")) else [title, *text]
+    return texts_of(next((value[key] for key in _NAMES if value.get(key)), None), depth + 1)
+
+
+def item_value(element: Element) -> str | None:
+    """A microdata property's value, if an attribute holds it."""
+    for name in ("content", "datetime", "href", "src"):
+        if (value := element.attr(name)) is not None:
+            return value
+    return None
+
+
+def _unescaped(literal: str) -> str:
+    if "\\" not in literal:
+        return literal
+    try:
+        return str(json.loads(f'"{literal}"')).encode(errors="replace").decode()
+    except ValueError:
+        return literal
