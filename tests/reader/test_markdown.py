@@ -76,6 +76,26 @@ CASES = {
         "<table><tr><td><h2>News</h2><p>a</p><td>b<tr><td>c<td>d</table>",
         "## News\n\na\n\nb\n\nc\n\nd",
     ),
+    "a page in a table": (
+        f"<table><tr><td colspan=2>Site<tr><td>Menu<td>{'Long text. ' * 20}</table>",
+        f"Site\n\nMenu\n\n{'Long text. ' * 20}".strip(),
+    ),
+    "a header in plain cells": (
+        "<table><tr><td>Wood<td>Kg<tr><td>Oak<td>7<tr><td>Ash<td>6</table>",
+        "| Wood | Kg |\n| --- | --- |\n| Oak | 7 |\n| Ash | 6 |",
+    ),
+    "a table by roles": (
+        "<div role=table><div role=row><div role=columnheader>A</div></div>"
+        '<div role=row><div role=cell>1</div></div></div>',
+        "| A |\n| --- |\n| 1 |",
+    ),
+    "kept line breaks": ('<p style="white-space:pre-line">a\nb&shy;c', "a  \nbc"),
+    "numbers that cannot be selected": ('<pre><i style="user-select:none">1</i>a', "```\na\n```"),
+    "a stand-in image": (
+        "<img src=/grey.png alt=A><noscript><img src=/loading-dock.png alt=A></noscript>",
+        f"![A]({SITE}/loading-dock.png)",
+    ),
+    "a closed dialog": ("a<div class=modal aria-hidden=true>x</div><dialog>x</dialog>", "a"),
     "KaTeX": (
         '<span class=katex><math><semantics><mi>x</mi><annotation encoding="application/x-tex">'
         "x_1^2</annotation></semantics></math><span class=katex-html>x12</span></span>",

@@ -14,7 +14,7 @@ _LAZY_SOURCES = (
 )  # fmt: skip
 _SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 _PLACEHOLDER = re.compile(
-    r"(?:^|/)(?:placeholder|blank|spacer|pixel|transparent|loading|lazy|1x1)[\w-]{0,12}"
+    r"(?:^|/)(?:placeholder|blank|spacer|pixel|transparent|loading|lazy|1x1)[\d_x-]{0,12}"
     r"\.(?:gif|png|svg|jpg)$"
 )
 _CANDIDATE = re.compile(r"([^\s,]\S*?)(?:(?<!,),++(?:\s|$)|\s+(?:(\d{1,9}(?:\.\d+)?)[wx])?[^,]*|$)")
@@ -60,7 +60,8 @@ def picture(page: Page, image: Element) -> str | None:
             ]
             if sizes and _is_real(largest := max(sizes)[1]):
                 return target(page, largest)
-    return target(page, source) if _is_real(source) else None
+    is_named = attr("alt") and source.strip() and not source.lstrip().startswith("data:")
+    return target(page, source) if is_named or _is_real(source) else None
 
 
 def _is_real(source: str) -> bool:

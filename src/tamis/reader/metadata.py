@@ -52,7 +52,7 @@ def metadata_of(page: Page) -> dict[str, Any]:
     }
     if found["author"] and "://" in found["author"]:
         found["author"] = None
-    if (title := tree.select_one("title:not(svg *)")) and title.text.strip():
+    if (title := tree.select_one("title:not(svg title)")) and title.text.strip():
         found["title"] = title.text
     if canonical := tree.select_one("link[rel~=canonical i][href]"):
         found["canonical"] = canonical.attr("href")

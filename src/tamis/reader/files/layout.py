@@ -9,6 +9,7 @@ from statistics import median
 
 _COLUMN_TEXT = 16  # characters in a typical line; shorter ones side by side are a table's cells
 _BULLETS = ("•", "◦", "▪", "●", "- ", "– ")
+_SHORT_LINE = 0.5  # of the paragraph's width; such a line was ended on purpose
 _MOST_SPLITS = 4
 
 
@@ -82,9 +83,10 @@ def _region_html(lines: list[list[Span]], usual_height: int) -> str:
     paragraphs = [[lines[0]]]
     for line, step in zip(lines[1:], steps, strict=True):
         first, before = line[0], paragraphs[-1][-1]
+        goes_on = first.text[0].islower() or before[-1].text.endswith(",")
         if (
             step > 1.3 * max(usual_step, first.height)
-            or abs(first.height - before[0].height) > 0.15 * first.height
+            or abs(first.height - before[0].height) > (0.4 if goes_on else 0.15) * first.height
             or first.text.startswith(_BULLETS)
             or (len(line) != len(before) and max(len(line), len(before)) > 2)
         ):
@@ -97,8 +99,13 @@ def _paragraph_html(lines: list[list[Span]], usual_height: int) -> str:
     if len(lines) > 1 and len(lines[0]) > 1 and all(len(line) == len(lines[0]) for line in lines):
         rows = ("".join(f"<td>{escape(span.text)}" for span in line) for line in lines)
         return "<table><tr>" + "<tr>".join(rows).replace("\xad", "-") + "</table>"
-    text = " ".join(span.text for line in lines for span in line)
-    text = escape(text.replace("\xad ", "").replace("\xad", "-"))
+    left, right = min(line[0].left for line in lines), max(line[-1].right for line in lines)
+    text = "".join(
+        escape(" ".join(span.text for span in line))
+        + ("<br>" if line[-1].right - left < _SHORT_LINE * (right - left) else " ")
+        for line in lines
+    )
+    text = text.replace("\xad ", "").replace("\xad", "-")
     size = lines[0][0].height / max(usual_height, 1)
     tag = "p" if size < 1.2 or len(text) > 150 else "h1" if size > 1.6 else "h2"
     return f"<{tag}>{text}</{tag}>"

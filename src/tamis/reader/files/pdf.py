@@ -77,6 +77,8 @@ def _spans(words: Iterator[Span]) -> Iterator[Span]:
         if abs(word.bottom - span.bottom) < span.height / 2 and gap < _COLUMN_GAP * word.height:
             span.text += word.text if word.joins else f" {word.text}"
             span.left, span.right = min(word.left, span.left), max(word.right, span.right)
+            if word.height > span.height:  # a line that opens in a smaller font
+                span.bottom, span.height = word.bottom, word.height
         else:
             yield span
             span = word

@@ -61,7 +61,8 @@ def code_text(pre: Element) -> str:
     parts: list[str] = []
     _gather(pre, parts)
     text = "".join(parts).replace("\xa0", " ")
-    return text.strip("\n").rstrip() if text.strip() else ""
+    end = text.find("\n", len(text.rstrip()))  # of the last line that is not blank
+    return text[: end if end >= 0 else None].lstrip("\n") if text.strip() else ""
 
 
 def _gather(parent: Element, parts: list[str]) -> None:
@@ -79,6 +80,8 @@ def _gather(parent: Element, parts: list[str]) -> None:
                     parts.append("\n")
                 closed_line = False
                 continue
+            if (not parts or parts[-1][-1] == "\n") and _is_line_number(node):
+                continue
             is_line = node.tag in _LINE_TAGS or node.attr("class") in _LINE_CLASSES
             if node.tag in _LINE_TAGS and parts and not parts[-1].endswith("\n"):
                 parts.append("\n")
@@ -87,6 +90,12 @@ def _gather(parent: Element, parts: list[str]) -> None:
             closed_line = is_line and (len(parts) == count or not parts[-1].endswith("\n"))
             if closed_line:
                 parts.append("\n")
+
+
+def _is_line_number(element: Element) -> bool:
+    """Pages keep these out of what a reader copies."""
+    look = f"{element.attr('class')} {element.attr('style')}"
+    return ("select-none" in look or "user-select" in look) and element.text.strip().isdecimal()
 
 
 def code_language(pre: Element) -> str:

@@ -8,6 +8,7 @@ from tamis.reader.content import HEADINGS, LINE_BREAK, Block, Frame, Outline, Ru
 from tamis.reader.markup.code import code_text, tidy_code
 from tamis.reader.markup.maths import tidy_maths
 from tamis.reader.markup.names import Names
+from tamis.reader.markup.structure import tidy_structure
 from tamis.reader.markup.unseen import remove_unseen
 
 _BOX, _FRAME, _MARK, _SPAN, _SPECIAL, _SKIP = range(6)
@@ -46,7 +47,7 @@ _CONTROLS = ("a", "button")
 
 def visible_outline(tree: Document, selected: set[Element]) -> Outline:
     """This changes the tree. What the caller `selected` is read even if it is hidden."""
-    tree.remove("svg, select")
+    tidy_structure(tree)
     names = Names(tree)
     tidy_maths(tree, names)
     tidy_code(tree, names)
@@ -89,6 +90,8 @@ class _Walk:
             tag = node.tag
             role = _ROLES.get(tag)
             if role is None:
+                if after_span and "-" in tag:  # custom elements that touch are mostly blocks
+                    runs.append((" ", style))
                 self.visit(node, style, in_link)
             elif role <= _FRAME:
                 if runs:
@@ -138,7 +141,7 @@ class _Walk:
                     self.visit(node, style, in_link)
             elif role == _SPECIAL:
                 self.add_special(node, style)
-            after_span = role == _SPAN
+            after_span = role == _SPAN or role is None
 
     def add_special(self, node: Element, style: Style) -> None:
         runs, tag = self.runs, node.tag
@@ -168,7 +171,8 @@ class _Walk:
         text = runs[0][0] if len(runs) == 1 else "".join([run[0] for run in runs])
         text = text.strip()
         if "  " in text or not text.isprintable():
-            text = " ".join(text.replace(LINE_BREAK, " ").split()).strip(_ZERO_WIDTH)
+            text = " ".join(text.replace(LINE_BREAK, " ").replace("\xad", "").split())
+            text = text.strip(_ZERO_WIDTH)
         if text or any(style and style[-1][0] == "img" for _, style in runs):
             block = Block(runs[:], text, self.box, self.linked)
             self.blocks.append(block)

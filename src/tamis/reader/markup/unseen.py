@@ -16,11 +16,12 @@ _ORNAMENTS = frozenset({
     "headerlink", "hash-link", "mw-editsection", "material-icons", "material-symbols-outlined",
 })  # fmt: skip
 _SUSPECT_STYLES = ",".join(
-    f"[style*='{part}' i]" for part in ("none", "visib", "00px", "99", "-size", "opacity")
+    f"[style*='{part}' i]" for part in ("none", "hidden", "00px", "99", "-size", "opacity")
 )
 _HIDING_STYLE = re.compile(
     r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)"
-    r"|(?:left|top|text-indent)\s*:\s*-\d{4,}px)",
+    r"|(?:left|top|text-indent)\s*:\s*-\d{4,}px"
+    r"|height\s*:\s*0(?:px)?\s*;\s*(?:width[^;]{1,9};\s*)?overflow\s*:\s*hidden)",
     re.IGNORECASE,
 )
 # On a wrapper these are layout tricks or the start of an animation.
@@ -35,6 +36,7 @@ _COLLAPSED = re.compile(
     r"|show-?more|disclosure"
 )
 _OPENERS = ("aria-controls", "data-target", "data-bs-target")
+_SLIDE = re.compile(r"slid|carousel|swiper|price")  # shown, though not read aloud
 _POPUP = re.compile(r"modal|dialog|popup|menu|tooltip")
 _STREAMED = re.compile(r"S:[0-9a-f]+")  # React sends late content hidden, then moves it in
 _CONSENT_NAMES = ("ookie", "onsent", "gdpr", "onetrust", "didomi", "qc-cmp", "cmpbox", "cc-window")
@@ -48,7 +50,7 @@ _AGREE_WORDS = re.compile(
     re.IGNORECASE,
 )
 _WHOLE_PAGE = 2000  # characters
-_NOSCRIPT_NOTICE = 400  # characters; a longer `noscript` is the page, written for crawlers
+_LONGEST_NOTICE = 400  # characters; a longer `noscript` is the page, written for crawlers
 
 
 def remove_unseen(tree: Document, names: Names, spared: set[Element]) -> None:
@@ -76,8 +78,8 @@ def _open_noscripts(tree: Document, spared: set[Element]) -> None:
     for element in tree.select("noscript"):
         if element in spared:
             continue
-        if len(element.text.strip()) < _NOSCRIPT_NOTICE:
-            element.replace_with(*element.select("img")[:1] or [Element("span")])
+        if len(element.text.strip()) < _LONGEST_NOTICE:
+            _leave_picture(element)
         elif (frame := element.select_one("iframe")) and "</noscript>" in frame.text:
             # In a browser the `noscript` ends first; here `<iframe/>` took the rest as its text.
             element.tag = "div"
@@ -85,8 +87,26 @@ def _open_noscripts(tree: Document, spared: set[Element]) -> None:
             element.remove("script, style, noscript")
 
 
+def _leave_picture(noscript: Element) -> None:
+    """Its picture is the real one, and a like-named one just before it is a stand-in."""
+    image, before = noscript.select_one("img"), _element_before(noscript)
+    if image and before and before.tag == "img" and before.attr("alt") == image.attr("alt"):
+        before.extract()
+    noscript.replace_with(image or Text(""))
+
+
+def _element_before(element: Element) -> Element | None:
+    before = element.previous_sibling
+    if isinstance(before, Text) and before.data.isspace():
+        before = before.previous_sibling
+    return before if isinstance(before, Element) else None
+
+
 def _hidden(tree: Document, selectors: list[str]) -> Iterator[Element]:
     yield from tree.select("[hidden], dialog:not([open])")
+    for element in tree.select("div[aria-hidden=true], p[aria-hidden=true]"):
+        if not _SLIDE.search(_name(element)) and not element.select_one("img"):
+            yield element
     for element in tree.select(_SUSPECT_STYLES):
         style = element.attr("style") or ""
         if _HIDING_STYLE.search(style) or (
@@ -161,10 +181,8 @@ def _is_collapsed(element: Element, opened: set[str]) -> bool:
         return False
     if element.attr("role") == "region" or _COLLAPSED.search(_name(element.parent)):
         return True
-    before = element.previous_sibling
-    if isinstance(before, Text) and before.data.isspace():
-        before = before.previous_sibling
-    if not isinstance(before, Element) or before.tag == "p":
+    before = _element_before(element)
+    if not before or before.tag == "p":
         return False
     label = before.text.strip()
     opens = label.endswith("?") or before.attr("aria-expanded") or _COLLAPSED.search(_name(before))
@@ -179,7 +197,9 @@ def _is_consent_banner(element: Element) -> bool:
         return False
     if element.select_one("main, article, h1"):
         return False
-    if _BANNER_NAME.search(_name(element)) and not element.closest("article"):
+    if _BANNER_NAME.search(_name(element)) and not (
+        element.closest("article") and len(element.text) > _LONGEST_NOTICE
+    ):
         return True
     controls = element.select("button, [role=button], a[href='#'], a:not([href])")
     return any(_AGREE_WORDS.search(control.text) for control in controls[:20])

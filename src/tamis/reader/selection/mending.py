@@ -89,10 +89,11 @@ def _close_gaps(outline: Outline, blocks: list[Block]) -> None:
 
 def _keep_pictures(outline: Outline) -> None:
     """A block with no text follows the text that is nearest to it in the tree."""
-    blocks = outline.blocks
-    for place, block in enumerate(blocks):
+    kept = [block.kept and block.text != "" for block in outline.blocks]
+    for place, block in enumerate(outline.blocks):
         if not block.text:
-            block.kept = _is_among_kept(outline, place, block)
+            is_near = any(kept[max(place - _PICTURE_REACH, 0) : place + _PICTURE_REACH + 1])
+            block.kept = is_near and _is_among_kept(outline, place, block)
 
 
 def _is_among_kept(outline: Outline, place: int, block: Block) -> bool:

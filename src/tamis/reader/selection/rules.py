@@ -10,7 +10,6 @@ _AROUND_CONTENT = bits("header", "footer", "aside", "popup")
 _CLUTTER = bits("related", "promotion", "sharing")
 _CONTENT = bits("main", "article")
 _PARTS = bits("card", "content", "product", "thread", "faq", "article")
-_APPEALS = bits("promotion", "sharing")
 _LANDMARKS = frozenset({"header", "footer", "aside", "nav"})
 _NOTICE = 300  # characters
 _CONTENT_TAGS = frozenset({"article", "section", "blockquote", "figure", "li"})
@@ -37,11 +36,12 @@ def keep_by_rules(outline: Outline) -> None:
         in_content, is_links = inside[parent], unlinked < size / 2
         is_most = unlinked > 0.6 * prose[-1] or (start > title >= 0 and size > 0.6 * after_title)
         is_most = is_most and (in_content or not is_links or tag not in _LANDMARKS)
+        is_appeal = kind & BITS["promotion"] or (kind & BITS["sharing"] and unlinked < size)
         if tag in _TEXT_TAGS or (start <= title < end and (is_most or tag != "nav")):
             drop = False
         elif kind & BITS["navigation"]:
             drop = (is_links or tag == "nav") and not (is_most and (in_content or not is_links))
-        elif kind & _CLUTTER and (is_links or (size < _NOTICE and kind & _APPEALS)):
+        elif kind & _CLUTTER and (is_links or (size < _NOTICE and is_appeal)):
             drop = not is_most and (is_links or tag != "section")
         elif in_content:
             is_column = "sidebar" in outline.names[box] and tags[parent] != "article"
@@ -79,6 +79,8 @@ def _kinds(name: str) -> int:
                 found |= WORD_BITS.get(word, 0)
             if found & _PARTS:
                 found &= ~_ENDS  # "card-header" is the card's, not the site's
+            if found & BITS["product"]:
+                found &= ~BITS["promotion"]
             if found & ~_CONTENT:
                 found &= ~_CONTENT  # "main-menu"
             kinds |= found

@@ -42,12 +42,13 @@ class Survey:
         self.starts, self.ends = before[boxes[2:]]
         self.kinds = _kinds(list(names))[self.name]
         self.box = np.array([block.box for block in blocks])
-        self.linked = np.minimum([block.linked / len(block.text) for block in blocks], 1)
         tags = np.array([_TAG_CODES.get(name[: name.find(" ")], 0) for name in names])
         self.tag = tags[self.name[self.box]]
         seen: dict[str, int] = {}
         self.first_copy = np.array([seen.setdefault(text, n) for n, text in enumerate(texts)])
         self._count_characters()
+        linked = np.array([block.linked for block in blocks]) / [*map(len, texts)]
+        self.linked = np.minimum(linked, 1)
         self._find_groups()
 
     def _count_characters(self) -> None:

@@ -100,7 +100,7 @@ class Writer(ABC):
         text = self._styled(runs, 0).strip()
         if "  " not in text and text.isprintable():
             return text
-        text = " ".join(text.split())
+        text = " ".join(text.replace("\xad", "").split())
         if LINE_BREAK not in text:
             return text
         line_break = " " if self.in_heading else self.line_break

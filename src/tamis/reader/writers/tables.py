@@ -1,11 +1,13 @@
 """A table's cells on a grid, or the finding that it only lays out a page."""
 
+import re
 from dataclasses import dataclass
 
 from tamis.reader.content import HEADINGS, Block, Frame
 
+_DIGIT = re.compile(r"\d")
 _WIDEST = 1000
-_ESSAY = 1000  # characters in one cell
+_LABEL, _PARAGRAPH, _ESSAY = 40, 200, 1000  # characters in one cell
 _SPARE_SLOTS = 2000  # merged cells may add this many, and eight for each real cell
 
 
@@ -34,16 +36,24 @@ def holds_data(table: Frame, blocks: list[Block]) -> bool:
         return False
     if len(rows) + len(parts(table, "caption")) < len(table.children):
         return False
-    if len(rows) > 1 and any(cell.tag == "th" for cell in cells):
+    if any(cell.tag == "th" for cell in cells) and len(cells) > 1:
         return True
-    if len(rows) < 2 or all(sum(bool(cell.children) for cell in row) < 2 for row in rows):
+    if all(sum(bool(cell.children) for cell in row) < 2 for row in rows):
         return False
-    return not any(
-        parts(cell, "table", "pre", "blockquote", *HEADINGS)
-        or cell.end - cell.start > 8
-        or sum(len(block.text) for block in blocks[cell.start : cell.end]) > _ESSAY
-        for cell in cells
-    )
+    sizes = [sum(len(block.text) for block in blocks[cell.start : cell.end]) for cell in cells]
+    if len(rows) == 1:
+        is_linked = any(block.linked for block in blocks[table.start : table.end])
+        if is_linked or max(sizes) > _LABEL or min(sizes) == 0:
+            return False
+    total = sum(sizes)
+    return not any(_is_page_part(cell, n, total) for cell, n in zip(cells, sizes, strict=True))
+
+
+def _is_page_part(cell: Frame, size: int, table_size: int) -> bool:
+    count = cell.end - cell.start
+    if parts(cell, "table", "pre", "blockquote") or (count > 1 and parts(cell, *HEADINGS)):
+        return True
+    return count > 8 or size > _ESSAY or (size > _PARAGRAPH and size > 0.75 * table_size)
 
 
 def span(cell: Frame, name: str) -> int:
@@ -75,7 +85,23 @@ def grid_of(table: Frame) -> Grid:
     width = 1 + max(x for row in placed for x, slot in row.items() if not slot.from_left)
     grid = [[row.get(x) for x in range(min(width, max(row, default=-1) + 1))] for row in placed]
     head = next((y for y, row in enumerate(rows[:5]) if not _is_header(row, y)), 1)
-    return Grid(grid, head, width)
+    return Grid(grid, head or int(_labels_numbers(grid)), width)
+
+
+def _labels_numbers(rows: list[list[Slot | None]]) -> bool:
+    """Whether a first row of words stands over a column of numbers."""
+    texts = [[_first_text(slot) for slot in row] for row in rows[:6]]
+    if len(rows) < 2 or len(rows) + len(rows[0]) < 5:
+        return False
+    if not all(texts[0]) or any(map(_DIGIT.search, texts[0])):
+        return False
+    columns = zip(*texts[1:], strict=False)
+    return any(all(_DIGIT.search(text[:3]) for text in column) for column in columns)
+
+
+def _first_text(slot: Slot | None) -> str:
+    first = slot.cell.children[0] if slot and slot.cell.children else None
+    return first.text if isinstance(first, Block) else ""
 
 
 def _section(row: Frame) -> str:
@@ -93,6 +119,6 @@ def _is_header(row: Frame, index: int) -> bool:
 
 def _is_bold(cell: Frame) -> bool:
     first = cell.children[0]
-    return isinstance(first, Block) and all(
-        ("strong", None) in style for text, style in first.runs if text.strip()
-    )
+    if isinstance(first, Frame):
+        return first.tag in HEADINGS
+    return all(("strong", None) in style for text, style in first.runs if text.strip())
