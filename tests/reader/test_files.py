@@ -111,3 +111,9 @@ def test_a_saved_pdf_through_the_command_line(tamis, home, tmp_path):
     assert (
         run_cli(home, "scrape", tmp_path / "report", TAMIS_URL=tamis.url).stdout == "High water\n"
     )
+
+
+def test_an_empty_file_is_an_error(home, tmp_path):
+    (tmp_path / "a.html").touch()
+    result = run_cli(home, "scrape", tmp_path / "a.html")
+    assert result.returncode and "is empty" in result.stderr

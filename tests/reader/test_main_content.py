@@ -107,6 +107,11 @@ def test_a_shop_list_keeps_every_name_and_price():
     assert (text.count("Wool sock"), text.count(".50")) == (24, 24)
 
 
+def test_a_copy_for_phones_is_read_once():
+    copy = f'<div class="wide">{paragraphs(3)}</div><div class="narrow">{paragraphs(3)}</div>'
+    assert markdown(templated(f"<h1>Ferry times</h1>{copy}")).count("The ferry crosses") == 3
+
+
 def test_a_thread_keeps_every_post():
     posts = "".join(
         f'<div class="message"><a class="user" href="/u{n}">user{n}</a>'

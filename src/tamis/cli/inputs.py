@@ -61,7 +61,9 @@ def page_input(target: str, url: str | None) -> dict[str, Any]:
         if url:
             raise InvalidRequest(f"--url is for a saved file, and there is no file {target}.")
         return {"url": target}
-    page = {"file": base64.b64encode(read_bytes(target)).decode()}
+    if not (content := read_bytes(target)):
+        raise InvalidRequest(f"{'Standard input' if target == '-' else target} is empty.")
+    page = {"file": base64.b64encode(content).decode()}
     if content_type := _CONTENT_TYPES.get(Path(target).suffix.lower()):
         page["contentType"] = content_type
     return page | ({"url": url} if url else {})

@@ -102,6 +102,8 @@ def _read_html(page: Page, options: ReadOptions) -> Reading:
             outline = main_content(page.tree, Cues.of(page, reading.metadata))
         else:
             outline = visible_outline(page.tree, selected)
+        if not outline.blocks and not reading.warnings:
+            reading.warnings.append("The page has no visible content.")
         formats.update({name: writer(page, outline).write() for name, writer in writers.items()})
     return reading
 

@@ -1,6 +1,7 @@
 """The model judges blocks one by one. This makes what it kept read as a whole."""
 
 import re
+from itertools import groupby
 
 from tamis.reader.content import HEADINGS, Block, Outline
 from tamis.reader.selection.cues import Cues
@@ -10,16 +11,34 @@ from tamis.reader.writers.tables import holds_data
 _BRIEF = 70  # in lengths of its headline; such an article leaves that to `metadata.title`
 _PICTURE_REACH, _PRICE_REACH, _SECTION_REACH = 4, 25, 30  # blocks
 _FLOW = frozenset({"p", "li", "dt", "dd", "td", "th", "pre"})
+_REFRAIN = 100  # characters
+_REFERENCE = frozenset({"pre", "td", "th", "dt", "dd"})  # where repeating is part of the content
 _PRICE = re.compile(r"[$£€¥₹] ?\d|\d ?(?:€|kr\b|zł|Kč)")
 
 
 def mend(outline: Outline, cues: Cues) -> None:
     blocks = [block for block in outline.blocks if block.text]
+    if not cues.is_article:
+        _drop_copies(outline, blocks)
     _keep_wholes(outline)
     _close_gaps(outline, blocks)
     _keep_title(outline, blocks, cues)
     _fill_sections(outline, blocks)
     _keep_pictures(outline)
+
+
+def _drop_copies(outline: Outline, blocks: list[Block]) -> None:
+    """A long stretch said twice is a copy for phones or a carousel. A short one is a refrain."""
+    kept = [block for block in blocks if block.kept]
+    firsts = {block.text: block for block in reversed(kept)}
+    if len(firsts) == len(kept):
+        return
+    for is_copy, grouped in groupby(kept, lambda block: firsts[block.text] is not block):
+        stretch = list(grouped)
+        if is_copy and sum(len(block.text) for block in stretch) > _REFRAIN:
+            is_reference = any(outline.tag(block.box) in _REFERENCE for block in stretch)
+            for block in stretch:
+                block.kept = is_reference
 
 
 def _keep_wholes(outline: Outline) -> None:
