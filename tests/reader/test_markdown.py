@@ -96,6 +96,10 @@ CASES = {
         f"![A]({SITE}/loading-dock.png)",
     ),
     "a closed dialog": ("a<div class=modal aria-hidden=true>x</div><dialog>x</dialog>", "a"),
+    "streamed late": (
+        '<p>a</p><template id="B:1"></template><p>c</p><div hidden id="S:1"><pre>b</pre></div>',
+        "a\n\n```\nb\n```\n\nc",
+    ),
     "KaTeX": (
         '<span class=katex><math><semantics><mi>x</mi><annotation encoding="application/x-tex">'
         "x_1^2</annotation></semantics></math><span class=katex-html>x12</span></span>",
