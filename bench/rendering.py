@@ -63,6 +63,10 @@ def measure(browser, url, renders):
             reply = tamis.scrape(url, actions=[{"type": "wait", "ms": 0}])
             assert "Product 99" in reply.get("markdown", ""), reply
 
+        def weigh(child):
+            # Until it has exec'd, a new child shows the server's memory as its own.
+            return 0 if child.cmdline() == server.cmdline() else memory_mib([child])
+
         server = psutil.Process(tamis.process.pid)
         render()  # starting Chromium is not counted
         before, own_before = cpu_seconds(server), sum(server.cpu_times()[:2])
@@ -70,7 +74,7 @@ def measure(browser, url, renders):
         for _ in range(ROUNDS):
             pending = [pool.submit(render) for _ in range(renders // ROUNDS)]
             while not all(future.done() for future in pending):
-                peak = max(peak, memory_mib(server.children(recursive=True)))
+                peak = max(peak, total(server.children(recursive=True), weigh))
                 time.sleep(0.2)
             for future in pending:
                 future.result()

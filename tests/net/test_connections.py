@@ -40,6 +40,14 @@ async def test_tls_is_verified(start, new_site, authority):
         assert not site.visits
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+async def test_an_authority_saved_on_windows_is_trusted(start, new_site, authority, encoding):
+    site = new_site(tls=authority.context())
+    site["/"] = "secure"
+    authority.file.write_text(authority.file.read_text(), encoding, newline="\r\n")
+    assert (await get(await start(ca_file=authority.file), site.url)).body == b"secure"
+
+
 async def test_the_connection_is_pinned_to_the_vetted_address(new_site, authority):
     site = new_site(tls=authority.context("shop.example"))
     site["/"] = Page("pinned", headers={"Connection": "close"})

@@ -103,9 +103,14 @@ def test_waits(tamis, site, wait):
     assert text_of(tamis, site.url, **wait) == "late"
 
 
+def test_an_empty_page_is_given_its_longer_timer(tamis, site):
+    site["/"] = shell("setTimeout(() => show('at last'), 3100)")
+    assert text_of(tamis, site.url) == "at last"
+
+
 def test_what_never_appears_is_named(tamis, site):
     site["/"] = shell("show('here')")
-    error = tamis.scrape(site.url, waitForSelector="#absent", timeoutMs=3000)["error"]
+    error = tamis.scrape(site.url, waitForSelector="#absent", timeoutMs=2000)["error"]
     assert error["code"] == "timeout"
     assert tamis.scrape(site.url, waitForSelector="p[")["error"]["code"] == "invalid_request"
     press = [{"type": "press", "key": "Hyper"}]

@@ -104,6 +104,14 @@ def test_a_browser_that_does_not_help_is_tried_once_for_a_layout(both, site):
     assert len(site.hits("/site.js")) == 1
 
 
+def test_teaching_reopens_the_question(both, site):
+    site["/Kettle"], site["/Teapot"] = product("Kettle", 40), product("Teapot", 41)
+    for data, price in [({}, None), ({"code": "$40"}, "$41")]:
+        pages = [{"url": f"{site.url}/Kettle", "data": {"name": "Kettle", **data}}]
+        both.post("/v1/extractors", fields=["name", "code"], pages=pages)
+        assert both.scrape(f"{site.url}/Teapot", fields=["name", "code"])["data"]["code"] == price
+
+
 def test_with_no_browser_a_shell_says_how_to_get_one(serve, site):
     tamis = serve(TAMIS_LIGHTPANDA_PATH="/bin/false", TAMIS_CHROMIUM_PATH="/absent")
     site["/app"], site["/Kettle"] = shell("show('Rendered')"), product("Kettle", 40)

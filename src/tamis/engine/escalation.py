@@ -4,16 +4,16 @@ That comes before any model is paid. Whether it helped is remembered.
 """
 
 import asyncio
-import hashlib
-import re
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from weakref import WeakValueDictionary
 
 from tamis.context import Context
-from tamis.contract.errors import CannotExtract, HealLimit, TamisError
+from tamis.contract.errors import CannotExtract, HealLimit, TamisError, Unavailable
 from tamis.contract.scrape import ScrapeOptions
 from tamis.engine.answer import Answer, Question
+from tamis.engine.layouts import Finding, Layouts
 from tamis.engine.pages import Obtained, Pages, site_of
 from tamis.engine.workers import Workers
 from tamis.fetch.notes import Notes
@@ -22,15 +22,6 @@ from tamis.page.source import Source
 from tamis.page.text import visible_text
 
 Ask = Callable[[Obtained, Question], Awaitable[Answer]]
-
-_HELPED_SECONDS = 30 * 86400
-_DID_NOT_HELP_SECONDS = 86400
-_FAILED_SECONDS = 600
-_LANDMARK = re.compile(
-    rb"""<script [^<>]{0,200}?src=["']?([^"'\s?>]{1,200})| id=["']([\w-]{1,60})"""
-)
-_LANDMARKS = 12
-_SEARCHED_BYTES = 128 * 1024
 
 
 @dataclass(frozen=True)
@@ -66,76 +57,61 @@ class Escalation:
     ) -> tuple[Obtained, Answer]:
         if question.schema is None or not self._pages.could_render(page, options):
             return page, await ask(page, question)
-        source = page.entry.page.source
-        site = _digest(f"{context.account} {site_of(source)} {question.schema.key}".encode())
-        # Most sites never needed a trial, and are spared working out the layout.
-        lesson = self._notes.get("layout", site) and self._notes.get(
-            "layout", _layout(site, source)
-        )
-        if lesson:
-            outcome = await self._as_learned(context, options, page, question, ask, lesson)
-        else:
-            outcome = await self._learn(context, options, page, question, ask, site)
+        outcome = await self._climb(context, options, page, question, ask)
         if isinstance(outcome.answer, TamisError):
             raise outcome.answer
         return outcome.page, outcome.answer
 
-    async def _as_learned(
-        self,
-        context: Context,
-        options: ScrapeOptions,
-        page: Obtained,
-        question: Question,
-        ask: Ask,
-        lesson: str,
-    ) -> _Outcome:
-        if lesson == "browser":
-            page = await self._pages.rendered(context, page, options)
-        return await _try(ask, page, question)
-
-    async def _learn(
-        self,
-        context: Context,
-        options: ScrapeOptions,
-        page: Obtained,
-        question: Question,
-        ask: Ask,
-        site: str,
+    async def _climb(
+        self, context: Context, options: ScrapeOptions, page: Obtained, question: Question, ask: Ask
     ) -> _Outcome:
         assert question.schema
+        source, wanted = page.source, len(question.schema.fields)
+        layouts = Layouts(self._notes, context.account, site_of(source))
+
+        async def as_learned(lesson: str) -> _Outcome:
+            if lesson == "helped":
+                with suppress(Unavailable):
+                    rendered = await self._pages.rendered(context, page, options)
+                    return await _try(ask, rendered, question)
+            return await _try(ask, page, question)
+
+        # Most sites never needed a trial, and are spared working out the layout.
+        name = layouts.name(source, question.schema.key) if layouts.has_lessons else None
+        if name and (lesson := layouts.lesson(name)):
+            return await as_learned(lesson)
+
         pays = self._has_model and question.compiler != "free"
         unpaid = replace(question, compiler="free") if pays else question
         # `model` asks whenever it compiles, so it must not find a free compile already made.
-        probes = not (pays and question.compiler == "model")
-        best = static = (
-            await _try(ask, page, unpaid) if probes else _Outcome(page, CannotExtract(""))
-        )
-        if static.filled >= len(question.schema.fields):
+        probes = question.compiler != "model"
+        static = await _try(ask, page, unpaid) if probes else _Outcome(page, CannotExtract(""))
+        if static.filled >= max(wanted, 1):
             return static
-        layout = _layout(site, page.entry.page.source)
-        async with self._trials.setdefault(layout, asyncio.Lock()):
-            if lesson := self._notes.get("layout", layout):
-                learned = await self._as_learned(context, options, page, question, ask, lesson)
-                return learned.after(static)
+
+        name = name or layouts.name(source, question.schema.key)
+        async with self._trials.setdefault(name, asyncio.Lock()):
+            if lesson := layouts.lesson(name):
+                return (await as_learned(lesson)).after(static)
+            best = static
             rendered = await self._pages.tentatively_rendered(context, page, options)
             if rendered and probes:
                 tried = await _try(ask, rendered, unpaid)
                 best = tried if tried.filled > static.filled else static
-            if pays and best.filled < len(question.schema.fields):
+            if not probes or (pays and best.filled < max(wanted, 1)):
                 is_richer = rendered and await self._shows_more(context, rendered, page)
                 chosen = rendered if rendered and is_richer else best.page
                 paid = (await _try(ask, chosen, question)).after(best)
                 best = paid if paid.filled >= best.filled else best
-            helped = best.page is not page and best.filled > static.filled
-            seconds = _DID_NOT_HELP_SECONDS if rendered else _FAILED_SECONDS
-            lesson, seconds = ("browser", _HELPED_SECONDS) if helped else ("static", seconds)
-            await self._notes.put("layout", layout, lesson, seconds)
-            await self._notes.put("layout", site, "tried", _HELPED_SECONDS)
+            finding: Finding = "did_not_help" if rendered else "failed"
+            helped = best.page is rendered and best.filled > static.filled
+            await layouts.learn(name, "helped" if helped else finding)
         return best
 
     async def _shows_more(self, context: Context, one: Obtained, other: Obtained) -> bool:
-        sources = one.entry.page.source, other.entry.page.source
-        shown, before = [await self._workers.on_page(context, _words, s) for s in sources]
+        shown, before = [
+            await self._workers.on_page(context, _words, p.source) for p in (one, other)
+        ]
         return not shown <= before
 
 
@@ -148,17 +124,3 @@ async def _try(ask: Ask, page: Obtained, question: Question) -> _Outcome:
 
 def _words(source: Source) -> set[str]:
     return set(visible_text(Page(source).tree).split())
-
-
-def _layout(site: str, source: Source) -> str:
-    """Pages of one template begin with the same scripts and ids, give or take their numbers."""
-    found = _LANDMARK.findall(source.body, 0, _SEARCHED_BYTES)
-    scripts, ids = (
-        [mark for mark in marks if mark] for marks in zip((b"", b""), *found, strict=True)
-    )
-    landmarks = b" ".join(scripts[:_LANDMARKS] + ids[:_LANDMARKS])
-    return _digest(site.encode() + re.sub(rb"\d+", b"", landmarks))
-
-
-def _digest(text: bytes) -> str:
-    return hashlib.sha256(text).hexdigest()[:32]

@@ -13,6 +13,7 @@ from tamis.contract.limits import MIB
 from tamis.contract.scrape import PageInput, ScrapeOptions
 from tamis.engine.absence import count_absent
 from tamis.engine.cache import Cache, Entry
+from tamis.engine.layouts import Layouts
 from tamis.fetch.classify import has_scripts
 from tamis.fetch.cookies import SetCookie
 from tamis.fetch.fetcher import Fetcher
@@ -53,8 +54,15 @@ class Pages:
 
     async def source(self, context: Context, page: PageInput, options: ScrapeOptions) -> Source:
         """For teaching: the page as it was given, or else fetched, and rendered if need be."""
-        if page.is_given:
-            return given_source(page)
+        source = (
+            given_source(page) if page.is_given else await self._to_teach(context, page, options)
+        )
+        # With what is being taught, a browser may help where it did not before.
+        await self._fetcher.notes.refresh()
+        await Layouts(self._fetcher.notes, context.account, site_of(source)).forget()
+        return source
+
+    async def _to_teach(self, context: Context, page: PageInput, options: ScrapeOptions) -> Source:
         obtained = await self.get(context, parse_url(page.url or ""), options)
         examples = getattr(page, "data", None)
         if examples and self.could_render(obtained, options):

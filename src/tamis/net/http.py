@@ -13,6 +13,7 @@ from wreq.emulation import Platform, Profile
 
 from tamis.contract.errors import FetchFailed, TamisError, TooLarge
 from tamis.contract.limits import MAX_PAGE_BYTES, MIB
+from tamis.net.authorities import all_authorities, read_authorities
 from tamis.net.proxy import ValidatingProxy, cap_reached
 from tamis.net.upstream import Exit
 from tamis.net.urls import Url
@@ -76,7 +77,7 @@ class HttpClient:
         self.as_browser = as_browser
         self._honest_agent = f"{USER_AGENT} (+{contact})" if contact else USER_AGENT
         self.user_agent = BROWSER_AGENT if as_browser else self._honest_agent
-        self._ca_file = ca_file
+        self.authorities = read_authorities(ca_file)
         self._clients: dict[tuple[bool, bool], wreq.Client] = {}
 
     async def send(
@@ -138,11 +139,8 @@ class HttpClient:
             options["emulation"] = wreq.Emulation(_BROWSER_PROFILE, Platform.Windows)
         else:
             options["user_agent"] = self._honest_agent
-        if self._ca_file:
-            import certifi
-
-            roots = Path(certifi.where()).read_bytes() + self._ca_file.read_bytes()
-            options["tls_verify"] = wreq.CertStore.from_pem_stack(roots)
+        if self.authorities:
+            options["tls_verify"] = wreq.CertStore.from_pem_stack(all_authorities(self.authorities))
         client = self._clients[guarded, as_browser] = wreq.Client(**options)
         return client
 

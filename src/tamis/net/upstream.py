@@ -8,6 +8,7 @@ from pathlib import Path
 from urllib.parse import SplitResult, quote, unquote, urlsplit
 
 from tamis.contract.errors import FetchFailed, TamisError, Unavailable
+from tamis.net.authorities import read_authorities
 from tamis.net.guard import Address
 from tamis.settings.fetch import FetchSettings
 
@@ -72,7 +73,7 @@ class Upstream:
             return None
         context = ssl.create_default_context()
         if self._ca_file:
-            context.load_verify_locations(self._ca_file)
+            context.load_verify_locations(cadata=read_authorities(self._ca_file))
         return context
 
     async def _http(self, streams: Streams, gateway: SplitResult, to: Address, port: int) -> None:

@@ -52,6 +52,14 @@ class FetchSettings(Group):
     render_download_mib: int = Field(64, ge=1, description="The most that a page may download.")
     browser_idle_seconds: float = Field(60, ge=0, description="When an idle Chromium is stopped.")
 
+    @field_validator("ca_file")
+    @classmethod
+    def _holds_a_certificate(cls, path: Path | None) -> Path | None:
+        # Without the zero bytes, UTF-16 reads as ASCII does.
+        if path and b"-----BEGIN CERTIFICATE-----" not in path.read_bytes().replace(b"\0", b""):
+            raise ValueError(f"{path} holds no certificate in PEM form")
+        return path
+
     @field_validator("proxy_url")
     @classmethod
     def _is_a_proxy(cls, url: SecretStr | None) -> SecretStr | None:

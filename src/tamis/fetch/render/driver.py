@@ -147,6 +147,13 @@ class Driver:
             )
         return str(page.get("url")), body
 
+    async def has_timers(self) -> bool:
+        return bool(await self._ask("timers"))
+
+    @property
+    def is_loading(self) -> bool:
+        return self._network.in_flight > 0
+
     async def may_have_failed(self) -> bool:
         """A script threw, perhaps for want of a feature that the next browser has."""
         return not self._is_last and not self._tab.is_full and bool(await self._ask("errors"))

@@ -17,7 +17,14 @@ from tamis.net.urls import parse_url
 
 BINDING = "__tamisTell"
 _NOT_SENT = {"cookie", "host", "connection", "content-length", "accept-encoding"}
-_NOT_PASSED = {"content-length", "content-encoding", "transfer-encoding", "connection", "alt-svc"}
+_NOT_PASSED = {
+    "content-length",
+    "content-encoding",
+    "transfer-encoding",
+    "connection",
+    "alt-svc",
+    "content-disposition",
+}
 _MOST_NEWS = 2000
 
 
@@ -130,6 +137,7 @@ def _ask(paused: Json, is_page: bool) -> Ask | None:
         for name, value in request["headers"].items()
         if name.lower() not in _NOT_SENT and not is_identity_header(name)
     }
+    headers.setdefault("accept", "*/*")
     parts = [base64.b64decode(part.get("bytes", "")) for part in request.get("postDataEntries", [])]
     kind = "Page" if is_page else paused["resourceType"]
     return Ask(url, kind, request["method"], headers, b"".join(parts) if parts else None)

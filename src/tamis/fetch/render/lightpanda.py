@@ -13,6 +13,7 @@ import certifi
 from tamis.contract.limits import MAX_FILE_BYTES, MIB
 from tamis.fetch.render.devtools import BrowserFailed, CannotStart, Connection, Tab
 from tamis.fetch.render.process import BrowserProcess
+from tamis.net.authorities import read_authorities
 from tamis.net.local_socket import LocalSocket
 from tamis.settings.fetch import FetchSettings
 
@@ -42,8 +43,7 @@ class Lightpanda:
         self._memory = settings.render_memory_mib * MIB
         # These are for its WebSockets alone. One bundle loads 12 ms sooner than the system's store.
         self._flags = [*_FLAGS, "--ca-cert", certifi.where()]
-        if settings.ca_file:
-            self._flags += ["--ca-cert", str(settings.ca_file)]
+        self._authorities = read_authorities(settings.ca_file)
         if "mozilla" not in user_agent.lower():  # which it refuses to call itself
             self._flags += ["--user-agent", user_agent]
         self.obstacle = None if self._program else f"not found; {_INSTALL}"
@@ -55,6 +55,9 @@ class Lightpanda:
         path = process.folder / "devtools"
         ways = ["--unix-socket", str(path), "--http-proxy", f"socks5h://127.0.0.1:{gate_port}"]
         command = [self._program, "serve", *ways, *self._flags]
+        if self._authorities:
+            (own := process.folder / "own.pem").write_text(self._authorities)
+            command += ["--ca-cert", str(own)]
         async with process.running(command, LIGHTPANDA_DISABLE_TELEMETRY="true"):
             try:
                 with closing(Connection(await self._connect(process, path))) as connection:

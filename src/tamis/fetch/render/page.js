@@ -1,7 +1,8 @@
 // Runs in every frame before the page's own scripts. `given` comes from driver.py.
 (given) => {
-  const SHORT_MS = 3000; // a longer timer is not waited for
-  const LONGEST_CHAIN = 8; // nor is one that keeps setting itself
+  const SHORT_MS = 3000; // a longer timer is waited for only while the page is empty
+  const LONG_MS = 10000;
+  const LONGEST_CHAIN = 8; // one that keeps setting itself is not waited for
   const binding = window[given.binding];
   const tell = (...news) => binding(JSON.stringify(news));
   const define = (owner, name, rules) =>
@@ -14,7 +15,7 @@
   }
   delete Navigator.prototype.serviceWorker;
 
-  const timers = new Set();
+  const timers = new Map();
   let chain = 0;
   for (const [set, clear] of [["setTimeout", "clearTimeout"], ["setInterval", "clearInterval"]]) {
     const [start, stop] = [window[set].bind(window), window[clear].bind(window)];
@@ -30,7 +31,7 @@
           chain = 0;
         }
       }, ms);
-      if (!(ms > SHORT_MS) && link <= LONGEST_CHAIN) timers.add(id);
+      if (!(ms > LONG_MS) && link <= LONGEST_CHAIN) timers.set(id, ms);
       return id;
     };
     window[clear] = (id) => {
@@ -114,7 +115,7 @@
     moving: false,
     state: () => ({
       loading: tamis.moving || document.readyState === "loading",
-      waiting: timers.size > 0 || document.readyState !== "complete",
+      waiting: [...timers.values()].some((ms) => !(ms > SHORT_MS)) || document.readyState !== "complete",
       listening: silentSockets > 0,
       changes,
     }),
@@ -122,6 +123,7 @@
     click(selector) {
       const target = find(selector);
       target.scrollIntoView({ block: "center" });
+      target.closest("a[target]")?.removeAttribute("target"); // there is only this tab
       const how = { bubbles: true, cancelable: true, composed: true, button: 0 };
       for (const phase of ["down", "up"]) {
         target.dispatchEvent(new PointerEvent(`pointer${phase}`, { ...how, pointerType: "mouse" }));
@@ -142,6 +144,7 @@
       else window.scrollTo(0, document.documentElement.scrollHeight);
       return true;
     },
+    timers: () => timers.size,
     errors: () => errors,
     height: () => document.documentElement.scrollHeight,
     snapshot(most) {

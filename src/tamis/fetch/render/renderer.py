@@ -31,8 +31,10 @@ from tamis.settings.fetch import FetchSettings
 
 _MARKUP = "text/html; charset=utf-8"
 _PROBE_SECONDS = 20
-_SECOND_LOOKS = 3  # at a page that is quiet, but still a shell
-_SECOND_LOOK_SECONDS = 0.3
+_LOOK_SECONDS = 0.25
+_GRACE_SECONDS = 0.75
+_TIMED_GRACE_SECONDS = 10
+_STILL_LOADING = "The page was read while some of its requests were still unanswered."
 _STILL_EMPTY = "The page is nearly empty even after its scripts ran. Try waitForSelector."
 
 
@@ -172,12 +174,26 @@ class Renderer:
         page = await _read(driver, traffic, document)
         if not rendering.actions and await driver.may_have_failed() and _same_text(page, document):
             raise BrowserFailed("a script failed in it")
-        for _ in range(_SECOND_LOOKS):
-            if page.kind == "js_shell" and driver.has_time(2 * _SECOND_LOOK_SECONDS):
-                await asyncio.sleep(_SECOND_LOOK_SECONDS)
-                await driver.settle()
-                page = await _read(driver, traffic, document)
+        page = await _once_filled(page, driver, traffic, document)
+        if driver.is_loading:
+            page = replace(page, warnings=[_STILL_LOADING])
         return replace(page, screenshot=await driver.screenshot()) if rendering.screenshot else page
+
+
+async def _once_filled(
+    page: Fetched, driver: Driver, traffic: Traffic, document: Fetched
+) -> Fetched:
+    """A page that is quiet but still a shell gets a moment more, or longer if a timer is due."""
+    started = time.monotonic()
+    while page.kind == "js_shell" and driver.has_time(2 * _LOOK_SECONDS):
+        patience = _TIMED_GRACE_SECONDS if await driver.has_timers() else _GRACE_SECONDS
+        is_last_look = time.monotonic() > started + patience
+        await asyncio.sleep(0 if is_last_look else _LOOK_SECONDS)
+        await driver.settle()
+        page = await _read(driver, traffic, document)
+        if is_last_look:
+            break
+    return page
 
 
 async def _read(driver: Driver, traffic: Traffic, document: Fetched) -> Fetched:
