@@ -13,6 +13,8 @@ from support.browsers import browser_processes, browser_settings, is_gone, shell
 from support.service import Service, wait_until
 from support.site import Page
 
+KETTLE = {"name": "Kettle", "maker": "Quay Works"}
+
 
 @pytest.fixture(scope="module")
 def both(tmp_path_factory):
@@ -26,7 +28,8 @@ def product(name, price=None):
     code = f"document.querySelector('.price').append('$' + {price})" if price else ""
     return f"""<title>{name}</title><script src=/site.js></script><main><h1>{name}</h1>
     <p class=about>Made by hand in our workshop on the quay, from materials that we would be glad
-    to use at home, and sent in a box that can be used again.</p><p class=price></p></main>
+    to use at home, and sent in a box that can be used again.</p>
+    <p class=maker>Quay Works</p><p class=price></p></main>
     <script>{code}</script>"""
 
 
@@ -94,22 +97,33 @@ def test_fields_that_scripts_write_are_taught_and_read(both, site):
 
 def test_a_browser_that_does_not_help_is_tried_once_for_a_layout(both, site):
     site.fallback = lambda visit: product(visit.path[1:])
-    pages = [{"html": product("Kettle"), "url": site.url, "data": {"name": "Kettle"}}]
-    both.post("/v1/extractors", fields=["name", "isbn"], pages=pages)
+    pages = [{"html": product("Kettle"), "url": f"{site.url}/Kettle", "data": KETTLE}]
+    both.post("/v1/extractors", fields=[*KETTLE, "isbn"], pages=pages)
     site["/site.js"] = ""
     for name in ("Teapot", "Strainer", "Caddy"):
-        reply = both.scrape(f"{site.url}/{name}", fields=["name", "isbn"])
-        assert reply["data"] == {"name": name, "isbn": None}
+        reply = both.scrape(f"{site.url}/{name}", fields=[*KETTLE, "isbn"])
+        assert reply.get("data") == KETTLE | {"name": name, "isbn": None}, reply
         assert reply["meta"]["egress"] == "direct/http"
     assert len(site.hits("/site.js")) == 1
+
+
+def test_the_browser_comes_before_the_model(serve, site, new_site):
+    model = new_site()
+    tamis = serve(**browser_settings("lightpanda"), TAMIS_MODEL="any", TAMIS_MODEL_URL=model.url)
+    site["/Kettle"], site["/Teapot"] = product("Kettle", 40), product("Teapot", 41)
+    for name, price in [("Kettle", 40), ("Teapot", 41)]:
+        reply = tamis.scrape(f"{site.url}/{name}", fields={"name": "string", "price": "number"})
+        assert reply.get("data") == {"name": name, "price": price}, reply
+        assert reply["meta"]["browser"] == "lightpanda"
+    assert not model.visits
 
 
 def test_teaching_reopens_the_question(both, site):
     site["/Kettle"], site["/Teapot"] = product("Kettle", 40), product("Teapot", 41)
     for data, price in [({}, None), ({"code": "$40"}, "$41")]:
-        pages = [{"url": f"{site.url}/Kettle", "data": {"name": "Kettle", **data}}]
-        both.post("/v1/extractors", fields=["name", "code"], pages=pages)
-        assert both.scrape(f"{site.url}/Teapot", fields=["name", "code"])["data"]["code"] == price
+        pages = [{"url": f"{site.url}/Kettle", "data": KETTLE | data}]
+        both.post("/v1/extractors", fields=[*KETTLE, "code"], pages=pages)
+        assert both.scrape(f"{site.url}/Teapot", fields=[*KETTLE, "code"])["data"]["code"] == price
 
 
 def test_with_no_browser_a_shell_says_how_to_get_one(serve, site):
@@ -120,10 +134,10 @@ def test_with_no_browser_a_shell_says_how_to_get_one(serve, site):
     assert "apt install chromium" in error["message"]
     findings = {f["name"]: f["ok"] for f in tamis.http.get("/v1/doctor").json()["findings"]}
     assert (findings["lightpanda"], findings["chromium"]) == (False, False)
-    pages = [{"url": f"{site.url}/Kettle", "data": {"name": "Kettle"}}]
-    tamis.post("/v1/extractors", fields=["name", "price"], pages=pages)
-    reply = tamis.scrape(site.url + "/Kettle", fields=["name", "price"])
-    assert reply["data"] == {"name": "Kettle", "price": None}
+    pages = [{"url": f"{site.url}/Kettle", "data": KETTLE}]
+    tamis.post("/v1/extractors", fields=[*KETTLE, "price"], pages=pages)
+    reply = tamis.scrape(site.url + "/Kettle", fields=[*KETTLE, "price"])
+    assert reply.get("data") == KETTLE | {"price": None}, reply
 
 
 def test_doctor_starts_each_browser(both):

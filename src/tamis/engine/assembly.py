@@ -33,8 +33,7 @@ async def open_engine(settings: Settings, database: Database) -> AsyncIterator[E
         pages = Pages(fetcher, cache, settings.always_revalidate)
         workers = Workers()
         extractors = Extractors(settings, database, workers, pages, fetcher.http)
-        has_model = bool(getattr(settings, "model", None))
-        escalation = Escalation(pages, fetcher.notes, workers, has_model)
+        escalation = Escalation(pages, fetcher.notes, workers, has_model=bool(settings.model))
         ladder = Ladder(pages, cache, extractors, workers, escalation)
         try:
             yield Engine(fetcher, cache, pages, workers, extractors, ladder)

@@ -4,7 +4,7 @@ That comes before any model is paid. Whether it helped is remembered.
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from weakref import WeakValueDictionary
@@ -33,8 +33,9 @@ class _Outcome:
     def filled(self) -> int:
         """How many fields have a value, in any record."""
         data = None if isinstance(self.answer, TamisError) else self.answer.data
-        records = [r for r in (data if isinstance(data, list) else [data]) if isinstance(r, dict)]
-        return len({name for r in records for name, v in r.items() if v not in (None, [])})
+        return len(
+            {path for r in (data if isinstance(data, list) else [data]) for path in _paths(r)}
+        )
 
     def after(self, earlier: "_Outcome") -> "_Outcome":
         """A second answer about one page must not hide the work that the first did."""
@@ -66,7 +67,7 @@ class Escalation:
         self, context: Context, options: ScrapeOptions, page: Obtained, question: Question, ask: Ask
     ) -> _Outcome:
         assert question.schema
-        source, wanted = page.source, len(question.schema.fields)
+        source, wanted = page.source, max(len(question.schema.leaves), 1)
         layouts = Layouts(self._notes, context.account, site_of(source))
 
         async def as_learned(lesson: str) -> _Outcome:
@@ -77,8 +78,7 @@ class Escalation:
             return await _try(ask, page, question)
 
         # Most sites never needed a trial, and are spared working out the layout.
-        name = layouts.name(source, question.schema.key) if layouts.has_lessons else None
-        if name and (lesson := layouts.lesson(name)):
+        if layouts.has_lessons and (lesson := layouts.lesson(source, question.schema.key)):
             return await as_learned(lesson)
 
         pays = self._has_model and question.compiler != "free"
@@ -86,19 +86,19 @@ class Escalation:
         # `model` asks whenever it compiles, so it must not find a free compile already made.
         probes = question.compiler != "model"
         static = await _try(ask, page, unpaid) if probes else _Outcome(page, CannotExtract(""))
-        if static.filled >= max(wanted, 1):
+        if static.filled >= wanted:
             return static
 
-        name = name or layouts.name(source, question.schema.key)
+        name = layouts.name(source, question.schema.key)
         async with self._trials.setdefault(name, asyncio.Lock()):
-            if lesson := layouts.lesson(name):
+            if lesson := layouts.lesson(source, question.schema.key):
                 return (await as_learned(lesson)).after(static)
             best = static
             rendered = await self._pages.tentatively_rendered(context, page, options)
             if rendered and probes:
                 tried = await _try(ask, rendered, unpaid)
                 best = tried if tried.filled > static.filled else static
-            if not probes or (pays and best.filled < max(wanted, 1)):
+            if not probes or (pays and best.filled < wanted):
                 is_richer = rendered and await self._shows_more(context, rendered, page)
                 chosen = rendered if rendered and is_richer else best.page
                 paid = (await _try(ask, chosen, question)).after(best)
@@ -120,6 +120,14 @@ async def _try(ask: Ask, page: Obtained, question: Question) -> _Outcome:
         return _Outcome(page, await ask(page, question))
     except (CannotExtract, HealLimit) as failure:
         return _Outcome(page, failure)
+
+
+def _paths(value: object, path: str = "") -> Iterator[str]:
+    if isinstance(value, dict):
+        for name, inner in value.items():
+            yield from _paths(inner, f"{path}.{name}")
+    elif value not in (None, []):
+        yield path
 
 
 def _words(source: Source) -> set[str]:

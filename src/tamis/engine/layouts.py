@@ -10,6 +10,8 @@ from tamis.page.source import Source
 
 Finding = Literal["helped", "did_not_help", "failed"]
 
+ANY_SCHEMA = "*"  # a taught field serves every schema that names it
+
 _KEPT_SECONDS: dict[Finding, int] = {"helped": 30 * 86400, "did_not_help": 86400, "failed": 600}
 _SCRIPT = re.compile(rb"""<script [^<>]{0,200}?src=["']?([^"'\s?>]{1,200})""")
 _ID = re.compile(rb""" id=["']([\w-]{1,60})""")
@@ -23,7 +25,7 @@ class Layouts:
     def __init__(self, notes: Notes, account: str, site: str) -> None:
         self._notes = notes
         self._site = _digest(f"{account} {site}".encode())
-        # It is part of every lesson's name, so a new one forgets them all.
+        # It is part of the name of every trial's lesson, so a new one forgets them all.
         self._era = notes.get("layout", self._site)
 
     @property
@@ -32,12 +34,14 @@ class Layouts:
 
     def name(self, source: Source, schema_key: str) -> str:
         """Pages of one template begin with the same scripts and ids, give or take their numbers."""
+        era = "" if schema_key == ANY_SCHEMA else self._era or ""
         found = (mark.findall(source.body, 0, _SEARCHED_BYTES) for mark in (_SCRIPT, _ID))
         landmarks = re.sub(rb"\d+", b"", b" ".join(b" ".join(f[:_LANDMARKS]) for f in found))
-        return _digest(f"{self._site} {self._era or ''} {schema_key} ".encode() + landmarks)
+        return _digest(f"{self._site} {era} {schema_key} ".encode() + landmarks)
 
-    def lesson(self, name: str) -> str | None:
-        return self._notes.get("layout", name)
+    def lesson(self, source: Source, schema_key: str) -> str | None:
+        names = (self.name(source, key) for key in (schema_key, ANY_SCHEMA))
+        return next(filter(None, (self._notes.get("layout", name) for name in names)), None)
 
     async def learn(self, name: str, finding: Finding) -> None:
         await self._notes.put("layout", name, finding, _KEPT_SECONDS[finding])

@@ -13,7 +13,7 @@ from tamis.contract.limits import MIB
 from tamis.contract.scrape import PageInput, ScrapeOptions
 from tamis.engine.absence import count_absent
 from tamis.engine.cache import Cache, Entry
-from tamis.engine.layouts import Layouts
+from tamis.engine.layouts import ANY_SCHEMA, Layouts
 from tamis.fetch.classify import has_scripts
 from tamis.fetch.cookies import SetCookie
 from tamis.fetch.fetcher import Fetcher
@@ -72,6 +72,9 @@ class Pages:
                 rendered
                 and await asyncio.to_thread(count_absent, rendered.source, examples) < absent
             ):
+                # Or the extractor would be healed towards whatever the bare page has instead.
+                layouts = Layouts(self._fetcher.notes, context.account, site_of(obtained.source))
+                await layouts.learn(layouts.name(obtained.source, ANY_SCHEMA), "helped")
                 return rendered.source
         return obtained.source
 
