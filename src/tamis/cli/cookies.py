@@ -19,7 +19,9 @@ def cookies_for(path: Path, url: str) -> dict[str, str]:
             continue
         try:
             cells = line.split("\t") if "\t" in line else line.split(None, 6)
-            domain, subdomains, folder, secure, expiry, name, value = [*cells, ""][:7]
+            domain, subdomains, folder, secure, expiry, name, value = map(
+                str.strip, [*cells, ""][:7]
+            )
             expires = float(expiry or 0)
         except ValueError:
             raise InvalidRequest(
@@ -30,7 +32,7 @@ def cookies_for(path: Path, url: str) -> dict[str, str]:
         on_path = f"{page}/".startswith(folder.rstrip("/") + "/")
         is_safe = secure.upper() != "TRUE" or target.scheme == "https"
         if on_host and on_path and is_safe and not 0 < expires < time.time():
-            found.append((len(folder), name, value.strip()))
+            found.append((len(folder), name, value))
     if not found:
         raise InvalidRequest(f"{path} has no live cookie for {host}. Sign in and export it again.")
     return {name: value for _, name, value in sorted(found)}

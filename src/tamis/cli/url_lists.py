@@ -49,7 +49,7 @@ def parse_urls(text: str, name: str) -> UrlList:
 def _rows(text: str, delimiter: str) -> list[list[str]]:
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
     rows = ([cell.strip(_INVISIBLE) for cell in row] for row in reader)
-    return [row for row in rows if any(row) and not row[0].startswith("sep=")]
+    return [row for row in rows if any(row) and not row[0].startswith(("sep=", "```"))]
 
 
 def _is_url(cell: str) -> bool:
@@ -108,7 +108,9 @@ def _distinct(head: list[str]) -> list[str]:
 
 def _lines(text: str) -> UrlList:
     lines = (line.strip(_INVISIBLE + ",;").removeprefix("- ") for line in text.splitlines())
-    entries = [line.strip("\"'<>" + _INVISIBLE) for line in lines if not line.startswith("#")]
+    entries = [
+        line.strip("\"'<>" + _INVISIBLE) for line in lines if not line.startswith(("#", "```"))
+    ]
     # A title or a head may come first. A bad line further down is kept, to fail in plain sight.
     first = next((n for n, entry in enumerate(entries) if _is_url(entry)), len(entries))
     urls = [entry for entry in entries[first:] if entry and entry.casefold() not in _HEADS]
