@@ -25,8 +25,8 @@ from rig.measure import cpu_seconds, fresh_server, keep_to_loopback, memory_mib
 from rig.peers import cost_of, python_of, run_peer
 from rig.plot import write_plot
 from support.browsers import browser_settings
-from support.model import copying_model
 from support.service import environment
+from support.site import Site
 
 FIELDS = {"title": "string", "price": "number", "sku": "string"}
 PRODUCTS, RENDERS, CALLS = 500, 100, 10_000
@@ -146,12 +146,17 @@ def workers(site, count):
 
 
 def model(site, _):
-    calls = {}
+    """The model is a stand-in that gives the right rules, so this counts calls and nothing else."""
+    values, calls = origin.product_values(0), {}
+    rules = {"fields": {n: {"value": str(v), "selector": f".bench-{n}"} for n, v in values.items()}}
     for compiler in ("free", "model"):
         with (
-            copying_model(origin.product_values(0)) as endpoint,
-            fresh_server(TAMIS_MODEL="scripted", TAMIS_MODEL_URL=endpoint.url) as tamis,
+            Site() as endpoint,
+            fresh_server(TAMIS_MODEL="m", TAMIS_MODEL_URL=endpoint.url) as tamis,
         ):
+            endpoint.fallback = json.dumps(
+                {"choices": [{"message": {"content": json.dumps(rules)}}]}
+            )
             options = {"fields": FIELDS, "compiler": compiler}
             bodies = [b | options for b in reading(f"{site}/product/{n}" for n in range(PRODUCTS))]
             replies = [json.loads(reply) for _, reply in send_all(tamis, bodies)]

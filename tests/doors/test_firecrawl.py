@@ -26,14 +26,12 @@ def test_scrape(firecrawl, site):
     assert document.warning is None
 
 
-def test_the_json_format(firecrawl, tamis, site):
+def test_the_json_format(firecrawl, site):
     site["/"] = "<title>Blue kettle</title><h1>Blue kettle</h1><p>Price: <b class=price>£47.82</b>"
     schema = {
         "type": "object",
         "properties": {"title": {"type": "string"}, "price": {"type": "number"}},
     }
-    data = {"title": "Blue kettle", "price": 47.82}
-    tamis.post("/v1/extractors", fields=schema, pages=[{"url": site.url, "data": data}])
     document = firecrawl.scrape(
         site.url, formats=[{"type": "json", "schema": schema, "prompt": "p"}]
     )

@@ -165,3 +165,25 @@ def test_a_pages_deadline_starts_at_its_turn(tamis, site):
     urls = [f"{site.url}/{n}" for n in range(5)]
     job, _ = finish(tamis, start(tamis, "/v1/batches", urls=urls, scrape={"timeoutMs": 2500}))
     assert job["completed"] == 5
+
+
+def test_a_crawl_with_fields_compiles_once_and_other_pages_give_no_data(tamis, site):
+    home = page("Welcome", "/about", *(f"/p/{n}" for n in range(12)))
+    site["/"] = Page(home, headers={"Cache-Control": "no-store"})
+    site["/about"] = page("About us")
+    for n in range(12):
+        site[f"/p/{n}"] = (
+            f"<title>Kettle {n}</title><main class=product><h1>Kettle {n}</h1>"
+            f"<p class=price>£{n + 10}.50</p><table><tr><th>SKU</th><td>KT-{n}</td></tr></table>"
+        )
+    fields = {"title": "string", "price": "number", "sku": "string"}
+    _, results = crawl(tamis, site.url, scrape={"fields": fields})
+    by_path = {result["url"].removeprefix(site.url): result for result in results}
+    assert [by_path.pop(path)["error"]["code"] for path in ("/", "/about")] == [
+        "cannot_extract"
+    ] * 2
+    assert {path: result["data"] for path, result in by_path.items()} == {
+        f"/p/{n}": {"title": f"Kettle {n}", "price": n + 10.5, "sku": f"KT-{n}"} for n in range(12)
+    }
+    assert {result["meta"]["extractor"]["version"] for result in by_path.values()} == {1}
+    assert len(site.hits("/")) == 1

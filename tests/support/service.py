@@ -13,7 +13,11 @@ from pathlib import Path
 import httpx2
 
 TAMIS = [sys.executable, "-m", "tamis"]
-LOCAL_SITES = {"TAMIS_ALLOW_NETWORKS": "127.0.0.1/32", "TAMIS_ORIGIN_RPS": "0"}
+LOCAL_SITES = {
+    "TAMIS_ALLOW_NETWORKS": "127.0.0.1/32",
+    "TAMIS_ORIGIN_RPS": "0",
+    "TAMIS_BROWSERS": "none",
+}
 
 
 def environment(home, **settings):
@@ -43,7 +47,7 @@ def wait_until(condition, seconds=60):
 
 
 class Service:
-    """Settings are given by their variables' names. It may fetch 127.0.0.1, at any rate."""
+    """Settings are given by their variables' names. It may fetch 127.0.0.1, and has no browser."""
 
     def __init__(self, home, *flags, **settings):
         self.home, self.flags = Path(home), flags

@@ -44,8 +44,8 @@ class ScrapeOptions(Request):
         None, description="By default `markdown`, or none when data is asked for."
     )
     only_main_content: bool = True
-    include_selectors: list[Selector] = Field([], max_length=100)
-    exclude_selectors: list[Selector] = Field([], max_length=100)
+    include_selectors: list[Selector] = Field(default_factory=list, max_length=100)
+    exclude_selectors: list[Selector] = Field(default_factory=list, max_length=100)
     fields: Fields | None = Field(
         None, description="Names, an object of name to type or hint, or a JSON Schema."
     )
@@ -54,11 +54,11 @@ class ScrapeOptions(Request):
     render: Literal["auto", "always", "never"] = "auto"
     wait_for_ms: int | None = Field(None, ge=0, le=120_000)
     wait_for_selector: Selector | None = None
-    actions: list[Action] = Field([], max_length=50)
+    actions: list[Action] = Field(default_factory=list, max_length=50)
     timeout_ms: int = Field(30_000, ge=100, le=120_000)
     max_age_ms: int = Field(300_000, ge=0, le=2**53)
-    headers: dict[str, str] = Field({}, max_length=100, repr=False)
-    cookies: dict[str, str] = Field({}, max_length=300, repr=False)
+    headers: dict[str, str] = Field(default_factory=dict, max_length=100, repr=False)
+    cookies: dict[str, str] = Field(default_factory=dict, max_length=300, repr=False)
     country: str | None = Field(None, pattern=r"^[A-Za-z]{2}$")
 
     @field_validator("headers")

@@ -31,6 +31,7 @@ from tamis.page.source import Source
 from tamis.reader.read import read_source
 
 Observer = Callable[[Context, ScrapeRequest, ScrapeReply | TamisError], None]
+OnPage = Callable[[Source], None]
 
 
 class Ladder:
@@ -49,11 +50,14 @@ class Ladder:
         self._escalation = escalation
         self.observers: list[Observer] = []  # told how every scrape ended
 
-    async def scrape(self, context: Context, request: ScrapeRequest) -> ScrapeReply:
+    async def scrape(
+        self, context: Context, request: ScrapeRequest, on_page: OnPage = lambda source: None
+    ) -> ScrapeReply:
+        """`on_page` is shown what was fetched, even if no answer comes of it."""
         started, spent_before = time.monotonic(), context.meter.spent
         try:
             async with context.within(request.timeout_ms):
-                reply = await self._climb(context, request)
+                reply = await self._climb(context, request, on_page)
         except TamisError as failure:
             for observe in self.observers:
                 observe(context, request, failure)
@@ -64,7 +68,9 @@ class Ladder:
             observe(context, request, reply)
         return reply
 
-    async def _climb(self, context: Context, request: ScrapeRequest) -> ScrapeReply:
+    async def _climb(
+        self, context: Context, request: ScrapeRequest, on_page: OnPage
+    ) -> ScrapeReply:
         question = Question.of(request)
         if request.is_given:
             source = given_source(request)
@@ -72,9 +78,11 @@ class Ladder:
 
         url = parse_url(request.url or "")
         page = await self._pages.get(context, url, request)
+        on_page(page.source)
         ask = partial(self._ask, context)
         page, answer = await self._escalation.answer(context, request, page, question, ask)
-        return build_reply(url.href + url.fragment, page.source, answer, page)
+        on_page(source := page.source)
+        return build_reply(url.href + url.fragment, source, answer, page)
 
     async def _ask(self, context: Context, page: Obtained, question: Question) -> Answer:
         answer = await self._held_answer(context, page.entry, question)

@@ -39,7 +39,8 @@ class Obtained:
 
     @property
     def source(self) -> Source:
-        return replace(self.entry.page.source, personal=self.request.is_personal)
+        source = self.entry.page.source
+        return replace(source, personal=True) if self.request.is_personal else source
 
 
 class Pages:
@@ -86,6 +87,13 @@ class Pages:
             return await self.rendered(context, obtained, options)
         return obtained
 
+    async def wait_turn(self, context: Context, url: Url, options: ScrapeOptions) -> None:
+        """For jobs, before a page's deadline starts. A page that is held needs no turn."""
+        request = FetchRequest.of(url, options)
+        held = not request.is_personal and self._cache.in_memory(self._key(context, request))
+        if not (held and self._is_fresh(held, options.max_age_ms)):
+            await self._fetcher.wait_turn(context, url)
+
     def could_render(self, static: Obtained, options: ScrapeOptions) -> bool:
         """Whether a browser may be tried, and might show more."""
         page = static.entry.page
@@ -123,10 +131,9 @@ class Pages:
             context.progress("fetch")
             page = await self._fetcher.fetch(context, request, document)
             return Obtained(request, Entry("", context.account, page), cookies=page.cookies)
-        identity = f"{context.account} {self._reach} {request.identity}"
-        key = hashlib.sha256(identity.encode()).hexdigest()
+        key = self._key(context, request)
         held = await self._cache.get(key)
-        if held and held.is_fresh(max_age_ms) and not self._always_revalidate:
+        if held and self._is_fresh(held, max_age_ms):
             if held.page.final_url != request.url.href:
                 await self._fetcher.admit(parse_url(held.page.final_url))
             return Obtained(request, held, "cache")
@@ -143,6 +150,13 @@ class Pages:
             if key not in self._flights:
                 self._sharing.pop(key, None)
         return replace(obtained, request=request, coalesced=joined)
+
+    def _key(self, context: Context, request: FetchRequest) -> str:
+        identity = f"{context.account} {self._reach} {request.identity}"
+        return hashlib.sha256(identity.encode()).hexdigest()
+
+    def _is_fresh(self, held: Entry, max_age_ms: int) -> bool:
+        return held.is_fresh(max_age_ms) and not self._always_revalidate
 
     async def _fetch(
         self,

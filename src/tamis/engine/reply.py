@@ -8,6 +8,8 @@ from tamis.engine.pages import Obtained
 from tamis.fetch.messages import is_identity_header
 from tamis.page.source import Source
 
+# An estimate of what a model would be shown of a page, once it was condensed.
+_BYTES_A_TOKEN, _TOKENS_A_PAGE = 4, 6000
 _DOUBTS = {
     "error_page": "This looks like an error page, though the site sent it as a success.",
     "login_required": "This looks like a login page. Send your session in `cookies` or `headers`.",
@@ -21,6 +23,7 @@ def build_reply(
     meta = Meta(
         tier=answer.tier,
         tokens=answer.tokens,
+        tokens_saved=_tokens_saved(source, answer),
         extractor=answer.extractor,
         grounded=answer.grounded,
         healed=answer.healed,
@@ -50,6 +53,12 @@ def build_reply(
         meta=meta,
         **answer.reading.formats,
     )
+
+
+def _tokens_saved(source: Source, answer: Answer) -> int:
+    if answer.extractor is None or answer.tokens:
+        return 0
+    return min(len(source.body) // _BYTES_A_TOKEN, _TOKENS_A_PAGE)
 
 
 def _about_the_fetch(obtained: Obtained) -> list[str]:

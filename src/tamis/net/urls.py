@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from ada_url import URL, join_url
 
@@ -39,6 +40,7 @@ class Url:
             raise InvalidRequest(f"{reference[:200]!r} is not a valid URL.") from None
 
 
+@lru_cache(512)  # one request asks for the same URL several times
 def parse_url(text: str) -> Url:
     """An HTTP or HTTPS URL, as a person might type it."""
     text = text.strip()

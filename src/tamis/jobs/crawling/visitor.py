@@ -8,7 +8,7 @@ from functools import lru_cache
 from tamis.context import Context
 from tamis.contract.errors import Internal, TamisError
 from tamis.contract.jobs import CrawlRequest, JobOptions
-from tamis.contract.scrape import ScrapeReply, ScrapeRequest
+from tamis.contract.scrape import ScrapeReply
 from tamis.engine.assembly import Engine
 from tamis.jobs.crawling.frontier import Claim, Outcome
 from tamis.jobs.mapping.scope import Candidate, Scope
@@ -67,41 +67,25 @@ class Visitor:
 
     async def visit(self, claim: Claim) -> Outcome:
         context = self._new_context()
-        reply = source = None
+        is_away = self._home and claim.origin != self._home
+        options = self._anonymous if is_away else self._options
+        reply = None
+        seen: list[Source] = []
         try:
-            reply = await self._scrape(context, claim)
+            await self._engine.pages.wait_turn(context, parse_url(claim.url), options)
+            reply = await self._engine.ladder.scrape(
+                context, options.for_url(claim.url), seen.append
+            )
             outcome = Outcome(claim, self._document(reply, claim))
         except TamisError as failure:
             outcome = _failure(claim, failure)
-            if self._crawl and failure.code in ("cannot_extract", "heal_limit"):
-                source = await self._source(context, claim)
         except Exception:
             log.exception("a job's page failed unexpectedly")
             outcome = _failure(claim, Internal("Tamis failed unexpectedly on this page."))
         outcome.credits = float(context.meter.spent)
         if self._crawl:
-            if reply:
-                source = Source(b"", "", reply.final_url)
-                if self._crawl.paginate:
-                    source = await self._source(context, claim)
-            await self._follow(context, outcome, reply, source)
+            await self._follow(context, outcome, reply, seen[-1] if seen else None)
         return outcome
-
-    def _request(self, claim: Claim) -> ScrapeRequest:
-        is_away = self._home and claim.origin != self._home
-        return (self._anonymous if is_away else self._options).for_url(claim.url)
-
-    async def _source(self, context: Context, claim: Claim) -> Source | None:
-        request = self._request(claim).model_copy(update={"max_age_ms": 60_000})
-        try:
-            async with context.within(request.timeout_ms):
-                return await self._engine.pages.source(context, request, request)
-        except TamisError:
-            return None
-
-    async def _scrape(self, context: Context, claim: Claim) -> ScrapeReply:
-        await self._engine.fetcher.wait_turn(context, parse_url(claim.url))
-        return await self._engine.ladder.scrape(context, self._request(claim))
 
     def _document(self, reply: ScrapeReply, claim: Claim) -> bytes:
         unasked = set() if "links" in self._asked.wanted_formats else {"links"}

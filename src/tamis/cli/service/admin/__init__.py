@@ -2,7 +2,9 @@
 
 import typer
 
+from tamis.cli.service.admin import accounts
 from tamis.cli.service.admin.opt_outs import opt_out
 
 admin = typer.Typer(no_args_is_help=True, help="The operator's commands.")
+admin.add_typer(accounts.commands)
 admin.add_typer(opt_out, name="opt-out")
