@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 
-from tamis.compiler.evidence import Features, heading_level, note, strongest
+from tamis.compiler.evidence import Features, heading_level, is_on_sale, note, strongest
 from tamis.compiler.fit import TELLING, Fit, fit_of
 from tamis.compiler.meaning import Meaning
 from tamis.compiler.records import Group
@@ -194,15 +194,28 @@ class Table:
             "fragment": column.rule.extract.startswith("node") and not spot.label,
             "compound": self._compound(column) * (not meaning.field.many),
             "hidden": column.rule.hidden,
-            "is_label": spot.is_label,
+            "is_label": spot.is_label and column.varied < 0.6,
         }
         if degree >= 0.55 and (kind in TELLING or meaning.pattern):
-            features["telling"] = degree * (0.3 if meaning.is_qualified else 1)
+            features["telling"] = degree * meaning.distinctness
+        if kind == "money":
+            features["on_sale"] = is_on_sale(spot) and column.filled > 0.9
         if box.struck and kind.endswith("money"):
             features["struck" if kind == "money" else "struck_wanted"] = 1
         if is_address and not meaning.is_qualified:
             features |= {"address": column.varied, "title_address": self._leads_with_title(column)}
         is_title = self._is_in_title(column)
+        if features.get("class", 0) >= 0.5 or features.get("head"):
+            features["compound"] *= 0.3
+        elif kind != "title" and spot.origin == "text":
+            names = [name for above in box.wrappers(column.record.box) for name in above.names]
+            features["foreign_name"] = any(map(meaning.names_another, names))
+            if (
+                kind in ("name", "person", "place")
+                and meaning.concept.names
+                and column in self._spare
+            ):
+                features["spare"] = 1 / len(self._spare)
         if kind == "title" and spot.origin == "text":
             features |= {
                 "heading": bool(heading_level(box)),
@@ -218,6 +231,21 @@ class Table:
                 "longest": box.tag == "p",
             }
         return features, Counter(fits).most_common(1)[0][0]
+
+    @cached_property
+    def _spare(self) -> list[Column]:
+        """The columns of short words, besides the title. A lone one may be the field."""
+        return [
+            column
+            for column in self.columns
+            if column.spot.origin == "text"
+            and column.spot.end - column.spot.start == 1
+            and column.filled > 0.6
+            and len(set(column.given)) > 1
+            and not column.rule.hidden
+            and all(shape_of(value) in ("word", "words") for value in column.given[:3])
+            and not self._is_in_title(column)
+        ]
 
     def _is_in_title(self, column: Column) -> bool:
         title = self.title
@@ -249,7 +277,9 @@ class Table:
                 *box.names,
                 *filter(None, map(box.element.attr, ("aria-label", "data-label", "rel"))),
             ]
-            is_own = box is spot.box or box.end - box.start <= spot.end - spot.start
+            is_own = (
+                box is spot.box and not spot.anchor
+            ) or box.end - box.start <= spot.end - spot.start
             if names and (is_own or box.end - box.start <= spot.end - spot.start + 4):
                 note(
                     found,

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -10,13 +11,26 @@ from typing import Any
 
 from tamis.compiler.fit import TELLING, Fit, fit_of
 from tamis.compiler.meaning import Meaning
-from tamis.compiler.outline import HEADINGS, Box
+from tamis.compiler.outline import HEADINGS, Box, words_of
 from tamis.compiler.spots import Spot, Survey, key_of
+from tamis.compiler.vocabulary import SALE_WORDS
 from tamis.extract.numbers import Unreadable, find_number, to_number
-from tamis.extract.transforms import TRANSFORMS
+from tamis.extract.transforms import TRANSFORMS, price_in
 
 Features = dict[str, float]
 WEIGHTS = Path(__file__).with_name("weights.json")
+# The features that mark a value as another one: an old price, a neighbour's, a menu's.
+FLAWS = (
+    "other_name",
+    "outer_other",
+    "struck",
+    "superseded",
+    "chrome",
+    "repeated",
+    "hidden",
+    "unseen",
+)
+_COUNTED = re.compile(r"(\d[\d.,]*) ([^\W\d]+)")
 _PLAIN_KEYS = ("name", "value", "text", "url", "amount")
 _OWN_PARTS = ("offers", "aggregateRating", "address", "nutrition", "priceSpecification")
 _ADDRESSES = {"link": ("href",), "site": ("href",), "image": ("src", "data-src")}
@@ -42,6 +56,10 @@ class Candidate:
     key: str = ""  # equal for candidates that say the same
     score: float = 0
     change: dict[str, Any] | None = None  # the cuts that give `text`, if not those of `fit`
+
+    @property
+    def flaws(self) -> set[str]:
+        return {name for name in FLAWS if self.features.get(name)}
 
 
 class Witness:
@@ -84,6 +102,7 @@ class Witness:
             assert spot.box
             level = heading_level(spot.box)
             rank = {0: 0, 1: 1.2, 2: 0.6}.get(level, 0.3) - bool(spot.box.chrome or spot.box.hider)
+            rank -= spot.end - spot.start > 1 and _has_subtitle(spot.box)
             return rank + 2 * self.echo(spot.text) if level or len(spot.text) > 8 else -9
 
         return max(self.survey.texts[:4000], key=weight, default=None)
@@ -109,6 +128,18 @@ class Witness:
                 self._repeated[inner] = self._is_card(inner)
         return any(self._repeated[inner] for inner in lineage)
 
+    def _has_own_label(self, meaning: Meaning, spot: Spot) -> bool:
+        """Rows that each have another label are facts, not cards."""
+        label = spot.label or (self.outline.atoms[spot.start - 1].text if spot.start else "")
+        return meaning.of_label(label) > 0.3 and self._labels[label.rstrip(" :")] < 3 - bool(
+            spot.label
+        )
+
+    @cached_property
+    def _labels(self) -> Counter[str]:
+        shown = (atom.text for atom in self.outline.atoms if not atom.box.hider)
+        return Counter(text.partition(":")[0].strip() for text in shown if len(text) < 80)
+
     def _is_card(self, box: Box) -> bool:
         parent = box.parent
         if parent is None or not 2 <= box.end - box.start <= 40 or len(parent.children) < 2:
@@ -130,12 +161,30 @@ class Witness:
             self._candidates[meaning] = found
         return self._candidates[meaning]
 
+    def candidate_at(self, meaning: Meaning, spot: Spot) -> Candidate:
+        """However little speaks for it."""
+        known = (one for one in self.candidates(meaning) if one.spot is spot)
+        found = next(known, None) or self.consider(meaning, spot, anyway=True)
+        assert found
+        return found
+
     def consider(self, meaning: Meaning, spot: Spot, anyway: bool = False) -> Candidate | None:
+        if counted := _counted(meaning, spot):
+            assert spot.box
+            features = {"bias": 1, "fit": 0.4, "own_words": 1.0} | self._place(
+                meaning, spot, spot.box
+            )
+            return Candidate(spot, Fit(0.4), features, counted[0], change=counted[1])
         named = self._names(meaning, spot) if spot.box else _keys(meaning, spot)
-        is_named = any(value > 0 for name, value in named.items() if name != "other_name")
+        is_named = any(value > 0 for name, value in named.items() if "other" not in name)
         is_title = meaning.kind == "title" and spot.origin == "text"
         is_address = spot.name in _ADDRESSES.get(meaning.kind, ())
-        may_tell = spot.origin == "text" and (meaning.kind in TELLING or meaning.pattern)
+        is_said = (
+            spot.origin == "text"
+            or spot.name == "datetime"
+            or spot.text.startswith(("mailto:", "tel:"))
+        )
+        may_tell = is_said and (meaning.kind in TELLING or meaning.pattern)
         may_tell = may_tell and spot.end - spot.start < 6 and len(spot.text) < 160
         is_prose = meaning.kind == "prose" and spot.origin == "text" and len(spot.text) > 60
         if not (anyway or is_named or is_title or may_tell or is_address or is_prose):
@@ -149,7 +198,17 @@ class Witness:
             return None
         features = named | {"bias": 1, "fit": max(fit.degree, 0), "misfit": max(-fit.degree, 0)}
         if fit.degree >= 0.6 and (meaning.kind in TELLING or meaning.pattern):
-            features["telling"] = fit.degree * (0.3 if meaning.is_qualified else 1)
+            features["telling"] = fit.degree * meaning.distinctness
+        if meaning.kind == "code" and len(spot.text) > 4:
+            features["in_address"] = (
+                spot.text.lower() in (self.survey.locator.page.url or "").lower()
+            )
+        if "jsonld" in features and meaning.is_volatile:
+            features["jsonld_volatile"] = 1
+        if spot.origin == "json" and len(self.outline.atoms) < 3:
+            features["only_data"] = 1 - 0.1 * spot.name.count(".")
+        if meaning.field.many:
+            features["data_array"] = spot.origin == "jsonld" and "jsonld" in features
         if spot.box:
             features |= self._place(meaning, spot, spot.box)
         text = spot.text.partition(fit.after)[2].strip() if fit.after else spot.text
@@ -168,13 +227,23 @@ class Witness:
                 origins.setdefault(one.key, set()).add(one.spot.origin)
         shown = [c for c in candidates if c.spot.origin == "text" and c.score > -1.5]
         first = next((c.key for c in shown if c.spot.start >= self._anchor), None)
+        offers = [c for c in shown if c.features.get("on_sale") and not c.flaws]
         for one in candidates:
-            agreeing = origins.get(one.key, set()) - {one.spot.origin}
-            one.features["agreed"] = min(len(agreeing), 2)
-            one.features["first"] = one.key == first and one.spot.origin == "text"
-            if is_money and one.spot.origin != "text" and shown:
-                one.features["unseen"] = one.key not in self._amounts
-            one.score = score_of(one.features)
+            features, is_shown = one.features, one.spot.origin == "text"
+            features["agreed"] = min(len(origins.get(one.key, set()) - {one.spot.origin}), 2)
+            features["first"] = is_shown and one.key == first
+            features["contact_link"] = one.spot.text.startswith(("mailto:", "tel:"))
+            if is_shown and not features.get("on_sale"):
+                features["superseded"] = any(_undercuts(offer, one) for offer in offers[:20])
+            elif not is_shown and shown and is_money:
+                features["unseen"] = one.key not in self._amounts
+            elif not is_shown and shown and meaning.kind == "title":
+                features["unprinted"] = one.key not in self._printed
+            one.score = score_of(features)
+
+    @cached_property
+    def _printed(self) -> set[str]:
+        return set(self.survey.keys[: len(self.survey.texts)])
 
     @cached_property
     def _anchor(self) -> int:
@@ -202,7 +271,7 @@ class Witness:
                 return found
         if spot.label:
             strength = meaning.of_label(spot.label)
-            is_whole = spot.label_extract == "text" or spot.after
+            is_whole = spot.label_extract != "node" or spot.after
             note(found, "label" if strength > 0.8 else "label_akin", strength)
             if strength > 0 and not is_whole:
                 found["label_part"] = 1
@@ -212,16 +281,35 @@ class Witness:
         for box in boxes if spot.rule is None else ():
             if box.names:
                 strength = strongest(map(meaning.of_name, box.names))
-                is_own = box.end - box.start <= spot.end - spot.start or box is spot.box
+                is_own = box.end - box.start <= spot.end - spot.start or (
+                    box is spot.box and not spot.anchor
+                )
                 is_near = is_own or box.end - box.start <= spot.end - spot.start + 6
-                if strength and is_near:
+                if strength < 0 and is_near and not is_own:
+                    found["outer_other"] = 1
+                elif strength and is_near:
                     is_property = strength > 0.8 and box.element.attr("itemprop") and is_own
                     note(
                         found,
                         "itemprop" if is_property else "class" if is_own else "outer_class",
                         strength,
                     )
-        if spot.box.tag in ("a", "time", "address") and spot.origin == "text":
+        if meaning.is_compound and spot.box.names and spot.origin == "text":
+            outer = [name for box in boxes[1:] for name in box.names[:3]]
+            found["joined"] = any(
+                meaning.of_label(f"{a} {b}") == 1 > max(meaning.of_label(a), meaning.of_label(b))
+                for a in outer
+                for b in spot.box.names[:3]
+            )
+        if spot.name == "href" and spot.end - spot.start == 1:
+            note(
+                found,
+                "label_akin",
+                max(2 * meaning.of_label(self.outline.text(spot.box)), 0) * meaning.is_qualified,
+            )
+        if spot.box.tag in ("a", "time", "address") and (
+            spot.origin == "text" or spot.name == "datetime"
+        ):
             element = spot.box.element
             path = (element.attr("href") or "").split("/")[-3:-1]
             hints = [*path, element.attr("rel") or ""] if spot.box.tag == "a" else [spot.box.tag]
@@ -233,7 +321,7 @@ class Witness:
         before = atoms[spot.start - 1].text
         if len(before) < 3 and not before.isalpha() and spot.start > 1:
             before = atoms[spot.start - 2].text
-        if len(before) < 30:
+        if len(before) < 30 and not price_in(before):
             strength = meaning.of_label(before)
             note(found, "after_word" if strength > 0.8 else "after_akin", strength)
         if len(spot.text) < 50 and spot.end - spot.start < 4:
@@ -252,6 +340,7 @@ class Witness:
             "heading": level > 1,
             "echo": self.echo(spot.text),
             "subject": spot is self.heading,
+            "subtitled": level > 0 and spot.end - spot.start > 1 and _has_subtitle(box),
         }
 
     def _place(self, meaning: Meaning, spot: Spot, box: Box) -> Features:
@@ -259,7 +348,9 @@ class Witness:
         found: Features = {
             "chrome": box.chrome is not None,
             "hidden": box.hider is not None and spot.origin == "text",
-            "repeated": self.is_repeated(box) and not meaning.field.many,
+            "repeated": not meaning.field.many
+            and self.is_repeated(box)
+            and not self._has_own_label(meaning, spot),
             "distance": math.log1p(abs(gap)) / 3,
             "above": gap < -3,
             "pieces": math.log(max(spot.end - spot.start, 1))
@@ -273,11 +364,15 @@ class Witness:
         if spot.is_label or spot.text.endswith(":"):
             found["is_label"] = 1
         if spot.label and not meaning.of_label(spot.label) and spot.start:
-            found["foreign_label"] = (
-                bool(spot.after) or self.survey.starting[spot.start - 1][0].is_label
-            )
-        if box.struck and meaning.kind.endswith("money"):
-            found["struck" if meaning.kind == "money" else "struck_wanted"] = 1
+            found["foreign_label"] = self.survey.has_formal_label(spot)
+        if meaning.kind == "money":
+            found["on_sale"] = is_on_sale(spot) and meaning.of_label("sale price") > 0.8
+        if (
+            box.struck
+            and spot.origin == "text"
+            and (meaning.kind.endswith("money") or price_in(spot.text))
+        ):
+            found["struck_wanted" if meaning.kind == "old money" else "struck"] = 1
         if spot.name in _ADDRESSES.get(meaning.kind, ()) and meaning.kind == "image":
             found["picture"] = box.tag == "img" and not meaning.is_qualified
         if meaning.kind == "prose" and spot.origin == "text":
@@ -297,12 +392,21 @@ def _keys(meaning: Meaning, spot: Spot) -> Features:
         if outer:
             whole = meaning.of_label(" ".join(steps[-2:]))
             named = meaning.of_name(outer[-1]) * (steps[-1] in _PLAIN_KEYS) * (len(outer) == 1)
-            strength = max(whole * (whole > 0.8), 0.95 * named, 0.25 * strength)
+            strength = max(
+                whole * (whole > 0.8),
+                (0.86 if meaning.field.many else 0.95) * named,
+                0.25 * strength,
+            )
         elif strength < 0.5 or strength in (0.8,):
             strength = min(strength, meaning.of_label(steps[-1]))
         note(found, "jsonld" if strength > 0.8 else "jsonld_akin", strength)
         found |= (
-            {"jsonld_aside": spot.rank == 1, "jsonld_site": spot.rank == 2} if strength > 0 else {}
+            {
+                "jsonld_aside": strength * (spot.rank == 1),
+                "jsonld_site": strength * (spot.rank == 2),
+            }
+            if strength > 0
+            else {}
         )
     elif spot.origin in ("json", "script"):
         strength = max(strength, meaning.of_label(" ".join(steps[-2:])) * (len(steps) > 1))
@@ -335,6 +439,44 @@ def strongest(strengths: "map[float]") -> float:
     """`price old-price` is not the price."""
     found = list(strengths)
     return -1 if -1 in found else max(found, default=0)
+
+
+def _counted(meaning: Meaning, spot: Spot) -> tuple[str, dict[str, Any]] | None:
+    """One of a text's several numbers, by the word after it: `3 beds, 2 baths`."""
+    if (
+        meaning.kind != "count"
+        or spot.origin != "text"
+        or spot.end - spot.start > 1
+        or len(spot.text) > 120
+    ):
+        return None
+    for match in _COUNTED.finditer(spot.text):
+        if meaning.of_label(match[2]) > 0.8 and any(map(str.isdigit, spot.text[: match.start()])):
+            cuts = {"before": f" {match[2].removesuffix('s')}", "split": " ", "part": -1}
+            return match[1], cuts | {"transform": ("findNumber",)}
+    return None
+
+
+def _undercuts(offer: Candidate, other: Candidate) -> bool:
+    try:
+        return abs(offer.spot.start - other.spot.start) < 5 and float(offer.key) < float(other.key)
+    except ValueError:
+        return False
+
+
+def is_on_sale(spot: Spot) -> bool:
+    boxes = spot.box.wrappers() if spot.box else []
+    said = [spot.label, spot.text[:12], *(name for box in boxes for name in box.names)]
+    return any(box.tag == "ins" for box in boxes) or any(
+        SALE_WORDS & set(words_of(text)) for text in said
+    )
+
+
+def _has_subtitle(heading: Box) -> bool:
+    asides = (child for child in heading.children if child.start > heading.start)
+    return any(
+        child.tag in ("br", "small") or (child.tag == "span" and child.classes) for child in asides
+    )
 
 
 def _pattern(box: Box) -> str:

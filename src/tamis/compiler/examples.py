@@ -6,7 +6,7 @@ from typing import Any
 
 from tamis.compiler.evidence import Witness, score_of
 from tamis.compiler.meaning import Meaning
-from tamis.compiler.rules import array_rules_for, rules_for
+from tamis.compiler.rules import GUESSWORK, array_rules_for, rules_for
 from tamis.compiler.spots import Spot, key_of
 from tamis.compiler.verify import Case, Option, choose
 from tamis.extract.spec import Rule
@@ -65,8 +65,19 @@ def _for_value(
     for _, bonus, is_named, spot, cuts in rated[:_MOST_SIGHTINGS]:
         reasoned = is_named or (len(wanted.key) >= _NO_ACCIDENT and cuts[0][0] < 1)
         for cost, rule in rules_for(case.survey, spot, meaning.affinity, case.record):
-            for cut_cost, change in cuts[:2]:
-                yield Option(cost + cut_cost - bonus, replace(rule, **change), reasoned)
+            for cut_cost, change in [c for c in cuts if _is_template(case, c[1])][:2]:
+                is_spare = reasoned and cost + cut_cost < GUESSWORK
+                yield Option(cost + cut_cost - bonus, replace(rule, **change), is_spare)
+
+
+def _is_template(case: Case, change: dict[str, Any]) -> bool:
+    """In a list, words to cut by must be those of other records too."""
+    literals = [
+        text
+        for key in ("after", "before")
+        if (text := change.get(key)) and any(map(str.isalnum, text))
+    ]
+    return case.record is None or all(case.survey.recurs(text.strip()) for text in literals)
 
 
 def _standing(
@@ -84,12 +95,14 @@ def _standing(
     )
     features = {name: value for name, value in candidate.features.items() if name not in ignored}
     score = score_of(features)
-    return 0.25 * max(min(score, 4), -10) + stale_prices(meaning, spot), score > -0.8
+    return 0.25 * max(min(score, 4), -10) + trust_in(meaning, spot) * (score > -0.8), score > -0.8
 
 
-def stale_prices(meaning: Meaning, spot: Spot) -> float:
-    """A shop's embedded price may lag behind the one that it shows."""
-    return -1.0 if meaning.kind.endswith("money") and spot.origin in ("jsonld", "meta") else 0
+def trust_in(meaning: Meaning, spot: Spot) -> float:
+    """Linked data outlives redesigns, and says the same on every page."""
+    if meaning.is_volatile:
+        return -1.0 * (spot.origin in ("jsonld", "meta"))
+    return 1.2 * (spot.origin == "jsonld" and not spot.rank and meaning.field.type != "url")
 
 
 def _for_array(

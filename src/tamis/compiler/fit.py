@@ -64,7 +64,7 @@ def _searched(pattern: re.Pattern[str], transform: str) -> Callable[[str], Fit]:
             return _NO
         if pattern is PHONE and (match[0].isdecimal() or len(_DIGIT.findall(match[0])) < 9):
             return Fit(0, transform)
-        return _YES if match[0] == text else Fit(0.7, transform)
+        return _YES if match[0] == text else Fit(0.8, transform)
 
     return fit
 
@@ -134,7 +134,7 @@ _FITS: dict[str, Callable[[str], Fit]] = {
     "money": _money,
     "old money": _money,
     "currency": lambda t: (
-        Fit(0.5) if len(t) <= 3 else Fit(0.3, "findCurrency") if price_in(t) else _NO
+        Fit(0.5) if len(t) <= 3 else Fit(0.9, "findCurrency") if price_in(t) else _NO
     ),
     "code": _code,
     "gtin": lambda t: Fit(0.3) if re.fullmatch(r"[\d -]{7,17}[\dX]", t) else _NO,
@@ -163,7 +163,19 @@ _FITS: dict[str, Callable[[str], Fit]] = {
 }
 # Kinds whose look alone is a reason to consider a text.
 TELLING = frozenset(
-    {"money", "old money", "date", "phone", "email", "site", "stock", "person", "place", "rating"}
+    {
+        "money",
+        "old money",
+        "currency",
+        "date",
+        "phone",
+        "email",
+        "site",
+        "stock",
+        "person",
+        "place",
+        "rating",
+    }
 )
 
 

@@ -3,6 +3,7 @@
 It costs little and proves little. A page that raises a doubt goes to `review.py`.
 """
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,7 +14,7 @@ from turbohtml import Element
 from tamis.compiler.variant import Layout, Result, Sample, Trait
 from tamis.extract.locate import Locator
 from tamis.extract.receipt import Receipts
-from tamis.extract.run import Found, Row, data_of, run_spec
+from tamis.extract.run import Found, Row, cut, data_of, run_spec
 from tamis.extract.schema import Schema
 from tamis.extract.shape import shape_of
 from tamis.extract.skeleton import (
@@ -24,9 +25,12 @@ from tamis.extract.skeleton import (
     template_of,
     text_before,
 )
+from tamis.extract.transforms import FOR_TYPE
 
 PROBATION = 3  # a variant's first pages are all reviewed
 _VARYING = 4  # so many different texts ahead of a value are no label
+_CONVERSIONS = frozenset(FOR_TYPE.values())
+_LETTERS = re.compile(r"[^\W\d]{3,}")
 _ROWS_CHECKED = 5
 _ROWS_REMEMBERED = 12
 _LONGEST_REMEMBERED = 1500
@@ -42,19 +46,26 @@ class Look:
     shape: str
 
 
-def look_of(found: Found, row: Row, is_list: bool) -> Look:
-    rule, element = found.rule, found.element
+def printed(found: Found) -> str:
+    """The first value as text, before it became a number or a date."""
     value = found.value[0] if isinstance(found.value, list) else found.value
-    shape = (
-        shape_of(value) if isinstance(value, str) else type(value).__name__.replace("float", "int")
-    )
+    if isinstance(value, str) and not set(found.rule.transform) & _CONVERSIONS:
+        return value
+    return next(iter(cut(found.raw or "", found.rule)), "")
+
+
+def look_of(found: Found, row: Row, is_list: bool) -> Look:
+    rule, element, shape = found.rule, found.element, shape_of(printed(found))
     means = f"{rule.source} {rule.path} {rule.label} {rule.column} {rule.selector}"
     if element is None or rule.source:
         return Look(digest(means), digest(means), 0, shape)
     top = row.scope if is_list and isinstance(row.scope, Element) else None
     path = path_of(element, None if rule.sibling else top)
     crowded = found.count > 1 and not isinstance(found.value, list)
-    place = digest(f"{means} {path} {crowded} {company_of(element)}")
+    # "Was £60" is not "£60", though both read as 60.
+    is_amount = shape == "money" or isinstance(found.value, int | float)
+    wording = _LETTERS.findall(found.raw or "")[:2] if is_amount else ""
+    place = digest(f"{means} {path} {crowded} {wording} {company_of(element)}")
     is_labelled = rule.label or rule.column or is_list
     return Look(place, path, 0 if is_labelled else digest(text_before(element)), shape)
 

@@ -95,7 +95,9 @@ def is_related(survey: Survey, trial: Trial, samples: list[Sample]) -> bool:
         return True
     if is_common_page(url):
         return False
-    if trial.template in memory.templates:
+    # Deep addresses often spell out a category, which is no part of their template.
+    depth = trial.template.count("/")
+    if any(known == trial.template or known.count("/") == depth > 2 for known in memory.templates):
         return True
     labelled = [name for name, rule in trial.spec.fields.items() if rule.label]
     if labelled and 2 * len(trial.looks.keys() & labelled) > len(labelled):

@@ -45,8 +45,6 @@ def _project(layout: Layout, theirs: Schema, ours: Schema) -> Layout | None:
     for name, old in pairs.items():
         rule = variant.spec.fields[old]
         rules[name] = rule if name in alike else typed(rule, ours.leaves[name])
-        if name in traits and name not in alike:
-            traits[name].shapes = []
     samples = [
         Sample(s.url, [{n: row[pairs[n]] for n in alike if pairs[n] in row} for row in s.rows])
         for s in memory.samples

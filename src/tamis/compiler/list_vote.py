@@ -15,7 +15,7 @@ from tamis.compiler.study import names_around, spot_of
 from tamis.compiler.variant import Sample, Trait
 from tamis.compiler.verify import is_positional
 from tamis.compiler.vote import Verdict, apply_cuts, cuts_in
-from tamis.extract.shape import are_akin, shape_of
+from tamis.extract.shape import are_akin, mask_of, shape_of
 from tamis.extract.spec import Rule
 
 
@@ -131,7 +131,10 @@ class ListBallot:
         if field.type != "string":
             texts = [str(read_as(self.survey, text, column.rule, field).value) for text in texts]
         votes += 7 * sqrt(fmean(key_of(text) in self.remembered.get(name, ()) for text in texts))
-        if column is self._incumbents.get(name):
+        box = column.spot.box
+        if box and box.struck and "struck" not in trait.flaws:
+            return -2
+        if column is self._incumbents.get(name) and self._likeness(name, column) > -3:
             is_placed = any(look.path in trait.paths for look in self.trial.looks[name])
             votes += (
                 8
@@ -140,18 +143,18 @@ class ListBallot:
             )
         elif column in self._incumbents.values():
             votes -= 2
-        box = column.spot.box
         if box and trait.names:
             votes += 1.5 * (trait.names[0] in names_around(box)[:4])
         return votes + 0.5 * bool(box and box.tag == trait.tag)
 
     def _likeness(self, name: str, column: Column) -> float:
-        trait, field = self.memory.traits.get(name, Trait()), self.leaves[name]
-        if field.type != "string" or not trait.shapes:
+        trait, texts = self.memory.traits.get(name, Trait()), self._cut(name, column)
+        if not trait.shapes:
             return 1
-        shape = Counter(map(shape_of, self._cut(name, column))).most_common(1)[0][0]
+        shape = Counter(map(shape_of, texts)).most_common(1)[0][0]
         is_akin = any(are_akin(shape, known) for known in trait.shapes)
-        return 1.5 if shape in trait.shapes else -0.5 if is_akin else -5
+        masked = fmean(len(mask) > 4 and mask in trait.masks for mask in map(mask_of, texts))
+        return 1.5 + 3 * masked if shape in trait.shapes else -0.5 if is_akin else -5
 
 
 def _says_the_same(column: Column, held: Column) -> bool:

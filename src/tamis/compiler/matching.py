@@ -9,12 +9,13 @@ from typing import Any
 from tamis.compiler.spots import Spot, Survey, key_of
 from tamis.extract.dates import find_date, order_shown, to_date
 from tamis.extract.locate import Locator
-from tamis.extract.numbers import NUMBER, Unreadable, to_number
-from tamis.extract.run import convert, cut
+from tamis.extract.numbers import NUMBER, Unreadable, decimal_mark, to_number
+from tamis.extract.run import BULLETS, convert, cut
 from tamis.extract.schema import Field
 from tamis.extract.spec import Rule
 from tamis.extract.transforms import FOR_TYPE, price_in, to_boolean
 from tamis.extract.wording import NUMBER_WORDS
+from tamis.page.embedded import texts_of
 
 Cut = tuple[float, dict[str, Any]]  # a cost, and what to change in a rule
 _FINDS = (
@@ -39,12 +40,18 @@ class Wanted:
     def __init__(self, value: Any, field: Field, locator: Locator) -> None:
         self.field, self._locator = replace(field, many=False), locator
         self.text = str(value).lower() if isinstance(value, bool) else " ".join(str(value).split())
+        if field.many:
+            self.text = "".join(texts_of(self.text.lstrip(BULLETS))).strip() or self.text
         self.key = key_of(self.text)
         self.numbers: set[float] = set()
         self.dates: set[str] = set()
         self.truth: bool | None = None
         self.address = locator.page.absolute(self.text) if self._may_be_address() else None
         self._read(value)
+
+    @property
+    def has_other_spellings(self) -> bool:
+        return bool(self.numbers or self.dates or self.address) or self.truth is not None
 
     def _may_be_address(self) -> bool:
         return self.field.type == "url" or self.text.startswith(("http://", "https://"))
@@ -156,8 +163,8 @@ class Wanted:
         if self.address and not is_typed:
             yield 0, {"transform": ("absoluteUrl",)}
         if not (lead or rest):
-            if NUMBER.fullmatch(text) and not is_typed and spot.origin == "text":
-                yield 0.1, {"transform": ("findNumber",)}
+            if re.fullmatch(r"\d+[.,]\d\d", text) and not is_typed and spot.origin == "text":
+                yield -0.1, {"transform": ("findNumber",)}
             return
         if spot.after:
             afters: list[tuple[float, str | None]] = [] if lead.strip() else [(0, None)]
@@ -183,6 +190,9 @@ class Wanted:
         if last := FOR_TYPE.get(self.field.type):
             change["transform"] = (last,)
         shown = order_shown(spot.text) if self.field.type.startswith("date") else None
+        cents = re.search(r"\d([.,])\d\d(?![\d.,])", spot.text) if last == "toNumber" else None
+        if cents and spot.origin == "text" and cents[1] != decimal_mark(self._locator.language):
+            shown = "de" if cents[1] == "," else "en"
         languages = (shown, *_LANGUAGES) if last and (self.dates or self.numbers) else (None,)
         for language in languages:
             rule = replace(spot.rule or Rule(extract=spot.extract), language=language, **change)

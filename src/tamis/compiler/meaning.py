@@ -33,6 +33,7 @@ class Concept:
     near: str = ""
     never: str = ""
     pattern: str = ""
+    modest: bool = False
 
 
 def _phrases(listed: str) -> list[Words]:
@@ -70,6 +71,7 @@ class Meaning:
         self._names: dict[str, float] = {}
         self._strengths: dict[tuple[str, bool], float] = {}
         bare = _bare(words)
+        self.is_compound = len(bare) > 1
         concept = _concept_named(words)
         if concept is None and "." in name and bare[-1:] not in (("name",), ("title",)):
             concept = _concept_named(words_of(name.rpartition(".")[2]))
@@ -90,7 +92,7 @@ class Meaning:
         named = [(_OWN, words), (_OWN, bare), (_SAME, bare[::-1])]
         if len(bare) > 1 and bare[-1] in _SUFFIXES:
             named.append((_SAME, bare[:-1]))
-        elif len(bare) > 1 and self.is_qualified:
+        if len(bare) > 1 and self.is_qualified:
             named.append((_NEAR, bare[:-1]))
             named += [(_SAME, bare[:-1] + phrase) for phrase in _phrases(self.concept.names)]
         named += [(_SAME if is_concept else _BROADER, p) for p in _phrases(self.concept.names)]
@@ -118,6 +120,18 @@ class Meaning:
         return self.kind in ("title", "prose", "link", "image") and not self.is_qualified
 
     @property
+    def distinctness(self) -> float:
+        """How much it says for a value that it looks right."""
+        if self.is_qualified or self.concept.modest or not self.concept.names:
+            return 0.3
+        return 1.4 if self.kind in ("phone", "email") else 1
+
+    @property
+    def is_volatile(self) -> bool:
+        """A shop's embedded data may lag behind the price and the stock that it shows."""
+        return self.kind.endswith("money") or self.kind == "stock"
+
+    @property
     def clues(self) -> list[str]:
         """Words that a page which has this field is likely to hold."""
         return [name for name, strength in self._names.items() if strength >= _SAME][:3]
@@ -130,6 +144,11 @@ class Meaning:
         """The same for a class, an id or a key, where words are often run together."""
         return self._cached(text, True)
 
+    def names_another(self, name: str) -> bool:
+        """Whether a class plainly says that its element is something else."""
+        concept = _concept_named(words_of(name)[-1:])
+        return concept is not None and concept is not self.concept and self.of_name(name) <= 0
+
     def affinity(self, text: str) -> float:
         return 0.7 * max(self.of_name(text), 0)
 
@@ -137,6 +156,9 @@ class Meaning:
         strength = self._strengths.get((text, is_code))
         if strength is None:
             strength = self._strength(words_of(text), is_code) if len(text) < 80 else 0
+            if 0 <= strength < _SAME and "(" in text and not is_code:
+                parts = [part for part in re.split(r"[()]", text) if part.strip()]
+                strength = max([strength, *(0.92 * self.of_label(part) for part in parts)])
             self._strengths[text, is_code] = strength
         return strength
 
@@ -144,6 +166,10 @@ class Meaning:
         names, bare = self._names, _bare(words)
         if whole := names.get("".join(words)) or 0.95 * names.get("".join(bare), 0):
             return whole
+        if len(bare) > 1 and bare[-1] == "name" and (whole := names.get("".join(bare[:-1]), 0)):
+            return 0.95 * whole
+        if bare and all(word in names for word in bare) and self._never.isdisjoint(words):
+            return 0.95 * max(names[word] for word in bare)
         if len(bare) > _LONGEST_NAME:
             return 0
         best = 0.0

@@ -1,5 +1,6 @@
 """The structure proposer for an array of objects inside a record, such as a product's reviews."""
 
+import math
 from dataclasses import replace
 
 from tamis.compiler.columns import Table
@@ -17,40 +18,45 @@ _PAIR_NAMES = ("name", "key", "label", "attribute", "property", "term")
 
 def guess_rows(survey: Survey, meaning: Meaning) -> Rule | None:
     leaves = Schema(meaning.field.children).leaves
-    rules = [_from_page(survey, meaning, leaves), _from_data(survey, meaning, leaves)]
+    rules = [_from_page(survey, meaning, leaves), from_data(survey, leaves, meaning)]
     rule = max(filter(None, rules), key=lambda rule: len(rule.fields), default=None)
     if rule is None:
         return None
     return replace(rule, confidence=min(inner.confidence or 0 for inner in rule.fields.values()))
 
 
-def _from_data(survey: Survey, meaning: Meaning, leaves: dict[str, Field]) -> Rule | None:
-    spots = [
-        spot for spot in survey.embedded if spot.origin == "jsonld" and spot.rank < 2 and spot.rule
-    ]
-    for spot in spots:
-        assert spot.rule
-        key, dot, _ = spot.name.partition(".")
-        if dot and meaning.of_name(key) > 0.8:
-            lead = (spot.rule.path or "").removesuffix(spot.name) + key
-            paths = [
-                s.rule.path[len(lead) + 1 :]
-                for s in spots
-                if s.rule and s.rule.path and s.rule.path.startswith(f"{lead}.")
-            ]
-            fields = {}
-            for name, field in leaves.items():
-                inner = meaning_of(name, field)
-                rated = {
-                    p: inner.of_name(p.rpartition(".")[2]) - 0.01 * p.count(".") for p in paths
-                }
-                if (
-                    field.type != "object"
-                    and rated[best := max(rated, key=rated.__getitem__)] > 0.45
-                ):
-                    fields[name] = replace(typed(Rule(path=best), field), confidence=0.9)
-            return Rule(source="jsonld", path=lead, fields=fields) if fields else None
-    return None
+def from_data(
+    survey: Survey, leaves: dict[str, Field], meaning: Meaning | None = None
+) -> Rule | None:
+    """An array in embedded data whose keys are the fields; if it has a `meaning`, one so named."""
+    arrays: dict[Rule, list[str]] = {}
+    for spot in survey.embedded:
+        if spot.rule and spot.origin in ("json", "jsonld"):
+            steps = (spot.rule.path or "").split(".")
+            for size in range(max(len(steps) - 3, spot.origin == "jsonld"), len(steps)):
+                array = replace(spot.rule, path=".".join(steps[:size]) or "*")
+                arrays.setdefault(array, []).append(".".join(steps[size:]))
+    best: tuple[float, Rule] | None = None
+    for array, keys in arrays.items():
+        if meaning and meaning.of_name((array.path or "").rpartition(".")[2]) < 0.8:
+            continue
+        fields = {n: rule for n, field in leaves.items() if (rule := _by_key(n, field, keys))}
+        if not leaves:
+            fields = {key: Rule(path=key, confidence=0.9) for key in keys if "." not in key}
+        if 2 * len(fields) > len(leaves):
+            count = len(survey.locator.records(None, array))
+            worth = len(fields) + math.log(count + 1) - 0.1 * str(fields.values()).count(".")
+            if count > (meaning is None) and (best is None or worth > best[0]):
+                best = worth, replace(array, fields=fields)
+    return best[1] if best else None
+
+
+def _by_key(name: str, field: Field, keys: list[str]) -> Rule | None:
+    meaning = meaning_of(name, field)
+    rated = {key: meaning.of_name(key.rpartition(".")[2]) - 0.1 * key.count(".") for key in keys}
+    best = max(rated, key=rated.__getitem__)
+    is_named = field.type != "object" and rated[best] > 0.45
+    return replace(typed(Rule(path=best), field), confidence=0.9) if is_named else None
 
 
 def _from_page(survey: Survey, meaning: Meaning, leaves: dict[str, Field]) -> Rule | None:

@@ -23,6 +23,14 @@ def words_of(text: str) -> tuple[str, ...]:
     return tuple(w[:-1] if len(w) > 3 and w[-1] == "s" and w[-2] != "s" else w for w in words)
 
 
+@lru_cache(maxsize=20_000)
+def _names_chrome(name: str) -> bool:
+    words = words_of(name)
+    if words[:1] in (("has",), ("with",), ("no",), ("tag",), ("category",)):
+        return False
+    return any(word in CHROME_WORDS or word.endswith(("menu", "nav")) for word in words)
+
+
 class Box:
     """An element. Its text is the atoms from `start` up to `end`."""
 
@@ -52,11 +60,13 @@ class Box:
         return any(not STRUCK_WORDS.isdisjoint(words_of(name)) for name in self.classes)
 
     def _is_chrome(self) -> bool:
-        if self.tag in ("nav", "aside", "footer") or self.element.attr("role") in CHROME_ROLES:
+        if self.tag == "footer":
+            return self.element.closest("article, li, blockquote, main") is None
+        if self.tag in ("nav", "aside") or self.element.attr("role") in CHROME_ROLES:
             return True
         if self.tag == "header":
             return self.depth <= 2
-        named = any(not CHROME_WORDS.isdisjoint(words_of(name)) for name in self.names)
+        named = any(map(_names_chrome, self.names))
         return named and self.tag not in ("html", "body", "main", "article")
 
     @property

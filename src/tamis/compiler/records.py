@@ -53,7 +53,11 @@ def main_groups(survey: Survey, most: int = 5) -> list[Group]:
             kinds.setdefault((box.depth, box.parent.signature, box.tag), []).append(box)
             if box.classes:
                 kinds.setdefault((box.depth, box.parent.signature, box.signature), []).append(box)
-    rated = [(bulk(survey, boxes), boxes) for boxes in kinds.values() if _repeat(boxes)]
+    rated = [
+        (bulk(survey, list(map(Record, boxes))), boxes)
+        for boxes in kinds.values()
+        if _repeat(boxes)
+    ]
     groups: dict[tuple[Box, int], Group] = {}
     for _, boxes in sorted(rated, key=lambda one: -one[0])[: 4 * most]:
         for seed in _typical(survey, boxes):
@@ -77,22 +81,24 @@ def _typical(survey: Survey, boxes: list[Box]) -> list[Box]:
     return [best, boxes[0]] if likeness(survey, best, boxes[0]) < 0.6 else [best]
 
 
-def bulk(survey: Survey, boxes: list[Box]) -> float:
-    sizes = sorted(survey.outline.size(box) for box in boxes)
-    pieces = sorted(box.end - box.start for box in boxes)[len(boxes) // 2]
-    is_aside = 2 * sum(box.chrome is not None for box in boxes) > len(boxes)
-    richness = {1: 0.25, 2: 0.7}.get(pieces, 1.0) * min(1, 40 / max(pieces, 1))
-    return float(
-        len(boxes) ** 0.8
-        * min(sizes[len(sizes) // 2], 250) ** 0.8
-        * richness
-        * (0.1 if is_aside else 1)
-    )
+def bulk(survey: Survey, records: list[Record]) -> float:
+    """Many records, each with something to say, that are not a menu."""
+    outline, some = survey.outline, records[:: math.ceil(len(records) / 15)]
+    middle = sorted(some, key=lambda record: sum(map(outline.size, record.parts)))[len(some) // 2]
+    atoms = outline.atoms[middle.box.start : middle.parts[-1].end]
+    size = sum(len(atom.text) for atom in atoms)
+    links = {box for atom in atoms[:40] for box in atom.box.lineage(most=2) if box.tag == "a"}
+    richness = {1: 0.25, 2: 0.7}.get(len(atoms), 1.0) * min(1, 40 / max(len(atoms), 1))
+    if len(links) > 3 and sum(map(outline.size, links)) > 0.8 * size:
+        richness *= 0.3
+    if 2 * sum(record.box.chrome is not None for record in some) > len(some):
+        richness *= 0.1
+    return math.pow(len(records) * (min(size, 250) + min(size, 1000) / 20), 0.8) * richness
 
 
 def weight_of(survey: Survey, group: Group) -> float:
-    spanned = max(len(group.sample[0].followers) * 2, 1)
-    return bulk(survey, [record.box for record in group.records]) * group.likeness * spanned
+    is_spread = bool(group.records[0].followers)
+    return bulk(survey, group.records) * group.likeness * (0.85 if is_spread else 1)
 
 
 def group_around(survey: Survey, seed: Box) -> Group | None:

@@ -15,13 +15,14 @@ from tamis.compiler.list_vote import ListBallot
 from tamis.compiler.lists import guess_list, tables_of
 from tamis.compiler.meaning import meaning_of
 from tamis.compiler.naming import name_columns
-from tamis.compiler.nested import guess_rows
+from tamis.compiler.nested import from_data, guess_rows
 from tamis.compiler.spots import Survey
 from tamis.compiler.structure import guess_record
 from tamis.compiler.study import study
 from tamis.compiler.variant import Change, Layout, Memory, Outcome, Sample, Variant, with_room
 from tamis.compiler.verify import is_positional
 from tamis.compiler.vote import Ballot, Verdict
+from tamis.extract.labels import heads_of
 from tamis.extract.schema import Schema
 from tamis.extract.spec import Rule, Spec
 
@@ -69,9 +70,19 @@ def review(
     if vote_held := next((vote for vote in votes if vote.fits), None):
         return _rebuilt(survey, vote_held, layouts, asked)
     related = next((vote for vote in votes if vote.is_related), None)
-    if asked or not layouts:
+    if (
+        asked
+        or not layouts
+        or not schema.fields
+        or (schema.is_list and layouts[0].variant.spec.source)
+    ):
         outcome = _first(survey, schema, before, asked)
-        if related and outcome.used and layouts:
+        if (
+            related
+            and outcome.used
+            and layouts
+            and (schema.fields or related.trial.template not in ("*", "/*"))
+        ):
             outcome.change, outcome.family = "healed", related.trial.layout.variant.family
             outcome.used.variant.family = outcome.family
         return outcome
@@ -158,6 +169,10 @@ def _vote_on_list(
             related,
             related or (not kinds.is_common_page(url) and trial.template != "/"),
         )
+    if not trial.schema.fields:
+        # Its names came from a page, so a page that it does not suit is simply named anew.
+        is_same = bool(trial.rows) and 2 * len(trial.missing) < len(trial.leaves)
+        return _Vote(trial, trial.spec.root, standing, related, is_same and _has_same_heads(trial))
     root, verdicts = ListBallot(survey, trial, samples).decide()
     resolved = {name for name, verdict in verdicts.items() if verdict.has_value}
     usual = trial.spec.fields.keys() & trial.leaves.keys()
@@ -183,6 +198,13 @@ def _vote_on_list(
     return _Vote(
         trial, trial.spec.root, standing, related, not trial.rows and is_same_page and not unknown
     )
+
+
+def _has_same_heads(trial: Trial) -> bool:
+    row = trial.rows[0].scope
+    table = None if isinstance(row, dict) else row.closest("table")
+    columns = {rule.column for rule in trial.spec.fields.values() if rule.column}
+    return not columns or not table or columns == set(filter(None, heads_of(table)))
 
 
 def _amended(
@@ -283,7 +305,11 @@ def _rebuilt(survey: Survey, vote: _Vote, layouts: list[Layout], asked: Spec | N
 
 def _is_same_layout(trial: Trial) -> bool:
     traits = trial.layout.memory.traits
-    return not trial.missing and all(map(trial.is_familiar, trial.looks.keys() & traits.keys()))
+    return (
+        bool(trial.looks)
+        and not trial.missing
+        and all(map(trial.is_familiar, trial.looks.keys() & traits.keys()))
+    )
 
 
 def _first(survey: Survey, schema: Schema, layouts: list[Layout], asked: Spec | None) -> Outcome:
@@ -315,7 +341,17 @@ def _is_stray(survey: Survey, schema: Schema) -> bool:
 
 def guess(survey: Survey, schema: Schema) -> Spec | None:
     if schema.is_list:
-        return guess_list(survey, schema.leaves) if schema.fields else name_columns(survey)
+        shown = guess_list(survey, schema.leaves) if schema.fields else name_columns(survey)
+        if shown and 2 * len(shown.fields) > len(schema.leaves):
+            return shown
+        array = from_data(survey, schema.leaves)
+        if (
+            array is None
+            or array.source not in ("json", "jsonld")
+            or (not schema.fields and survey.outline.atoms[2:])
+        ):
+            return shown
+        return Spec(array.fields, array.selector, array.source, array.path)
     guesses = guess_record(survey, schema.leaves)
     rules = {name: replace(one.rule, confidence=one.confidence) for name, one in guesses.items()}
     for name, field in schema.leaves.items():

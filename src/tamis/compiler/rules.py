@@ -15,6 +15,7 @@ from tamis.page.text import collapse
 
 Costed = tuple[float, Rule]
 _SOURCE_COSTS = {"jsonld": 0.5, "meta": 1.3, "json": 1.6, "script": 2.4, "url": 2.2}
+GUESSWORK = 4.5  # the cost of a label that may just be some other value
 _KEPT = 5
 _TRIED = 30
 
@@ -60,7 +61,7 @@ def _by_selector(
     survey: Survey, spot: Spot, affinity: Affinity, top: Box | None
 ) -> Iterator[Costed]:
     assert spot.box
-    boxes = [spot.box]
+    boxes = [spot.anchor or spot.box]
     if spot.extract == "text":
         boxes = spot.box.wrappers(top.parent if top else None) or boxes
     position = POSITION / 2 if top else POSITION
@@ -112,35 +113,51 @@ def _label_rules(
     survey: Survey, spot: Spot, affinity: Affinity, top: Box | None
 ) -> Iterator[Costed]:
     assert spot.box
-    atoms = survey.outline.atoms
     if spot.label and spot.label_extract:
-        named = affinity(spot.label)
-        is_formal = spot.after or (spot.start and survey.starting[spot.start - 1][0].is_label)
-        cost = (0.6 if is_formal or named > 0 else 2.6) + 1.5 * any(
-            map(str.isdigit, spot.label[:3])
-        )
-        # A label that is all of the cell's text today may have more beside it tomorrow.
-        extract = "text" if spot.after and spot.extract == "text" else spot.label_extract
-        yield cost - named, Rule(label=spot.label, extract=extract, before=spot.before)
+        # A cell that is one text today may have more in it tomorrow.
+        is_whole = spot.label_extract == "text" or (spot.after and spot.extract == "text")
+        cost = _label_cost(survey, spot.label, survey.has_formal_label(spot), affinity, top)
+        if cost is not None:
+            yield (
+                cost,
+                Rule(label=spot.label, extract="text" if is_whole else "node", before=spot.before),
+            )
         return
     for back in (1, 2, 3) if spot.origin == "text" else (1,):
         at = spot.start - back
-        if at < (top.start if top else 0) or len(atoms[at].text) > 40 or spot.after:
+        if at < (top.start if top else 0) or spot.after or len(survey.outline.atoms[at].text) > 40:
             return
-        label = atoms[at].text.rstrip(" :：")
-        if not any(map(str.isalpha, label)) or ":" in label:
+        label = survey.outline.atoms[at].text.rstrip(" :：")
+        cost = _label_cost(survey, label, survey.starting[at][0].is_label, affinity, top)
+        if cost is None:
             continue
-        is_formal = survey.starting[at][0].is_label
-        cost = (1.2 if is_formal else 3.0) + 2 * any(map(str.isdigit, label)) + 0.7 * (back - 1)
-        cost -= 2 * max(affinity(label), 0)
+        cost += 0.7 * back
         if spot.origin == "attribute":
             yield cost, Rule(label=label, selector=tag_of(spot.box), extract=spot.extract)
         elif back == 1:
-            yield cost, Rule(label=label)
-            yield cost + 0.1, Rule(label=label, extract="node")
+            yield cost, Rule(label=label, extract="node")
+            yield cost + 0.1, Rule(label=label)
         else:
             yield cost, Rule(label=label, extract=f"node:{back - 1}")
             yield cost, Rule(label=label, extract=f"node:{back - 2}")
+
+
+def _label_cost(
+    survey: Survey, label: str, is_formal: bool, affinity: Affinity, top: Box | None
+) -> float | None:
+    """None if the text is more likely this page's own than its template's."""
+    named = max(affinity(label), 0)
+    if ":" in label or not any(map(str.isalpha, label)):
+        return None
+    if named > 0.2:
+        return (0.6 if is_formal else 1.2) - named
+    if top and not survey.recurs(label):
+        return 2.5 if is_formal else None
+    if is_formal:
+        return 0.6 + 3.5 * any(map(str.isdigit, label))
+    is_own = survey.locator.page.source.personal or any(map(str.isdigit, label))
+    is_own |= label in survey.outline.title or label in survey.headlines
+    return None if is_own else 2.4 if top else GUESSWORK
 
 
 def head_over(box: Box, row: Box | None) -> tuple[str, Box] | None:
@@ -160,6 +177,8 @@ def _by_column(spot: Spot, affinity: Affinity, top: Box | None) -> Iterator[Cost
     assert spot.box
     if over := head_over(spot.box, top):
         head, cell = over
+        if spot.anchor:
+            return
         if spot.box is cell or (spot.extract == "text" and cell in spot.box.wrappers()):
             yield 0.0, Rule(column=head, extract=spot.extract)
         else:
@@ -176,16 +195,22 @@ def array_rules_for(
         return [(_SOURCE_COSTS.get(spot.origin, 2.0) + 0.5 * spot.rank, spot.rule)]
     sibling, top = record.part_with(spot.box) if record else (0, None)
     found: list[Costed] = []
-    if spot.rule is None:
+    if spot.rule is None and spot.anchor is None:
         boxes = spot.box.wrappers(top) if spot.extract == "text" else [spot.box]
         extract = "node" if spot.extract.startswith("node") else spot.extract
         hidden = spot.box.hider is not None and spot.origin == "text"
         for box in boxes:
             costed = [c for c in selectors(box, top, affinity) if ":nth-" not in c[1][-16:]]
             found += [(c, Rule(s, extract=extract, hidden=hidden)) for c, s in costed[:10]]
-    if spot.label and spot.label_extract:
+    is_formal = survey.has_formal_label(spot)
+    if spot.label_extract and _label_cost(survey, spot.label, is_formal, affinity, top) is not None:
         scope = top.element if top else survey.locator.tree
-        cost = 0.8 - affinity(spot.label) + 0.5 * (len(cells_labelled(scope, spot.label)) > 1)
+        cost = (
+            (0.8 if is_formal or affinity(spot.label) else 3.0)
+            - affinity(spot.label)
+            + 0.5 * (len(cells_labelled(scope, spot.label)) > 1)
+        )
         found.append((cost, Rule(label=spot.label)))
-        found.append((cost + 0.3, Rule(label=spot.label, selector=tag_of(spot.box))))
+        if spot.box.tag in ("a", "li", "p"):
+            found.append((cost + 0.3, Rule(label=spot.label, selector=spot.box.tag)))
     return [(cost, replace(rule, sibling=sibling)) for cost, rule in found]

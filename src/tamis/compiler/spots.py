@@ -11,13 +11,13 @@ from turbohtml import Element, Node
 
 from tamis.compiler.outline import HEADINGS, Atom, Box, Outline, words_of
 from tamis.compiler.vocabulary import LABEL_WORDS, SITE_TYPES
-from tamis.extract.labels import COLONS, cell_after
+from tamis.extract.labels import COLONS, cell_after, line_after
 from tamis.extract.locate import Locator
 from tamis.extract.spec import Rule
 from tamis.extract.wording import fold
 from tamis.page.document import Page
 from tamis.page.embedded import JSON_SCRIPTS, texts_of, types_of
-from tamis.page.text import collapse
+from tamis.page.text import BLOCK_TAGS, collapse, text_of, visible_text
 
 _LONGEST_TEXT = 6000
 _LONGEST_LABEL = 48
@@ -48,6 +48,7 @@ class Spot:
     label_extract: str = "text"  # what to take from the label's cell to get this text
     after: str | None = None
     before: str | None = None
+    anchor: Box | None = None  # the element that it follows, if it is a run of text after one
     is_label: bool = False
     count: int = 1  # how many values stand at an embedded path
     rank: int = 0  # of a JSON-LD item: 0 is what the page is about, 2 is the site itself
@@ -79,6 +80,8 @@ class Survey:
             span = box.start, box.end
             if box.end > box.start and span not in spots and outline.size(box) <= _LONGEST_TEXT:
                 spots[span] = Spot(outline.text(box), box, *span)
+        for spot in self._runs():
+            spots.setdefault((spot.start, spot.end), spot)
         more = [spot for at in range(len(outline.atoms)) for spot in self._label(at, spots)]
         return sorted([*spots.values(), *more], key=lambda spot: (spot.start, spot.end))
 
@@ -109,10 +112,39 @@ class Survey:
             found.setdefault(spot.start, []).append(spot)
         return found
 
+    def has_formal_label(self, spot: Spot) -> bool:
+        """Its label ends in a colon, or is marked up as one."""
+        ahead = [self.starting[at][0] for at in range(max(spot.start - 2, 0), spot.start)]
+        return bool(spot.after) or any(
+            one.is_label and spot.label in one.text for one in ahead if spot.label
+        )
+
+    @cached_property
+    def headlines(self) -> list[str]:
+        first = self.locator.tree.select("h1") or self.locator.tree.select("h2, h3")[:1]
+        return [visible_text(heading) for heading in first]
+
+    def recurs(self, text: str) -> bool:
+        return self._all_text.count(text) > 1 + (len(text) > 12)
+
+    @cached_property
+    def _all_text(self) -> str:
+        return " ".join(atom.text for atom in self.outline.atoms)
+
     def spots_in(self, box: Box) -> list[Spot]:
         starts = range(box.start, min(box.end, box.start + 150))
         texts = [s for at in starts for s in self.starting.get(at, ()) if s.end <= box.end]
         return texts + [spot for inner in box.inside(150) for spot in attributes_of(inner)]
+
+    def _runs(self) -> Iterator[Spot]:
+        """`<a>Title</a> by <b>Someone</b><br>`: texts with no element of their own."""
+        for box in self.outline.boxes.values():
+            for n, child in enumerate(box.children[:12] if box.texts else ()):
+                if child.tag in BLOCK_TAGS or (n < 2 and child.start < child.end):
+                    nodes = line_after(child.element)
+                    span = self._span(nodes)
+                    if span and 1 < span[1] - span[0] < 40:
+                        yield Spot(text_of(nodes), box, *span, "following", anchor=child)
 
     def _label(self, at: int, spots: dict[tuple[int, int], Spot]) -> Iterator[Spot]:
         """If this atom is a label, tells the spots that it names; yields those that are new."""
@@ -131,10 +163,22 @@ class Survey:
             or self.outline.lengths[span[1]] - self.outline.lengths[span[0]] > _LONGEST_TEXT
         ):
             return
-        spots[at, at + 1].is_label = atom.text.endswith(COLONS) or atom.box.tag in ("th", "dt")
+        spots[at, at + 1].is_label = (
+            atom.text.endswith(COLONS)
+            or atoms[at + 1].text.startswith(COLONS)
+            or any(box.tag in ("th", "dt") for box in atom.box.wrappers())
+        )
         label, text = atom.text.rstrip(" :："), cell.text
         if span in spots and spots[span].text == text:
             spots[span].label = label
+            # One link, or one text in a line, may have company on the next page.
+            box = spots[span].box
+            is_alone = (
+                span[1] - span[0] == 1
+                and box
+                and (box.tag == "a" or cell.holder.tag not in BLOCK_TAGS)
+            )
+            spots[span].label_extract = "first" if is_alone else "text"
         elif text:
             box = self.outline.boxes.get(cell.holder)
             yield Spot(text, box, *span, rule=Rule(label=label), label=label)

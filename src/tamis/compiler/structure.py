@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from tamis.compiler.evidence import Candidate, Witness
-from tamis.compiler.examples import stale_prices
+from tamis.compiler.examples import trust_in
 from tamis.compiler.meaning import Meaning, meaning_of
-from tamis.compiler.rules import array_rules_for, rules_for
+from tamis.compiler.rules import GUESSWORK, array_rules_for, rules_for
 from tamis.compiler.spots import Survey
-from tamis.compiler.verify import Case, Option, choose
-from tamis.extract.run import Found, run_alone
+from tamis.compiler.verify import Case, Option, choose, is_positional
+from tamis.extract.run import Found, cut, run_alone
 from tamis.extract.schema import Field
 from tamis.extract.spec import Rule
-from tamis.extract.transforms import FOR_TYPE
+from tamis.extract.transforms import FOR_TYPE, price_in
 
 SURE_ENOUGH = 0.55
 _RIVALS = 6
@@ -86,9 +86,25 @@ def settle(
         best = reading.candidates[0]
         # Several values with the right name are a choice, but any of them is no blunder.
         confidence = max(reading.probability, min(0.6, _odds_alone(best.score - 3)))
+        if _is_one_card_of_many(best, usable):
+            return None
         if confidence >= SURE_ENOUGH and (rule := rule_for(survey, meaning, reading, like)):
             return Guess(rule, round(min(confidence, 0.99), 2), best)
     return None
+
+
+def _is_one_card_of_many(best: Candidate, candidates: list[Candidate]) -> bool:
+    """The first price on a page of products is not the page's price."""
+    box = best.spot.box
+    if box is None or not best.features.get("repeated"):
+        return False
+    kin = (c for c in candidates if c.spot.box and c.features.get("repeated") and c.key != best.key)
+    return any(
+        c.spot.box
+        and (c.spot.box.signature, c.spot.box.depth) == (box.signature, box.depth)
+        and c.score > best.score - 5
+        for c in kin
+    )
 
 
 def _odds_alone(score: float) -> float:
@@ -113,13 +129,13 @@ def read_as(survey: Survey, text: str, rule: Rule, field: Field) -> Found:
     return run_alone(survey.locator, {"text": text}, bare, replace(field, many=False))
 
 
-def cuts_of(candidate: Candidate, field: Field) -> dict[str, Any]:
+def _cuts_of(candidate: Candidate) -> dict[str, Any]:
     fit, change = candidate.fit, dict[str, Any]()
     if candidate.change is not None:
         return candidate.change
     if fit.after:
         change["after"] = fit.after
-    if fit.find and field.type == "string":
+    if fit.find:
         change["transform"] = (fit.find,)
     return change
 
@@ -143,7 +159,11 @@ def rule_for(survey: Survey, meaning: Meaning, reading: Reading, like: Rule | No
                 chosen.append((cost, rule))
         chosen.sort(key=lambda one: one[0])
         chain = [replace(r, fallbacks=()) for _, rule in chosen for r in (rule, *rule.fallbacks)]
-        spares = (r for r in chain[1:] if not r.index and ":nth-" not in (r.selector or ""))
+        spares = (
+            r
+            for r in chain[1:]
+            if not is_positional(r) and (not r.label or meaning.of_label(r.label) > 0)
+        )
         rule = replace(chain[0], fallbacks=tuple(spares)[:2]) if chain else None
     return typed(rule, field, like.language if like else None) if rule else None
 
@@ -164,10 +184,17 @@ def typed(rule: Rule, field: Field, language: str | None = None) -> Rule:
 def _options(
     survey: Survey, meaning: Meaning, candidate: Candidate, best: Candidate
 ) -> Iterator[Option]:
-    change = cuts_of(candidate, meaning.field)
-    lag = 0.3 * (best.score - candidate.score) - 2 * stale_prices(meaning, candidate.spot)
+    change = _cuts_of(candidate)
+    lag = 0.3 * (best.score - candidate.score) - 2 * trust_in(meaning, candidate.spot)
     for cost, rule in rules_for(survey, candidate.spot, meaning.affinity):
-        yield Option(cost + lag + 0.3 * bool(change), replace(rule, **change), True)
+        if (
+            rule.label
+            and not change
+            and meaning.field.type == "string"
+            and price_in(candidate.text) == candidate.text
+        ):
+            rule = replace(rule, transform=("findPrice",))  # a price's cell often says more
+        yield Option(cost + lag + 0.3 * bool(change), replace(rule, **change), cost < GUESSWORK)
 
 
 def _array_rule(survey: Survey, meaning: Meaning, reading: Reading) -> Rule | None:
@@ -186,8 +213,15 @@ def _array_rule(survey: Survey, meaning: Meaning, reading: Reading) -> Rule | No
                 values = found.value or []
                 if len(values) == 1 and (mark := _separator(meaning, found.matches[0].text)):
                     rule = replace(rule, split=mark)
+                    values = cut(found.matches[0].text, rule)
                 if values and _stays_near(survey, candidate, found):
-                    lag = 0.5 * (best.score - candidate.score)
+                    lag = 0.5 * (best.score - candidate.score) - trust_in(meaning, spot)
+                    lag += 2 * rule.extract.startswith("node")
+                    length = sum(map(len, values)) / len(values)
+                    if meaning.kind == "lines" and (
+                        length < 9 or (len(values) < 2 and not rule.source)
+                    ):
+                        continue
                     worth[rule] = 0.8 * min(math.log2(len(values)), 3) - cost - lag
     return max(worth, key=worth.__getitem__, default=None)
 

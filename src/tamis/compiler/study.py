@@ -1,7 +1,7 @@
 """Writes a page into a variant's memory: each field's place, label, shape and neighbourhood."""
 
 from tamis.compiler.evidence import Candidate, Witness
-from tamis.compiler.health import Trial
+from tamis.compiler.health import Trial, printed
 from tamis.compiler.lists import tables_of
 from tamis.compiler.meaning import meaning_of
 from tamis.compiler.outline import Box
@@ -9,6 +9,7 @@ from tamis.compiler.selectors import selectors
 from tamis.compiler.spots import Spot, Survey, key_of
 from tamis.compiler.variant import Trait, keep
 from tamis.extract.run import Found
+from tamis.extract.shape import mask_of
 from tamis.extract.skeleton import digest, path_of
 
 _REACH = (-3, -2, -1, 1, 2, 3)
@@ -44,10 +45,14 @@ def _study_value(survey: Survey, trial: Trial, name: str, trait: Trait, is_perso
     trait.filled = min(trait.filled, filled) if trait.seen else filled
     trait.seen += 1
     found = trial.given[name][0][0]
+    for one, _ in trial.given[name][:5]:
+        keep(trait.masks, mask_of(printed(one)), 8)
     spot = shown_spot(survey, found)
     if spot and spot.box:
         trait.tag, trait.names = spot.box.tag, names_around(spot.box)
-        trait.formal = has_formal_label(survey, spot)
+        trait.formal = survey.has_formal_label(spot)
+        if spot.box.struck:
+            keep(trait.flaws, "struck")
     if trial.schema.is_list or found.rows:
         return
     first = str(found.value[0] if isinstance(found.value, list) else found.value)
@@ -60,6 +65,9 @@ def _study_value(survey: Survey, trial: Trial, name: str, trait: Trait, is_perso
             trait.around[mark] = trait.around.get(mark, 0) + 1
         commonest = sorted(trait.around.items(), key=lambda item: -item[1])[:_MOST_NEIGHBOURS]
         trait.around = dict(commonest)
+    witness, meaning = Witness.of(survey), meaning_of(name, trial.leaves[name])
+    own = witness.candidate_at(meaning, spot_of(survey, found))
+    trait.flaws = sorted({*trait.flaws, *own.flaws})
     values = found.value if isinstance(found.value, list) else [found.value]
     texts = [*map(str, values), *(match.text for match in found.matches)]
     note_rivals(survey, name, trial, trait, {key_of(text) for text in texts})
@@ -116,6 +124,7 @@ def spot_of(survey: Survey, found: Found) -> Spot:
         return next(same, None) or Spot(raw, rule=rule, name=rule.path or "")
     if rule.extract.startswith("attr:"):
         return Spot(raw, box, box.start, box.end, rule.extract, name=rule.extract[5:])
+    box = box.parent if rule.extract == "following" and box.parent else box
     inside = (s for at in range(box.start, box.end)[:300] for s in survey.starting[at])
     return next((s for s in inside if s.text == raw), None) or Spot(raw, box, box.start, box.end)
 
@@ -129,12 +138,6 @@ def shown_spot(survey: Survey, found: Found) -> Spot | None:
         shown = [s for s in survey.texts if s.text == spot.text and s.box and not s.box.chrome]
         return shown[0] if shown else spot
     return spot
-
-
-def has_formal_label(survey: Survey, spot: Spot) -> bool:
-    if spot.after:
-        return True
-    return bool(spot.label and spot.start and survey.starting[spot.start - 1][0].is_label)
 
 
 def names_around(box: Box) -> list[str]:

@@ -42,6 +42,8 @@ class Trait:
     paths: list[int] = field(default_factory=list)
     labels: list[int] = field(default_factory=list)
     shapes: list[str] = field(default_factory=list)
+    masks: list[str] = field(default_factory=list)
+    flaws: list[str] = field(default_factory=list)  # what speaks against it, though it is right
     seen: int = 0  # pages studied that had it
     missing: int = 0  # and that did not
     filled: float = 1  # the share of a list's records that have it

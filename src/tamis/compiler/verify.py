@@ -56,7 +56,11 @@ class Case:
             return _WRONG if distance is None else distance
         keys = {key_of(value) for value in got if isinstance(value, str)}
         hits = sum(
-            one.key in keys or any(one.distance(value) is not None for value in got[:40])
+            one.key in keys
+            or (
+                one.has_other_spellings
+                and any(one.distance(value) is not None for value in got[:40])
+            )
             for one in self.wanted
         )
         recall, precision = hits / len(self.wanted), min(hits / len(got), 1)

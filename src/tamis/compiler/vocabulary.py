@@ -10,6 +10,7 @@ CHROME_WORDS = frozenset(
     "social facet filter dropdown recently trending".split()
 )
 STRUCK_WORDS = frozenset("old was strike strikethrough struck crossed rrp uvp through".split())
+SALE_WORDS = frozenset("sale now special reduced discounted deal final jetzt ahora".split())
 LABEL_WORDS = frozenset("label lbl key term caption".split())
 STATE_WORDS = frozenset(
     "active selected odd even first last open hover focus checked disabled loaded lazy featured "

@@ -7,17 +7,17 @@ from typing import Any
 
 from tamis.compiler.evidence import Candidate, Witness, score_of
 from tamis.compiler.examples import learn
-from tamis.compiler.health import PROBATION, Trial, has_its_label, look_of
+from tamis.compiler.health import PROBATION, Trial, has_its_label, look_of, printed
 from tamis.compiler.matching import Wanted
 from tamis.compiler.meaning import meaning_of
 from tamis.compiler.spots import Spot, Survey, key_of
 from tamis.compiler.structure import read_as, settle
-from tamis.compiler.study import has_formal_label, names_around, neighbours, rival_place, spot_of
+from tamis.compiler.study import label_key, names_around, neighbours, rival_place, spot_of
 from tamis.compiler.variant import Sample, Trait
 from tamis.compiler.verify import Case, is_positional
 from tamis.extract.run import Found, run_alone
 from tamis.extract.schema import Field
-from tamis.extract.shape import are_akin, shape_of
+from tamis.extract.shape import are_akin, mask_of, shape_of
 from tamis.extract.skeleton import digest
 from tamis.extract.spec import Rule
 from tamis.extract.transforms import FOR_TYPE
@@ -51,9 +51,9 @@ class Ballot:
         url = survey.locator.page.url
         known = [(s.url == url and url is not None, s.rows[0].get(name)) for s in samples if s.rows]
         self.remembered = next((value for is_here, value in known[::-1] if is_here), None)
-        self.elsewhere = [
-            _first(v) for is_here, v in known if not is_here and v is not None and url
-        ]
+        self.elsewhere = {
+            key_of(str(_first(v))) for is_here, v in known if v and url and not is_here
+        }
 
     def decide(self) -> Verdict:
         rule, found = self.rule, self.found
@@ -61,6 +61,12 @@ class Ballot:
             rule, False, found is not None, found is not None and _speaks(found.rule)
         )
         if self.field.type == "object" or (rule and not self.trait.seen and found):
+            return standing
+        if (
+            found
+            and found.rule.source == "jsonld"
+            and not (self.meaning.is_volatile or cuts_in(found.rule))
+        ):
             return standing
         if self.field.many and self.remembered:
             if found and found.value == self.remembered:
@@ -78,7 +84,10 @@ class Ballot:
         guess = settle(self.survey, self.meaning, candidates, rule)
         # On a page that is otherwise as ever, a field is more likely absent than moved.
         if guess and not (
-            rule and not found and self._is_same_layout and guess.candidate.score < 2
+            rule
+            and not found
+            and self._is_same_layout
+            and guess.candidate.score < 2 - self.meaning.is_volatile
         ):
             is_sure = self.is_taught and rule is not None
             new = replace(guess.rule, confidence=None if is_sure else guess.confidence)
@@ -100,9 +109,7 @@ class Ballot:
 
         def candidate_at(spot: Spot) -> Candidate:
             if spot not in by_spot:
-                new = self.witness.consider(self.meaning, spot, anyway=True)
-                assert new
-                by_spot[spot] = new
+                by_spot[spot] = replace(self.witness.candidate_at(self.meaning, spot))
             return by_spot[spot]
 
         near = {spot: votes for spot in self.survey.texts if (votes := self._neighbourhood(spot))}
@@ -114,20 +121,61 @@ class Ballot:
         backing = self._old_rules(candidate_at)
         for candidate in by_spot.values():
             candidate.key = self._key(candidate)
+        recalled = {candidate for candidate in recalled if not self._is_ruled_out(candidate)}
+        # The value that this very page had is still there, and the old rule now gives another.
+        has_moved = bool(recalled and self.found and not self.trial.is_familiar(self.name))
         backed: dict[str, float] = {}
         for candidate, votes in backing:
-            backed[candidate.key] = backed.get(candidate.key, 0) + votes
+            if has_moved and all(candidate.key != other.key for other in recalled):
+                votes = min(votes, 1)
+            if not self._new_flaws(candidate) and not self._is_odd(candidate):
+                backed[candidate.key] = backed.get(candidate.key, 0) + votes
         for spot, candidate in by_spot.items():
             votes = near.get(spot, 0) + backed.get(candidate.key, 0) + self._likeness(candidate)
             votes += (6 if len(candidate.key) > 6 else 5) * (candidate in recalled)
             candidate.score = self._own_score(candidate) + votes
+            if self._is_ruled_out(candidate):
+                candidate.score = min(candidate.score, -2)
         return list(by_spot.values()), backing[0][0] if backing and self.found else None
+
+    def _new_flaws(self, candidate: Candidate) -> set[str]:
+        return candidate.flaws - set(self.trait.flaws) if self.trait.seen else set()
+
+    def _is_ruled_out(self, candidate: Candidate) -> bool:
+        """Pages are full of other prices, and the one that was right may now be the old one."""
+        is_amount = self.meaning.is_volatile or self.trait.shapes == ["money"]
+        chrome = candidate.spot.box and candidate.spot.box.chrome
+        doubtful = (
+            {"repeated"}
+            if chrome and chrome.tag in ("aside", "nav", "footer")
+            else {"chrome", "repeated"}
+        )
+        return is_amount and bool(self._new_flaws(candidate) - doubtful)
+
+    def _is_odd(self, candidate: Candidate) -> bool:
+        """It has neither a shape that the field has had, nor its old place."""
+        is_whole_array = self.field.many and candidate.spot.end - candidate.spot.start > 1
+        if is_whole_array or not self.trait.shapes:
+            return False
+        shape = shape_of(candidate.text)
+        if any(are_akin(shape, known) for known in self.trait.shapes):
+            return False
+        box, found = candidate.spot.box, self.found
+        is_incumbent = found and (box.element if box else None) == found.element
+        return not (found and is_incumbent and (_speaks(found.rule) or self._is_undisturbed))
+
+    @cached_property
+    def _is_undisturbed(self) -> bool:
+        look = self.trial.looks[self.name][0]
+        return look.place in self.trait.places and has_its_label(self.trait, look)
 
     def _own_score(self, candidate: Candidate) -> float:
         features = candidate.features
-        if self.is_taught and self._shape(candidate) in self.trait.shapes:
-            features = features | {"misfit": 0}
-        score = score_of(features)
+        if self.is_taught:
+            features = features | dict.fromkeys(self.trait.flaws, 0)
+            if shape_of(candidate.text) in self.trait.shapes:
+                features["misfit"] = 0
+        score = score_of(features) - 3 * bool(self._new_flaws(candidate))
         # A user's name for a field need not be the page's.
         return 0.6 * score if self.is_taught and self.trait.seen and score > 0 else score
 
@@ -149,6 +197,14 @@ class Ballot:
             return
         change = cuts_in(rule)
         text = apply_cuts(self.survey, candidate.spot.text, change)
+        if (
+            text
+            and shape_of(text) == "money"
+            and "money" not in self.trait.shapes
+            and self.trait.shapes
+        ):
+            change |= {"transform": ("findNumber",)}  # it was taught without its currency
+            text = apply_cuts(self.survey, candidate.spot.text, change)
         if text and (text != candidate.spot.text or shape_of(text) in self.trait.shapes):
             candidate.text, candidate.change = text, change
 
@@ -177,8 +233,7 @@ class Ballot:
             if found.value is None:
                 continue
             candidate = candidate_at(spot_of(self.survey, found))
-            if self.field.type == "string":
-                candidate.text, candidate.change = _first(found.value), cuts_in(rule)
+            candidate.text, candidate.change = printed(found), cuts_in(rule)
             votes = self._standing(found, candidate.spot)
             backing.append(
                 (candidate, votes if rule is self.rule else min(votes, 3 if backing else 6))
@@ -190,7 +245,7 @@ class Ballot:
         look, trait = look_of(found, self.trial.rows[0], False), self.trait
         if _speaks(found.rule):
             return 8 if self.is_taught or self.trial.layout.memory.studied >= PROBATION else 6
-        if not has_its_label(trait, look) and (trait.formal or has_formal_label(self.survey, spot)):
+        if not has_its_label(trait, look) and (trait.formal or self.survey.has_formal_label(spot)):
             return 0 if is_positional(found.rule) or not trait.formal else 3
         if look.place in trait.places:
             return 10 if self.is_taught else 5
@@ -217,31 +272,34 @@ class Ballot:
             votes += 1 + len(set(trait.names) & set(names_around(spot.box))) / len(trait.names)
         return votes
 
-    def _shape(self, candidate: Candidate) -> str:
-        return shape_of(candidate.text) if self.field.type == "string" else ""
-
     def _likeness(self, candidate: Candidate) -> float:
         trait, spot, votes = self.trait, candidate.spot, 0.0
         if trait.rivals:
             was_rival = rival_place(candidate) in trait.rivals and not self._is_own_path(spot)
-            votes -= 6 * was_rival + 3 * (digest(key_of(spot.text)) in trait.rivals)
+            votes -= (6 if trait.seen else 14) * was_rival
+            votes -= 3 * (digest(key_of(spot.text)) in trait.rivals)
         if not trait.seen:
             return votes
-        if (shape := self._shape(candidate)) and not (
-            self.field.many and spot.end - spot.start > 1
-        ):
-            is_akin = any(are_akin(shape, known) for known in trait.shapes)
-            votes += 1 if shape in trait.shapes else -0.5 if is_akin else -4.5
+        votes += (
+            -4.5
+            if self._is_odd(candidate)
+            else 1
+            if shape_of(candidate.text) in trait.shapes
+            else -0.5
+        )
+        mask = mask_of(candidate.text)
+        votes += (2.5 if len(mask) > 5 else 0.8) * bool(mask and mask in trait.masks)
         if trait.echoed:
             votes += 2 if self.witness.echo(candidate.text) > 0.3 else -2 * (trait.seen > 1)
-        if any(
-            mark.endswith(f" {digest(spot.text[:60].rstrip(' :').lower())}")
-            for mark in trait.around
-        ):
-            votes -= 3
-        if self.elsewhere and all(key_of(str(v)) == key_of(candidate.text) for v in self.elsewhere):
+        votes -= 3 * (digest(label_key(spot.text)) in self._template)
+        if self.elsewhere == {key_of(candidate.text)}:
             votes -= 4.5 * (self.meaning.kind in _NEVER_ALIKE)
         return votes + 0.5 * bool(spot.box and spot.box.tag == trait.tag)
+
+    @cached_property
+    def _template(self) -> set[int]:
+        """The texts that have stood near the value."""
+        return {int(mark.partition(" ")[2]) for mark in self.trait.around}
 
     def _is_own_path(self, spot: Spot) -> bool:
         return bool(

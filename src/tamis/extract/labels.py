@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import islice, takewhile
 
 from turbohtml import Element, Node, Text
 
@@ -10,6 +11,7 @@ from tamis.page.text import BLOCK_TAGS, collapse, is_hidden, is_out_of_sight, te
 COLONS = (":", "：")
 _TRIMMED = " :：*•·|-–—.#?\u200e\u200f"
 _CELLS = ("td", "th")
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _BOLD = ("b", "strong", "label")
 _ROWS = ("tr", "li", "dd", "body")  # a label's value never stands outside these
 _HOLDERS = ".//text()[contains(., $word)]/.."
@@ -24,6 +26,7 @@ class Cell:
     nodes: list[Node]
     holder: Element
     lead: str = ""
+    heading: Element | None = None  # if the label is one: an array is all of its section
 
     @property
     def text(self) -> str:
@@ -34,6 +37,17 @@ class Cell:
     @property
     def elements(self) -> list[Element]:
         return [node for node in self.nodes if isinstance(node, Element)]
+
+    def widened(self) -> "Cell":
+        """Up to the next heading of the label's rank, if the label is a heading."""
+        if self.heading is None:
+            return self
+        ends = _HEADINGS[: _HEADINGS.index(self.heading.tag) + 1]
+        blocks = (node for node in self.heading.next_siblings if isinstance(node, Element))
+        section = takewhile(
+            lambda b: b.tag not in ends and not b.select_one(",".join(ends)), blocks
+        )
+        return Cell([block for block in section if not is_hidden(block)] or self.nodes, self.holder)
 
     def texts(self) -> list[tuple[str, Element]]:
         """Each text node that says something, with its element."""
@@ -91,7 +105,8 @@ def cell_after(label: Node) -> Cell | None:
             return Cell(_run_of(following), following)
         if isinstance(following, Element) and following.tag in BLOCK_TAGS:
             is_label = following.tag == "dt" or _is_label(following)
-            return None if is_label else Cell([following], following)
+            heading = node if isinstance(node, Element) and node.tag in _HEADINGS else None
+            return None if is_label else Cell([following], following, heading=heading)
         if following is not None:
             nodes = _line(following)
             said = [n for n in nodes if visible_text(n).strip(_TRIMMED)]
@@ -124,6 +139,14 @@ def _has_blank_value(node: Node) -> bool:
 def _is_label(element: Element) -> bool:
     first = next(iter(element.stripped_strings), "")
     return first.endswith(COLONS) and element.tag not in ("ul", "ol", "table")
+
+
+def line_after(element: Element) -> list[Node]:
+    """The inline nodes that follow it, as far as the next line break."""
+    inline = takewhile(
+        lambda n: not (isinstance(n, Element) and n.tag in BLOCK_TAGS), element.next_siblings
+    )
+    return list(islice(inline, 200))
 
 
 def _line(start: Node | None) -> list[Node]:
@@ -185,10 +208,19 @@ def columns_of(row: Element) -> list[Element]:
 def heads_of(table: Element) -> list[str]:
     """The text over each column; none if the table has no row of heads."""
     rows = table.select(":scope > thead > tr")[-1:]
-    if not rows and (first := table.select_one(":scope > tbody > tr")):
-        cells = cells_of(first)
-        bold = [
-            c for c in cells if c.tag == "th" or c.select_one("b, strong") or not c.text.strip()
-        ]
-        rows = [first] if len(bold) == len(cells) else []
+    rows = rows or [row for row in table.select(":scope > tbody > tr")[:2] if is_head_row(row)][-1:]
     return [visible_text(cell) for row in rows for cell in columns_of(row)]
+
+
+def is_head_row(row: Element) -> bool:
+    if row.matches("thead > tr"):
+        return True
+    if not row.matches(":first-child, :not(:has(> td))"):
+        return False
+    cells = cells_of(row)
+    return len(cells) > 1 and all(cell.tag == "th" or _is_all_bold(cell) for cell in cells)
+
+
+def _is_all_bold(cell: Element) -> bool:
+    bold = cell.select_one("b, strong")
+    return visible_text(cell) == (visible_text(bold) if bold else "") and not cell.select_one("a")

@@ -7,11 +7,19 @@ from urllib.parse import unquote
 
 from turbohtml import Document, Element
 
-from tamis.extract.labels import Cell, cells_labelled, columns_of, heads_of, plain_label
+from tamis.extract.labels import (
+    Cell,
+    cells_labelled,
+    columns_of,
+    heads_of,
+    is_head_row,
+    line_after,
+    plain_label,
+)
 from tamis.extract.spec import Rule
 from tamis.page.document import Page
 from tamis.page.embedded import JSON_SCRIPTS, Embedded, item_value, texts_of
-from tamis.page.text import collapse, is_out_of_sight, own_texts, visible_text
+from tamis.page.text import collapse, is_out_of_sight, own_texts, text_of, visible_text
 
 Scope = Any  # a document, an element, or a piece of embedded JSON
 _ITEMS = ("li", "dd", "p", "a", "span")
@@ -82,7 +90,7 @@ class Locator:
 
     def _under(self, row: Element, column: str) -> Element | None:
         table = row.closest("table")
-        if table is None:
+        if table is None or is_head_row(row):
             return None
         if table not in self._heads:
             heads = reversed(list(enumerate(heads_of(table))))
@@ -161,6 +169,8 @@ def _read(element: Element, rule: Rule, many: bool) -> list[Match]:
     kind, _, detail = rule.extract.partition(":")
     if kind == "attr":
         return [Match(element.attr(detail) or "", element)]
+    if kind == "following":
+        return [Match(text_of(line_after(element)), element)]
     if kind == "html":
         return [Match(element.inner_html, element)]
     texts = [node.data for node in own_texts(element)]
@@ -181,13 +191,19 @@ def _inside(cell: Cell, selector: str | None) -> list[Element]:
 
 
 def _in_cell(cell: Cell, rule: Rule, many: bool) -> list[Match]:
+    section = cell.widened() if many else cell
     if rule.selector or rule.extract.startswith(("attr:", "html", "ownText")):
-        return [m for element in _inside(cell, rule.selector) for m in _read(element, rule, many)]
+        return [
+            m for element in _inside(section, rule.selector) for m in _read(element, rule, many)
+        ]
     if rule.extract.startswith("node"):
         texts, detail = cell.texts(), rule.extract.partition(":")[2]
         chosen = texts if many and not detail else _at(texts, int(detail or 0))
         return [Match(text, element) for text, element in chosen]
     if many and not rule.split:
+        if cell.heading and (listed := _inside(section, "li")):
+            return [Match(visible_text(li), li) for li in listed if not li.select_one("li")]
+        cell = section if cell.holder.tag == "p" else cell
         whole = sum(map(str.isalnum, cell.text))
         for tag in _ITEMS:
             items = [Match(visible_text(element), element) for element in _inside(cell, tag)]

@@ -12,6 +12,7 @@ from tamis.extract.spec import Rule, Spec
 from tamis.extract.transforms import FOR_TYPE, TRANSFORMS
 from tamis.page.text import collapse
 
+BULLETS = " ▢☐□•"
 _MACHINE_ATTRIBUTES = ("attr:content", "attr:value", "attr:data-")
 
 
@@ -105,7 +106,7 @@ def run_alone(locator: Locator, scope: Scope, rule: Rule, wanted: Field) -> Foun
     matches, count = locator.matches(scope, rule, wanted.many)
     found, values = Found(rule, None, matches, count), []
     for match in matches:
-        for text in cut(match.text, rule):
+        for text in cut(match.text.lstrip(BULLETS) if wanted.many else match.text, rule):
             try:
                 if (value := convert(locator, text, rule, wanted)) is not None:
                     values.append(value)
@@ -122,6 +123,8 @@ def cut(text: str, rule: Rule) -> list[str]:
     text = collapse(text)
     if rule.after:
         text = text.partition(rule.after)[2]
+    if rule.before and rule.part is not None and rule.before not in text:
+        return []  # the pieces would be counted from another end
     if rule.before:
         text = text.partition(rule.before)[0]
     pieces = text.split(rule.split) if rule.split else [text]

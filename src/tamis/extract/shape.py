@@ -44,3 +44,10 @@ def shape_of(text: str) -> str:
 def are_akin(shape: str, other: str) -> bool:
     """Whether one field may well take both shapes."""
     return shape == other or any(shape in group and other in group for group in _AKIN)
+
+
+def mask_of(text: str) -> str:
+    """`KT-1040` is `A-9999`. Only a short text with digits has one."""
+    if len(text) > 24 or not _DIGIT.search(text) or price_in(text):
+        return ""
+    return re.sub(r"[^\W\d]+", "A", _DIGIT.sub("9", text))

@@ -71,15 +71,17 @@ class Embedded:
     def linked(self, path: str) -> list[Any]:
         """The JSON-LD values at a path that starts with a type, such as `Product.offers.price`."""
         kind, _, rest = path.partition(".")
+        if not rest:
+            return [item for item in self.items if kind in types_of(item)]
         for item in self.items:
             if kind in types_of(item) and (values := self.follow(item, rest)):
                 return values
         return []
 
     def follow(self, start: Any, path: str) -> list[Any]:
-        """A step over an array is taken on each member, unless it is a number."""
+        """A step over an array is taken on each member, unless it is a number. `*` is the top."""
         values = [start]
-        for step in path.split(".") if path else ():
+        for step in path.split(".") if path not in ("", "*") else ():
             if step.isdecimal() and any(isinstance(value, list) for value in values):
                 at = int(step[:9])
                 values = [v[at] for v in values if isinstance(v, list) and at < len(v)]
@@ -154,6 +156,10 @@ def texts_of(value: Any, depth: int = 0) -> list[str]:
     if isinstance(value, str):
         if "&" in value:
             value = html.unescape(html.unescape(value))
+        if (
+            value.endswith("))") and " ((" in value
+        ):  # a note in brackets, bracketed again by a plugin
+            value = value[:-1].replace(" ((", " (", 1)
         return [_TAG.sub("", _BREAK.sub("\n", value)) if "<" in value else value]
     if isinstance(value, bool):
         return [str(value).lower()]

@@ -94,38 +94,43 @@ class Extractors:
         verdict = classify(source)
         if verdict.kind not in ("ok", "js_shell"):
             raise refusals.not_a_page(verdict)
-        job = _Job(
-            context,
-            source,
-            question,
-            schema,
-            verdict,
-            *await self._shelf.find(context.account, site, schema),
-        )
-        first, glance = job.stored, await self._glance(job)
-        doubt = self._doubt(job, glance)
-        if doubt is None or not self._patience.is_due(doubt, source):
+        stored, heads = await self._shelf.find(context.account, site, schema)
+        job = _Job(context, source, question, schema, verdict, stored, heads)
+        glance = await self._glance(job)
+        if not self._is_worth_a_review(job, glance):
             return await self._as_it_stands(job, glance)
-        try:
-            async with self._leases.held(context.account, first.key):
-                job.stored, job.heads = await self._shelf.find(context.account, site, schema)
-                is_follower = (job.stored.id, job.stored.version) != (
-                    first.id,
-                    first.version,
-                ) and job.stored.version > 0
-                if job.stored is not first and (job.stored.version or first.version):
-                    glance = await self._glance(job)
-                is_settled = glance.result and (is_follower or not glance.open_fields)
-                answer = (
-                    await self._as_it_stands(job, glance) if is_settled else await self._review(job)
-                )
-        except BaseException as failure:
-            if not isinstance(failure, CannotExtract) or job.warnings:
-                self._patience.forget(doubt)
-            raise
-        if not glance.result or not answer.reusable:
-            self._patience.forget(doubt)
+        async with self._leases.held(context.account, stored.key):
+            job.stored, job.heads = await self._shelf.find(context.account, site, schema)
+            if job.stored is not stored and (job.stored.version or stored.version):
+                glance = await self._glance(job)
+            is_follower = job.stored.version not in (0, stored.version)
+            if self._is_worth_a_review(job, glance):
+                answer = await self._reviewed(job, glance)
+            else:
+                answer = await self._as_it_stands(job, glance)
         answer.coalesced = is_follower and answer.tier == "compiled"
+        return answer
+
+    def _is_worth_a_review(self, job: _Job, glance: work.Glance) -> bool:
+        if glance.result and not glance.open_fields:
+            return False
+        doubt = self._doubt(job, glance)
+        is_due = self._patience.is_due(doubt, job.source)
+        if not is_due:
+            self._patience.note_unsettled(doubt, job.source)
+        return is_due
+
+    async def _reviewed(self, job: _Job, glance: work.Glance) -> Answer:
+        """A review that finds nothing is remembered, unless the model could not be reached."""
+        doubt = self._doubt(job, glance)
+        try:
+            answer = await self._review(job)
+        except CannotExtract:
+            if not job.warnings:
+                self._patience.note_unsettled(doubt, job.source)
+            raise
+        if glance.result and answer.reusable:
+            self._patience.note_unsettled(doubt, job.source)
         return answer
 
     async def _glance(self, job: _Job) -> work.Glance:
@@ -140,8 +145,6 @@ class Extractors:
 
     def _doubt(self, job: _Job, glance: work.Glance) -> Hashable:
         """Names what a review might settle: pages that share it are not all reviewed."""
-        if glance.result and not glance.open_fields:
-            return None
         stored, body = job.stored, job.source.body.lower()
         names = glance.open_fields or job.schema.leaves
         clues = tuple(
