@@ -87,6 +87,12 @@ def test_a_second_crawl_brings_a_folder_up_to_date(tamis, site, tmp_path):
     }
     assert (folder / "same.md").stat().st_mtime_ns == written
 
+    (folder / "edited.md").write_text("My own notes")
+    site["/edited"], site["/down"] = page("Edited once more"), ""
+    assert "0 removed" in run_cli(tamis.home, "crawl", site.url, "-o", tmp_path).stderr
+    assert (folder / "edited.md.edited-1").read_text() == "My own notes"
+    assert "# Down" in (folder / "down.md").read_text()
+
     cut = run_cli(tamis.home, "crawl", site.url, "-o", tmp_path, "--limit", 2).stderr
     assert "0 removed" in cut
     assert "cut short" in cut

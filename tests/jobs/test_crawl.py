@@ -69,14 +69,17 @@ def test_pagination_costs_no_depth_and_stops_at_a_repeat(tamis, site):
     def listing(visit):
         number = int(visit.path.partition("=")[2] or 1)
         return (
-            f"<main><h1>Tools</h1><p>The tools of shelf {min(number, 8)} are here.</p></main>"
-            f"<nav><a href=/about>Us</a><a rel=next href='/list?page={number + 1}'>Next</a></nav>"
+            f"<main><h1>Tools</h1><p>The tools of shelf {min(number, 8)} are here.</p>"
+            f"<a href=/about>Us</a> <a rel=next href='/list?page={number + 1}'>Next</a></main>"
         )
 
     site.fallback = lambda visit: listing(visit) if visit.path.startswith("/list") else None
     job, results = crawl(tamis, site.url + "/list", paginate=True, maxDepth=1)
     assert (len(results), job["stopReason"]) == (8, "repeated_page")
     assert not site.hits("/about")
+    site["/list?page=3"] = Page(status=400)
+    job, results = crawl(tamis, site.url + "/list", paginate=True, scrape={"maxAgeMs": 0})
+    assert (len(results), job["stopReason"]) == (3, "failed_page")
 
 
 def test_a_batch_goes_on_past_a_slow_host_and_a_bad_url(tamis, site, new_site):
@@ -96,12 +99,13 @@ def test_a_batch_goes_on_past_a_slow_host_and_a_bad_url(tamis, site, new_site):
 
 
 def test_credentials_stay_on_one_origin_and_off_the_disk(tamis, site, new_site):
-    site["/"], site["/a"] = page("Home", "/a"), page("A")
+    site["/"], site["/a"] = page("Home", "/log-out", "/a"), page("A")
     scrape = {"cookies": {"session": "crumb-7731"}}
     refused = tamis.post("/v1/batches", urls=[site.url, new_site().url], scrape=scrape)
     assert refused.json()["error"]["code"] == "invalid_request"
     crawl(tamis, site.url, scrape=scrape)
     assert site.hits("/a")[0].headers["Cookie"] == "session=crumb-7731"
+    assert not site.hits("/log-out")
     stored = [path.read_bytes() for path in tamis.home.iterdir() if path.is_file()]
     assert not any(b"crumb-7731" in content for content in stored)
 

@@ -43,6 +43,7 @@ ESCAPED = A.replace("&", "&amp;")
     [
         urlset(ESCAPED),
         urlset(A),
+        "<b>Warning</b>: x<!-- cached --><?xml version='1.0'?>" + urlset(A + "\x0b") + "<hr>",
         "\ufeff\n <?xml version='1.0'?>" + urlset(f"\n <![CDATA[ {A} ]]>\n"),
         gzip.compress(urlset(ESCAPED).encode()),
         ("<?xml version='1.0' encoding='UTF-16'?>" + urlset(ESCAPED)).encode("utf-16"),

@@ -8,7 +8,7 @@ from standardwebhooks import Webhook
 
 from support.jobs import page
 from support.service import wait_until
-from support.site import Page
+from support.site import Page, redirect
 from tamis.contract.watches import Condition, Schedule
 from tamis.jobs.watching.alerts import alert
 from tamis.jobs.watching.checks import compare
@@ -61,7 +61,7 @@ def test_only_a_change_in_the_data_is_a_change(tamis, site):
         {"path": "price", "before": 47.82, "after": 45}
     ]
     assert watch.run(product("39.00"))["changed"]
-    assert [body["text"] for body in watch.alerts()] == [f"{site.url}/ changed: price 45.0 → 39.0."]
+    assert [body["text"] for body in watch.alerts()] == [f"{site.url}/ changed: price 45 → 39."]
     assert [change["diff"][0]["after"] for change in watch.get("changes")] == [39, 45]
     assert len(watch.get("readings")) == 5
 
@@ -184,3 +184,32 @@ def test_a_page_cannot_ping_a_chat_room():
     body = alert("w", [("change", {"url": "u", "diff": diff})], [])
     assert not any(mark in body["text"] for mark in ("<!", "@everyone", "\n"))
     assert json.dumps(body["diff"]) == json.dumps(diff)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "changed"),
+    [
+        ("## Basic/£10/## Pro/£20", "## Basic/£20/## Pro/£10", True),
+        ("Basic/£10/Pro/£20", "Basic/£20/Pro/£10", True),
+        ("## In/- Awl/- Saw/## Out/- Adze", "## In/- Awl/## Out/- Saw/- Adze", True),
+        (r"Rated \*\*\*", r"Rated \*\*\*\*", True),
+        ("# Shop/## Awl/£1/New/## Saw/£2/Thanks", "# Shop/## Saw/£2/## Awl/£1/New/Thanks", False),
+        ("Shop/Awl/£1/Saw/£2/Adze/£2", "Shop/Saw/£2/Adze/£2/Awl/£1", False),
+        ("| a | 1 |/| b | 2 |", "| b | 2 |/| a | 1 |", False),
+        ("- Awl/  - £1/- Saw/  - £2", "- Saw/  - £2/- Awl/  - £1", False),
+    ],
+)
+def test_whole_records_may_move_but_not_their_parts(before, after, changed):
+    assert bool(diff_text(before.replace("/", "\n"), after.replace("/", "\n"))) == changed
+
+
+def test_an_outage_sent_as_200_is_a_failure_and_is_not_cached(tamis, site):
+    site["/"], site["/p"] = page("Home"), page("Kettle")
+    watch = Watching(tamis, site, urls=[site.url + "/p"])
+    maintenance = "<title>503 Service Unavailable</title><h1>We are down for maintenance</h1>"
+    for outage in (redirect("/"), "", maintenance):
+        site["/p"] = outage
+        assert len(watch.run()["failures"]) == 1
+    site["/p"] = page("Kettle")
+    assert "Kettle" in tamis.scrape(site.url + "/p")["markdown"]
+    assert watch.run() == {"changed": False, "change": None, "changes": [], "failures": []}

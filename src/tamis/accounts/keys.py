@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, bindparam, delete, func, insert, select
 
 from tamis.contract.accounts import ALL_SCOPES, Key, KeyRequest
-from tamis.contract.errors import Forbidden, NotFound, Unauthorized
+from tamis.contract.errors import Forbidden, InvalidRequest, NotFound, Unauthorized
 from tamis.store.database import Database
 from tamis.store.tables.accounts import accounts, api_keys
 
@@ -74,6 +74,8 @@ class Keys:
     async def create(self, holder: Holder, request: KeyRequest) -> Key:
         usual = [scope for scope in holder.scopes if scope not in _NOT_BY_DEFAULT]
         scopes: Sequence[str] = request.scopes or usual
+        if not scopes:
+            raise InvalidRequest("scopes: name at least one.")
         if beyond := sorted(set(scopes) - set(holder.scopes)):
             raise Forbidden(f"A key cannot make a stronger one; this lacks {', '.join(beyond)}.")
 

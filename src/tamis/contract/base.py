@@ -29,8 +29,12 @@ class Request(BaseModel):
             for name in given:
                 if name not in known:
                     shown = str(name)[:80]
-                    nearest = get_close_matches(shown, known, n=1, cutoff=0)
-                    advice = f"; the nearest valid one is {nearest[0]!r}" if nearest else ""
+                    nearest = get_close_matches(shown, known, n=1, cutoff=0.5)
+                    advice = (
+                        f"; the nearest valid one is {nearest[0]!r}"
+                        if nearest
+                        else f"; the valid ones are {', '.join(known)}"
+                    )
                     raise ValueError(f"unknown field {shown!r}{advice}")
         return given
 
@@ -83,6 +87,8 @@ def invalid_request(faults: Sequence[Any]) -> InvalidRequest:
         message = fault["msg"].removeprefix("Value error, ")
         if fault["type"] == "json_invalid":
             where, message = "", f"the body is not JSON, from character {where}"
+        elif fault["type"] == "string_pattern_mismatch":
+            message = f"this is not a valid {steps[-1]}"
         elif fault["type"] == "literal_error" and isinstance(fault.get("input"), str):
             choices = fault["ctx"]["expected"].split("'")[1::2]
             for nearest in get_close_matches(fault["input"][:80], choices, n=1, cutoff=0.5):

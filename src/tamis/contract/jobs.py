@@ -1,9 +1,9 @@
 """`/v1/map`, `/v1/crawls`, `/v1/batches` and `/v1/jobs`."""
 
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from tamis.contract.base import Failure, Reply, Request, omitted
 from tamis.contract.scrape import ScrapeOptions, ScrapeReply
@@ -13,7 +13,7 @@ MAX_JOB_PAGES = 100_000
 Status = Literal["queued", "running", "completed", "failed", "cancelled"]
 StopReason = Literal[
     "finished", "limit", "max_depth", "repeated_page", "time_limit", "size_limit", "cancelled",
-    "error",
+    "failed_page", "error",
 ]  # fmt: skip
 SitemapUse = Literal["include", "skip", "only"]
 Patterns = Annotated[
@@ -62,6 +62,12 @@ class CrawlRequest(SiteFilter, JobOptions):
     limit: int = Field(100, ge=1, le=MAX_JOB_PAGES, description="Results, failures included.")
     max_depth: int = Field(5, ge=0, le=MAX_JOB_PAGES, description="The start URL is depth 0.")
     paginate: bool = Field(False, description="Follow only a list's next-page links.")
+
+    @model_validator(mode="after")
+    def _can_tell_pages_apart(self) -> Self:
+        if self.paginate and self.ignore_query:
+            raise ValueError("a list's pages often differ only in their query: drop 'ignoreQuery'")
+        return self
 
 
 class BatchRequest(JobOptions):

@@ -162,6 +162,7 @@ class Meta(Reply):
     credits: float = 0
     egress: str = "none"
     browser: str | None = None
+    page_class: str | None = omitted()  # if it looks like an error page, a login page or a shell
     elapsed_ms: int = 0
     fetched_at: datetime | None = None
     extractor: ExtractorUsed | None = None

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from tamis.context import Context
-from tamis.contract.errors import InvalidRequest, TamisError, TooLarge
+from tamis.contract.errors import InvalidRequest, TamisError, TargetError, TooLarge
 from tamis.contract.limits import MIB
 from tamis.contract.scrape import PageInput, ScrapeOptions
 from tamis.engine.absence import count_absent
@@ -167,7 +167,12 @@ class Pages:
         document: Fetched | None,
     ) -> Obtained:
         known = held.page if held and not request.rendering else document
-        page = await self._fetcher.fetch(context, request, known)
+        try:
+            page = await self._fetcher.fetch(context, request, known)
+        except TargetError as failure:
+            if held and failure.details.get("status") in (404, 410):
+                await self._cache.drop(key)
+            raise
         if held and page.status == 304:
             kept = {name: value for name, value in held.page.headers.items() if name != "age"}
             kept |= {name: page.headers[name] for name in _REFRESHED if name in page.headers}
@@ -178,7 +183,7 @@ class Pages:
             entry = Entry(key, context.account, replace(page, cookies=()))
             obtained = Obtained(request, entry, cookies=page.cookies)
         stayed_empty = request.rendering and page.kind == "js_shell"
-        if may_store(page.headers) and not stayed_empty:
+        if may_store(page.headers) and not (stayed_empty or page.kind == "error_page"):
             await self._cache.put(entry)
         elif held:
             await self._cache.drop(key)

@@ -62,6 +62,9 @@ def _terse(node: Any, *unwanted: str) -> Any:
         return [_terse(item, *unwanted) for item in node]
     if not isinstance(node, dict):
         return node
+    if "required" not in unwanted and node.get("anyOf", [])[1:] == [{"type": "null"}]:
+        # An argument that may be left out need not say that it may be null.
+        node = node["anyOf"][0] | {k: v for k, v in node.items() if k not in ("anyOf", "default")}
     return {
         key: _terse(value, *unwanted)
         for key, value in node.items()

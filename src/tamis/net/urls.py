@@ -44,6 +44,8 @@ class Url:
 def parse_url(text: str) -> Url:
     """An HTTP or HTTPS URL, as a person might type it."""
     text = text.strip()
+    if not text:
+        raise InvalidRequest("The URL is empty.")
     if len(text) > MAX_URL_LENGTH:
         raise InvalidRequest(f"The URL is longer than {MAX_URL_LENGTH} characters.")
     if not _SCHEME.match(text):

@@ -3,12 +3,13 @@
 import hashlib
 import json
 import re
+from itertools import count
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from tamis.cli.inputs import read_json
 from tamis.cli.jobs.sinks import Json
-from tamis.cli.output import note
+from tamis.cli.output import note, warn
 
 MANIFEST = ".tamis.json"
 _PLAIN = re.compile(r"[a-z0-9_][a-z0-9_.-]{0,79}")
@@ -68,24 +69,40 @@ class Folder:
         if error := result.get("error"):
             (self._gone if error["details"].get("status") in _GONE else self._failed).add(url)
             return
+        is_blank = url in self._before and not result["markdown"].strip()
+        if is_blank or (url in self._before and result["meta"].get("pageClass")):
+            note(f"failed: {url}: it came back empty, or as an error or a login page")
+            self._failed.add(url)
+            return
         document, name = _document(result), file_name(url)
         digest = _digest(_without_time(document))
         self._now[url] = {"file": name, "digest": digest, "origin": self._origin}
         self._now[url]["via"] = self._linked_from.get(url)
         for link in result.get("links", []):
             self._linked_from.setdefault(link.partition("#")[0], url)
-        if self._digest_on_disk(url) != digest:
-            file = self._path / name
-            file.parent.mkdir(parents=True, exist_ok=True)
-            draft = file.with_name(".draft")
-            draft.write_bytes(document.encode(errors="replace"))
-            draft.replace(file)
+        on_disk, ours = self._digest_on_disk(url), self._before.get(url, {}).get("digest")
+        if on_disk is None or digest not in (on_disk, ours):
+            self._write(self._path / name, document, is_edited=on_disk not in (None, ours))
+
+    def _write(self, file: Path, document: str, is_edited: bool) -> None:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        draft = file.with_name(".draft")
+        draft.write_bytes(document.encode(errors="replace"))
+        if is_edited:
+            names = (file.with_name(f"{file.name}.edited-{number}") for number in count(1))
+            kept = file.rename(next(name for name in names if not name.exists()))
+            warn([f"{file} was not as Tamis left it, so that copy is now {kept.name}"])
+        draft.replace(file)
 
     def close(self, job: Json | None) -> None:
         if job is None:
             return  # the manifest stands, so that the resumed run reports on the whole crawl
         before, now = self._before, self._now
-        removed = [url for url in before if url not in now and self._is_removed(url, job)]
+        unlinked = sum(page["via"] is None for page in now.values())  # the start page is one
+        read_sitemaps = unlinked > 1 and not job["warnings"]
+        removed = [
+            url for url in before if url not in now and self._is_removed(url, job, read_sitemaps)
+        ]
         report = {
             "new": [url for url in now if url not in before],
             "changed": [u for u in now if u in before and before[u]["digest"] != now[u]["digest"]],
@@ -115,7 +132,7 @@ class Folder:
             return None
         return _digest(_without_time(file.read_bytes().decode(errors="replace")))
 
-    def _is_removed(self, url: str, job: Json) -> bool:
+    def _is_removed(self, url: str, job: Json, read_sitemaps: bool) -> bool:
         """Not if the crawl was cut short, or if the page or the way to it failed."""
         if url in self._gone:
             return True
@@ -127,5 +144,5 @@ class Folder:
         while step and step not in way and step not in self._now:
             way.append(step)
             step = self._before.get(step, {}).get("via")
-        came_from_sitemap = step is None
-        return not self._failed.intersection(way) and not (came_from_sitemap and job["warnings"])
+        # A page that no other led to came from a sitemap, which must have been read this time too.
+        return not self._failed.intersection(way) and (step is not None or read_sitemaps)

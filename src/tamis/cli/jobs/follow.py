@@ -26,6 +26,7 @@ _WEBHOOK_POLLS = 100
 _CUT_SHORT = {
     "limit": "the page limit; raise --limit for more",
     "max_depth": "the depth limit; raise --max-depth for more",
+    "failed_page": "a page of the list that could not be read",
     "time_limit": "the server's time limit, TAMIS_JOB_HOURS",
     "size_limit": "the server's size limit, TAMIS_JOB_MIB",
 }
@@ -46,7 +47,7 @@ class Plan:
         """Refuses an output that cannot be written, before any work."""
         if kind not in (None, "jsonl", "csv", "markdown"):
             raise InvalidRequest("--as takes jsonl, csv or markdown.")
-        if output is None or str(output) == "-":
+        if output is None or str(output) in ("-", "/dev/stdout"):
             if kind == "markdown":
                 raise InvalidRequest("Markdown files need a folder: add --output FOLDER.")
             self.kind, self.output = kind or "jsonl", None

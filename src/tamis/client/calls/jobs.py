@@ -1,6 +1,6 @@
 import asyncio
 import time
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
 from typing import Any, TypedDict, Unpack
 
 from tamis.client.calls import Call, nothing, segment, wire
@@ -57,9 +57,11 @@ def crawl(url: str, **options: Unpack[CrawlOptions]) -> Call[Job]:
     return _start("/v1/crawls", {"url": url, **options})
 
 
-def batch(urls: Sequence[str], **options: Unpack[JobOptions]) -> Call[Job]:
+def batch(urls: Iterable[str], **options: Unpack[JobOptions]) -> Call[Job]:
     """Starts a batch; `results` then gives its pages as they come."""
-    return _start("/v1/batches", {"urls": urls, **options})
+    return _start(
+        "/v1/batches", {"urls": [urls] if isinstance(urls, str) else list(urls), **options}
+    )
 
 
 def _start(path: str, options: dict[str, Any]) -> Call[Job]:

@@ -52,12 +52,14 @@ class Outcome:
     claim: Claim
     body: bytes | None  # None: the page gives no result
     failed: bool = False
+    is_absent: bool = False  # a 404, which is how some lists end
     credits: float = 0
     final_url: str | None = None
     final_key: str | None = None  # where a redirect led
     content_key: str | None = None  # if an earlier page had it, this one is a repeat
     links: Sequence[Candidate] = ()
     link_depth: int = 0
+    breaks_chain: bool = False  # it failed, and alone knew the list's next page
     too_deep: bool = False  # the links are past `maxDepth`
 
 
@@ -145,6 +147,8 @@ class Frontier:
                     self.counts["skipped"] += 1
                     continue
                 rows.append(self._result(outcome.body, outcome.failed))
+            if outcome.breaks_chain:
+                self.counts["cut_by"] = "failed_page"
             self.add(outcome.links, outcome.link_depth, too_deep=outcome.too_deep)
         if rows:
             self._connection.execute(_ADD_RESULT, rows)

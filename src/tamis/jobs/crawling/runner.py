@@ -122,6 +122,9 @@ class Runner:
                     _SITEMAP_SECONDS,
                 )
 
+            if request.sitemap == "only" and not found.pages:
+                found.warnings.append("No sitemap lists a page that this crawl may read.")
+
         def finish(pages: Frontier) -> None:
             pages.add(found.pages.values(), 1, too_deep=too_deep)
             pages.save(seeded=True, warnings=pages.job.warnings + found.warnings)

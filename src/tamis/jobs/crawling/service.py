@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import json
+import re
 import secrets
 import time
 from collections.abc import Callable, Sequence
@@ -29,6 +30,7 @@ from tamis.store.tables.jobs import jobs, nodes, results
 from tamis.store.tables.webhooks import deliveries
 from tamis.store.vault import Vault
 
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _LISTED = 1000
 _PAGE_BYTES = 16 * MIB
 
@@ -200,7 +202,7 @@ def _batch_pages(request: BatchRequest) -> tuple[dict[str, Candidate], dict[str,
             url = parse_url(text)
             page = Candidate(digest(url.href), url.href, url.origin)
         except TamisError:
-            page = Candidate(digest(text), text.replace("\0", "\ufffd"), "invalid")
+            page = Candidate(digest(text), _UNSTORABLE.sub("\ufffd", text), "invalid")
         pages.setdefault(page.key, page)
         inputs.setdefault(page.key, []).append(index)
     return pages, inputs

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 from collections.abc import Callable
 from functools import lru_cache
 
@@ -20,6 +21,8 @@ from tamis.page.source import Source
 from tamis.reader.read import ReadOptions, read
 
 log = logging.getLogger(__name__)
+_LINK_TARGET = re.compile(r"\]\([^)\s]{0,4000}\)")
+_LOGOUT = re.compile(r"\b(log|sign)[-_]?(out|off)\b|\b(abmelden|d[eé]connexion)\b", re.IGNORECASE)
 _LINKS_REMEMBERED = 4096  # a site's menus repeat on every page
 
 
@@ -110,6 +113,7 @@ class Visitor:
             outcome.body = None  # a redirect led out of the crawl
             return
         outcome.final_key = final.key if final.key != claim.key else None
+        outcome.breaks_chain = crawl.paginate and source is None and not outcome.is_absent
         if source is None or not self._follows:
             return
         if crawl.paginate:
@@ -120,6 +124,8 @@ class Visitor:
             links = reply.links or []
         else:
             links = await self._links(context, source, crawl.paginate)
+        if self._asked.cookies or self._asked.headers:
+            links = [link for link in links if not _LOGOUT.search(link)]  # it would end the session
         outcome.links = list(filter(None, map(self._admit, links)))
         outcome.link_depth = claim.depth + (not crawl.paginate)
         outcome.too_deep = outcome.link_depth > crawl.max_depth
@@ -137,10 +143,11 @@ def _content(reply: ScrapeReply | None, source: Source) -> str:
     if reply and reply.data:
         return json.dumps(reply.data, sort_keys=True)
     text = reply and (reply.markdown or reply.text)
-    return text or source.body.decode("latin-1")
+    # The link to the next page differs on every one.
+    return _LINK_TARGET.sub("", text) if text else source.body.decode("latin-1")
 
 
 def _failure(claim: Claim, failure: TamisError) -> Outcome:
     inputs = {} if claim.inputs is None else {"inputs": claim.inputs}
     body = {"url": claim.url, "error": failure.to_json(), **inputs}
-    return Outcome(claim, json.dumps(body).encode(), failed=True)
+    return Outcome(claim, json.dumps(body).encode(), True, failure.details.get("status") == 404)

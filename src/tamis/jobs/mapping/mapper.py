@@ -21,7 +21,7 @@ MAX_SITEMAPS = 500
 MAX_NESTING = 5
 _SEARCHED = 200_000
 _WARNINGS = 20
-_SITEMAP_MS = 30_000
+_SITEMAP_MS, _GUESS_MS = 30_000, 15_000
 _INLINE_BYTES = 64 * 1024
 _SITEMAP_NAME = re.compile(r"\.(xml|rss|atom)(\.gz)?$|sitemap[^/]*\.txt$", re.IGNORECASE)
 
@@ -118,9 +118,11 @@ class Mapper:
                     found.warnings.insert(0, f"Only the first {MAX_SITEMAPS} sitemaps were read.")
                     return
                 seen.add(url.href)
-                sitemap = await self._read(context, url, scope)
+                sitemap = await self._read(context, url, scope, is_guess=address in guessed)
             except errors.TamisError as failure:
-                sitemap = Sitemap(fault=failure.message)
+                sitemap = Sitemap(
+                    fault="it was too slow" if failure.status == 504 else failure.message
+                )
                 is_absent = failure.status == 403 or failure.details.get("status") in (
                     403,
                     404,
@@ -136,9 +138,9 @@ class Mapper:
                 found.pages.setdefault(page.key, page)
             pending += ((url, child, nesting + 1) for child in sitemap.children[: MAX_SITEMAPS + 1])
 
-    async def _read(self, context: Context, url: Url, scope: Scope) -> Sitemap:
+    async def _read(self, context: Context, url: Url, scope: Scope, is_guess: bool) -> Sitemap:
         fetcher = self._engine.fetcher
-        async with context.within(_SITEMAP_MS):
+        async with context.within(_GUESS_MS if is_guess else _SITEMAP_MS):
             fetched = await fetcher.fetch(
                 context, FetchRequest(url), limit=lambda _: MAX_FILE_BYTES
             )

@@ -37,8 +37,12 @@ class Scope:
         self._wanted = wanted
         self._sites = {root.site, parse_url(wanted.url).site}
         self._has_includes = bool(wanted.include_paths or wanted.include_regex)
-        in_folder = keep_to_folder and root.path.endswith("/") and not self._has_includes
-        self._folder = unquote(root.path) if in_folder else "/"
+        self._folder = "/"
+        if keep_to_folder and not self._has_includes:
+            # After its redirects; or as it was typed, if they only led to a page inside it.
+            paths = (root.path, parse_url(wanted.url).path)
+            folders = (path for path in paths if path.endswith("/") and root.path.startswith(path))
+            self._folder = unquote(next(folders, "/"))
 
     def candidate(self, url: Url) -> Candidate:
         url = without_noise(url)

@@ -12,14 +12,16 @@ from tamis.contract.limits import MAX_FILE_BYTES, MIB
 from tamis.jobs.mapping.scope import Candidate, Scope
 from tamis.page.source import Source
 
-# Sites leave ampersands bare. Escaping each also means that no declared entity is ever expanded.
+# Sites leave ampersands bare. With each escaped, no entity can be expanded.
 _AMPERSAND = re.compile(
     r"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)", re.DOTALL
 )
 _ENTRIES = {"url", "sitemap", "item", "entry"}
 _ADDRESSES = {"loc", "link"}
 _DATES = {"lastmod", "updated", "pubDate"}
-_ROOTS = {"urlset", "sitemapindex", "rss", "feed", "RDF"}
+_ROOT = re.compile(r"<(\w+:)?(urlset|sitemapindex|rss|feed|RDF)[\s>]")
+_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
+_LONGEST_PREAMBLE = 65_536
 
 
 @dataclass
@@ -27,10 +29,6 @@ class Sitemap:
     pages: list[Candidate] = field(default_factory=list)
     children: list[str] = field(default_factory=list)
     fault: str | None = None  # what came before it is kept
-
-
-class _Abandoned(Exception):
-    pass
 
 
 def is_gzip(source: Source) -> bool:
@@ -42,16 +40,19 @@ def read_sitemap(source: Source, scope: Scope) -> Sitemap:
         text = (_unzipped(source) if is_gzip(source) else source).text().lstrip()
     except zlib.error:
         return Sitemap(fault="its gzip data is corrupt")
-    if not text.startswith("<"):
+    # Servers put comments and PHP's warnings before the root. Any DOCTYPE goes with them.
+    if not (root := _ROOT.search(text, 0, _LONGEST_PREAMBLE)):
+        if text.startswith("<"):
+            return Sitemap(fault="it is not a sitemap or a feed")
         lines = (line.strip() for line in text.splitlines())
         return Sitemap(list(scope.admit_all(line for line in lines if line.startswith("http"))))
     reader = _XmlReader(scope)
+    text = _AMPERSAND.sub(lambda found: found[1] or "&amp;", _CONTROL.sub("", text[root.start() :]))
     try:
-        reader.parser.Parse(_AMPERSAND.sub(lambda found: found[1] or "&amp;", text), True)
+        reader.parser.Parse(text, True)
     except expat.ExpatError as fault:
-        reader.sitemap.fault = f"its XML breaks off at line {fault.lineno}"
-    except _Abandoned as reason:
-        reader.sitemap.fault = str(reason)
+        if reader.is_open:
+            reader.sitemap.fault = f"its XML breaks off at line {fault.lineno} of its entries"
     return reader.sitemap
 
 
@@ -77,10 +78,12 @@ class _XmlReader:
         self.parser.EndElementHandler = self._end
         self.parser.CharacterDataHandler = self._text.append
 
+    @property
+    def is_open(self) -> bool:
+        return bool(self._open) or not self.sitemap.pages
+
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
         name = tag.rpartition(":")[2]
-        if not self._open and name not in _ROOTS:
-            raise _Abandoned("it is not a sitemap or a feed")
         self._text.clear()
         is_link = tag == "link" and attributes.get("rel", "alternate") == "alternate"
         if is_link and self._open[-1] == "entry" and "href" in attributes:

@@ -9,13 +9,15 @@ from typing import Any
 from sqlalchemy import Connection, Table, insert, update
 
 from tamis.context import Context
-from tamis.contract.errors import CannotExtract, TamisError
-from tamis.contract.scrape import ScrapeReply
+from tamis.contract.errors import TamisError
+from tamis.contract.scrape import ScrapeRequest
 from tamis.contract.watches import WatchRequest
 from tamis.engine.assembly import Engine
 from tamis.jobs.watching.data_diff import Entry, diff_data
+from tamis.jobs.watching.outages import check_is_really_empty, check_is_the_page
 from tamis.jobs.watching.text_diff import diff_text
 from tamis.net.urls import parse_url
+from tamis.page.source import Source
 from tamis.store.tables.watches import events, readings, watched_pages
 
 FAILURES_BEFORE_ALERT = 3
@@ -43,8 +45,7 @@ async def check_page(
     formats = [] if request.scrape.wants_data else ["markdown"]
     options = request.scrape.model_copy(update={"max_age_ms": 0, "formats": formats})
     try:
-        await engine.fetcher.wait_turn(context, parse_url(url))
-        after = _reading(await engine.ladder.scrape(context, options.for_url(url)))
+        after = await _read(engine, context, options.for_url(url))
         if before is None or before == after:
             return Check(url, time.time(), after)
         if len(json.dumps([before, after])) <= _INLINE_CHARACTERS:
@@ -59,12 +60,18 @@ async def check_page(
     return Check(url, time.time(), after, diff)
 
 
-def _reading(reply: ScrapeReply) -> Latest:
-    if reply.data is not None:
-        return {"data": reply.data, "unknown": reply.meta.unresolved}
-    if not (reply.markdown or "").strip():
-        raise CannotExtract("The page came back with no text.")
-    return {"markdown": reply.markdown}
+async def _read(engine: Engine, context: Context, request: ScrapeRequest) -> Latest:
+    url = request.url or ""
+    seen: list[Source] = []
+    await engine.fetcher.wait_turn(context, parse_url(url))
+    reply = await engine.ladder.scrape(context, request, seen.append)
+    check_is_the_page(url, reply)
+    if reply.data == []:
+        async with context.within(_COMPARE_MS):
+            await engine.workers.on_page(context, check_is_really_empty, seen[-1])
+    if reply.data is None:
+        return {"markdown": reply.markdown}
+    return {"data": reply.data, "unknown": reply.meta.unresolved}
 
 
 def compare(before: Latest, after: Latest, key: str | None) -> tuple[list[Entry] | str, Latest]:

@@ -201,6 +201,10 @@ def _distinct(urls: list[str]) -> list[str]:
 
 def _vet(request: WatchRequest, urls: Sequence[str]) -> None:
     check_one_origin(request.scrape, urls)
+    if other := sorted(request.scrape.wanted_formats - {"markdown", "text"}):
+        raise InvalidRequest(
+            f"scrape.formats: a watch compares Markdown or fields, not {other[0]}."
+        )
     schema = Question.of(request.scrape).schema
     named = [("when", condition.field) for condition in request.when]
     named += [("key", request.key)] if request.key else []

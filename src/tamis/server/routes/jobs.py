@@ -10,11 +10,11 @@ from tamis.contract.errors import TamisError
 from tamis.contract.jobs import Job
 from tamis.jobs.crawling.service import Jobs
 from tamis.server.events import EVENT_STREAM, event, event_stream
-from tamis.server.paging import Limit
+from tamis.server.paging import STRICT_QUERY, Limit
 from tamis.server.replies import json_reply
 from tamis.server.services import Visit, authorise
 
-router = APIRouter(prefix="/v1", tags=["jobs"])
+router = APIRouter(prefix="/v1", tags=["jobs"], dependencies=STRICT_QUERY)
 
 IdempotencyKey = Annotated[str | None, Header(min_length=1, max_length=255)]
 Cursor = Annotated[str | None, Query(pattern=r"^[0-9]{0,9}$")]

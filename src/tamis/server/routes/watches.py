@@ -4,10 +4,10 @@ from tamis.contract import watches as contract
 from tamis.contract.jobs import DeliveryList
 from tamis.contract.watches import Watch
 from tamis.jobs.watching.service import Watches
-from tamis.server.paging import Before, Limit, position
+from tamis.server.paging import STRICT_QUERY, Before, Limit, position
 from tamis.server.services import authorise
 
-router = APIRouter(prefix="/v1/watches", tags=["watches"])
+router = APIRouter(prefix="/v1/watches", tags=["watches"], dependencies=STRICT_QUERY)
 
 _LONGEST_MS = 170_000
 

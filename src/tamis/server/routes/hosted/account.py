@@ -5,10 +5,10 @@ from tamis.accounts.directory import describe
 from tamis.accounts.export import export
 from tamis.contract import accounts as contract
 from tamis.server.hosted import member
-from tamis.server.paging import Before, Limit, position
+from tamis.server.paging import STRICT_QUERY, Before, Limit, position
 from tamis.server.services import services_of
 
-router = APIRouter(prefix="/v1/account", tags=["accounts"])
+router = APIRouter(prefix="/v1/account", tags=["accounts"], dependencies=STRICT_QUERY)
 
 
 @router.get("", summary="The account and its credits")

@@ -1,0 +1,37 @@
+"""Pages that answer 200 and are still an outage. To a watch they are failures, not changes."""
+
+import re
+
+from tamis.contract.errors import TargetError
+from tamis.contract.scrape import ScrapeReply
+from tamis.net.urls import parse_url
+from tamis.page.document import Page
+from tamis.page.source import Source
+from tamis.page.text import visible_text
+
+_APOLOGY = re.compile(
+    r"went wrong|try again|an error (has )?occurred|(failed|unable) to load"
+    r"|(could not|couldn.t) (be )?load|temporarily unavailable"
+    r"|ein fehler|erneut versuchen|une erreur|réessayer|un error|un errore",
+    re.IGNORECASE,
+)
+_CLASSES = {
+    "error_page": "an error page",
+    "login_required": "a login page",
+    "js_shell": "an empty shell",
+}
+
+
+def check_is_the_page(url: str, reply: ScrapeReply) -> None:
+    asked, final = parse_url(url), parse_url(reply.final_url or url)
+    if reply.data is None and (instead := _CLASSES.get(reply.meta.page_class or "")):
+        raise TargetError(f"The site answered with {instead}.", retryable=True)
+    if reply.data is None and not (reply.markdown or "").strip():
+        raise TargetError("The page came back with no text.", retryable=True)
+    if final.path + final.query == "/" and not re.fullmatch(r"/(index\.\w+|home/?)?", asked.path):
+        raise TargetError("The page now redirects to the home page.", retryable=True)
+
+
+def check_is_really_empty(source: Source) -> None:
+    if _APOLOGY.search(visible_text(Page(source).tree)):
+        raise TargetError("The list is empty, and the page speaks of an error.", retryable=True)
