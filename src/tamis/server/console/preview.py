@@ -1,0 +1,120 @@
+"""A page as a flat list of harmless nodes, so that the viewer's browser never parses its markup.
+
+Only text, and tags from a short list, get through. Addresses travel as plain strings to pick.
+"""
+
+from collections import Counter
+from typing import Any
+
+from turbohtml import Element, Node, Text
+
+from tamis.page.document import Page
+from tamis.page.source import Source
+from tamis.page.text import BLOCK_TAGS, is_hidden
+
+Json = dict[str, Any]
+
+_MOST_NODES = 100_000
+_KEPT_TAGS = frozenset({
+    "a", "article", "aside", "b", "blockquote", "br", "caption", "code", "dd", "del", "dl", "dt",
+    "em", "figcaption", "figure", "footer", "h1", "h2", "h3", "h4", "h5", "h6", "header", "hr", "i",
+    "img", "kbd", "li", "main", "nav", "ol", "p", "pre", "s", "section", "small", "strong", "sub",
+    "sup", "table", "tbody", "td", "tfoot", "th", "thead", "tr", "ul",
+})  # fmt: skip
+_FALLBACK_TAGS = frozenset({"audio", "canvas", "datalist", "noembed", "noframes", "title", "video"})
+_ROLES = {"navigation": "nav", "banner": "header", "contentinfo": "footer", "main": "main"}
+_CARD_TAGS = frozenset({"article", "div", "li", "section"})
+_FEWEST_CARDS = 3
+
+
+def preview_page(source: Source, selectors: list[str]) -> Json:
+    """`marks` has, for each selector, the positions of the nodes that it matches."""
+    if not source.is_html:
+        nodes = [{"parent": -1, "tag": "pre"}, {"parent": 0, "text": source.text()}]
+        return {"nodes": nodes, "marks": [[] for _ in selectors], "cut": False}
+    page = Page(source)
+    nodes, positions = _flatten(page)
+    marks = [
+        [positions[match] for match in _matches(page, selector) if match in positions]
+        for selector in selectors
+    ]
+    return {"nodes": nodes, "marks": marks, "cut": len(nodes) >= _MOST_NODES}
+
+
+def preview_markdown(source: Source) -> Json:
+    from markdown_it import MarkdownIt
+
+    html = MarkdownIt().enable(["table", "strikethrough"]).render(source.body.decode())
+    document = f"<!doctype html><body>{html}".encode()
+    return preview_page(Source(document, "text/html; charset=utf-8", source.url), [])
+
+
+def _matches(page: Page, selector: str) -> list[Element]:
+    try:
+        return page.tree.select(selector)
+    except (ValueError, RecursionError):
+        return []
+
+
+def _flatten(page: Page) -> tuple[list[Json], dict[Element, int]]:
+    nodes: list[Json] = []
+    positions: dict[Element, int] = {}
+    cards: set[Element] = set()
+    body = page.tree.select_one("body")
+    pending: list[tuple[Node, int]] = [(body, -1)] if body else []
+    while pending and len(nodes) < _MOST_NODES:
+        node, parent = pending.pop()
+        if isinstance(node, Text):
+            nodes.append({"parent": parent, "text": node.data})
+        elif isinstance(node, Element) and (parent < 0 or _is_shown(node)):
+            positions[node] = at = len(nodes)
+            described = {"parent": parent, "card": node in cards} | _describe(page, node)
+            nodes.append({name: value for name, value in described.items() if value is not False})
+            cards.update(_cards_in(node))
+            pending += [(child, at) for child in reversed(node.children)]
+    return nodes, positions
+
+
+def _is_shown(element: Element) -> bool:
+    return not is_hidden(element) and element.tag not in _FALLBACK_TAGS
+
+
+def _describe(page: Page, element: Element) -> Json:
+    tag = element.tag
+    if tag not in _KEPT_TAGS:
+        is_block = tag in BLOCK_TAGS or tag == "body" or "-" in tag
+        tag = _ROLES.get(element.attr("role") or "", "div") if is_block else "span"
+    described: Json = {"tag": tag}
+    if hint := element.attr("itemprop") or _first_class(element):
+        described["hint"] = hint[:60]
+    if tag in ("a", "img"):
+        names = ("href",) if tag == "a" else ("data-src", "src")
+        address = next(filter(None, map(element.attr, names)), "")
+        if address and not address.startswith("data:"):
+            described["address"] = page.absolute(address)
+        described["label"] = element.attr("alt") or element.attr("title") or False
+    if tag in ("td", "th"):
+        described["spans"] = [element.attr("colspan"), element.attr("rowspan")]
+    return described
+
+
+def _first_class(element: Element) -> str:
+    return next(iter((element.attr("class") or "").split()), "")
+
+
+def _cards_in(element: Element) -> list[Element]:
+    """Like siblings with several parts. The page's styles are gone, so these get a border."""
+    kinds = {
+        child: (child.tag, _first_class(child))
+        for child in element.children
+        if isinstance(child, Element) and child.tag in _CARD_TAGS
+    }
+    counts = Counter(kinds.values())
+    return [
+        child
+        for child, kind in kinds.items()
+        if counts[kind] >= _FEWEST_CARDS
+        and kind != ("div", "")
+        and len(child.text) < 2000
+        and child.select_one("h2, h3, h4, p, img")
+    ]

@@ -1,0 +1,40 @@
+// Shows the nodes that /v1/console/page and /markdown give, in a frame that can run and load nothing.
+
+import { post } from "../api.js";
+import { h } from "./dom.js";
+import { applyTheme } from "./theme.js";
+
+/** Calls `onReady(elements, page)` once drawn. An element's `node` is what it was made from. */
+export function frameOf(title, nodes, onReady) {
+  const onload = () => {
+    const page = frame.contentDocument;
+    const elements = [];
+    for (const node of nodes) {
+      const element = build(page, node);
+      elements[node.parent]?.append(element);
+      elements.push(element);
+    }
+    page.body.replaceChildren(...elements.slice(0, 1));
+    applyTheme(page);
+    onReady?.(elements, page);
+  };
+  const frame = h("iframe", { title, sandbox: "allow-same-origin", src: "console/frame.html", onload });
+  return frame;
+}
+
+export async function markdownFrame(text, url) {
+  const { nodes } = await post("/v1/console/markdown", { text, url });
+  return frameOf("Rendered Markdown", nodes, (_, page) => page.body.classList.add("prose"));
+}
+
+function build(page, node) {
+  if (!node.tag && !node.text.trim()) return page.createTextNode(node.text);
+  const element = page.createElement(node.tag === "img" ? "page-image" : (node.tag ?? "page-text"));
+  element.node = node;
+  if (node.text) element.textContent = node.text;
+  if (node.card) element.className = "card";
+  if (node.address) element.title = node.address;
+  if (node.tag === "img") element.dataset.label = node.label ?? "image";
+  if (node.spans) [element.colSpan, element.rowSpan] = node.spans.map((span) => Number(span) || 1);
+  return element;
+}

@@ -1,0 +1,80 @@
+// What a click probably means: which value, under what name, in which item of a list.
+
+const MONEY = /^(\p{Sc}|[A-Z]{3})\s?\d[\d.,\s']*$|^\d[\d.,\s']*(\p{Sc}|EUR|USD|GBP|CHF)$/u;
+const NUMBER = /^-?(0|[1-9][\d,]{0,8})(\.\d+)?$/;
+const LAYOUT_WORDS = /^(col|row|text|item|flex|container|content|inner|wrapper|css|value|card)$/;
+
+export const textOf = (element) => element.innerText.replace(/\s+/g, " ").trim();
+
+/** Text that flows around other tags is one value; text that stands alone in its element is too. */
+export function valueElement(clicked) {
+  if (clicked.localName !== "page-text") return clicked;
+  const texts = clicked.parentElement.querySelectorAll(":scope > page-text");
+  return texts.length > 1 && !clicked.parentElement.querySelector("br, p, div") ? clicked.parentElement : clicked;
+}
+
+/** The nearest element around this one that holds more text. */
+export function wider(element) {
+  let around = element.parentElement;
+  while (around?.node && textOf(around) === textOf(element)) around = around.parentElement;
+  return around?.node ? around : null;
+}
+
+/** What could be taken from an element, by kind. */
+export function readingsOf(element) {
+  const { tag, address, label } = element.node;
+  const link = element.closest("a")?.node;
+  const own = tag === "img" ? { Image: address, Caption: label } : { Text: textOf(element) };
+  const readings = { ...own, Link: link?.address, Title: link?.label };
+  return Object.fromEntries(Object.entries(readings).filter(([, value]) => value));
+}
+
+export function typeFor(kind, value) {
+  if (kind === "Link" || kind === "Image") return "url";
+  return MONEY.test(value) || NUMBER.test(value) ? "number" : "string";
+}
+
+export function nameFor(element, kind, value) {
+  if (kind === "Link" || kind === "Image") return kind.toLowerCase();
+  const label = labelOf(element);
+  const words = label && textOf(label).toLowerCase().match(/[\p{L}\p{N}]+/gu);
+  if (words && words.length <= 3) return words.join("_");
+  if (element.closest("h1, h2, h3, h4")) return "title";
+  if (MONEY.test(value)) return "price";
+  const hint = (element.node.hint ?? element.parentElement.node?.hint)?.match(/[a-z]{3,}$/i)?.[0];
+  return hint && !LAYOUT_WORDS.test(hint) ? hint.toLowerCase() : "";
+}
+
+function labelOf(element) {
+  const cell = element.closest("td, dd");
+  const before = (cell ?? element).previousElementSibling;
+  if (before && (before.matches("th, dt") || textOf(before).endsWith(":"))) return before;
+  const head = cell?.closest("table")?.rows[0].cells[cell.cellIndex];
+  return head?.localName === "th" ? head : null;
+}
+
+function lineage(element) {
+  const line = [];
+  for (let step = element; step?.node; step = step.parentElement) line.unshift(step);
+  return line;
+}
+
+/** The elements that stand where `first` and `second` do, in whatever way those two agree. */
+export function alike(first, second) {
+  const [one, two] = [lineage(first), lineage(second)];
+  if (first === second || one.length !== two.length) return [];
+  const fits = (line) => line.length === one.length && line.every(({ localName, node }, at) =>
+    localName === one[at].localName && (node.hint === one[at].node.hint || one[at].node.hint !== two[at].node.hint));
+  if (!fits(two)) return [];
+  return [...first.ownerDocument.querySelectorAll(first.localName)].filter((element) => fits(lineage(element)));
+}
+
+/** Of `anchors`, in the page's order, the one in the same item as `element`. */
+export function nearest(anchors, element) {
+  for (const around of lineage(element).reverse()) {
+    const inside = anchors.filter((anchor) => around.contains(anchor));
+    const before = inside.filter((anchor) => element.compareDocumentPosition(anchor) & Node.DOCUMENT_POSITION_PRECEDING);
+    if (inside.length) return before.at(-1) ?? inside[0];
+  }
+  return element;
+}

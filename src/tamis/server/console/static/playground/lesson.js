@@ -1,0 +1,62 @@
+// The fields that are asked for, and the examples that were clicked on the current page.
+
+const HUES = [172, 35, 265, 210, 335, 95, 15, 300];
+
+export class Lesson {
+  fields = []; // {name, type}
+  picks = []; // {name, value, at, record}: `at` is a node's position, and so is a list's `record`
+  isList = false;
+
+  hue(name) {
+    return HUES[Math.max(this.fields.findIndex((field) => field.name === name), 0) % HUES.length];
+  }
+
+  picksOf(name) {
+    return this.picks.filter((pick) => pick.name === name);
+  }
+
+  /** In a list, the first pick waits for its like in another item. */
+  get unpaired() {
+    return this.isList && this.picks.length === 1 ? this.picks[0] : null;
+  }
+
+  addField(name, type) {
+    const known = this.fields.find((field) => field.name === name);
+    if (known) known.type = type;
+    else this.fields.push({ name, type });
+  }
+
+  removeField(name) {
+    this.fields = this.fields.filter((field) => field.name !== name);
+    this.picks = this.picks.filter((pick) => pick.name !== name);
+  }
+
+  /** A second pick for one field of one record corrects the first. */
+  addPick(pick) {
+    const isSame = (old) => old.name === pick.name && (!this.isList || old.record === pick.record);
+    const at = this.picks.findIndex(isSame);
+    this.picks[at < 0 ? this.picks.length : at] = pick;
+  }
+
+  /** What has been picked so far becomes one record. */
+  setList(isList) {
+    const record = this.picks[0]?.record;
+    this.picks = this.picks.filter((pick) => !this.isList || pick.record === record);
+    for (const pick of this.picks) pick.record = record;
+    this.isList = isList;
+  }
+
+  /** The options of a scrape. */
+  get asked() {
+    const fields = Object.fromEntries(this.fields.map(({ name, type }) => [name, type]));
+    return { ...(this.fields.length && { fields }), ...(this.isList && { list: true }) };
+  }
+
+  /** The `data` of an example page. */
+  get examples() {
+    const valuesOf = (picks) => Object.fromEntries(picks.map(({ name, value }) => [name, value]));
+    if (!this.isList) return valuesOf(this.picks);
+    const records = [...new Set(this.picks.map((pick) => pick.record))];
+    return records.map((record) => valuesOf(this.picks.filter((pick) => pick.record === record)));
+  }
+}

@@ -1,0 +1,67 @@
+// The small form that names a clicked value.
+
+import { fill, h } from "../parts/dom.js";
+import { TYPES, form, input, labelled, select } from "../parts/forms.js";
+import { button } from "../parts/widgets.js";
+import { nameFor, readingsOf, typeFor, wider } from "./guesses.js";
+
+/** `onName({element, kind, name, type, value})`; `extra` is one more button. */
+export function openPicker({ stage, lesson, element, selected, onName, extra }) {
+  const readings = { ...readingsOf(element), ...(selected && { Text: selected }) };
+  const kinds = Object.keys(readings);
+  if (!kinds.length) return;
+  const name = input("name", { required: true, pattern: ".*\\S.*", maxlength: 200, list: "field-names" });
+  const value = input("value", { required: true });
+  const type = select(TYPES, { name: "type" });
+  const kind = select(kinds, { name: "kind", onchange: suggest });
+  const keepKnownType = () => {
+    type.value = lesson.fields.find((field) => field.name === name.value.trim())?.type ?? type.value;
+  };
+  function suggest() {
+    value.value = readings[kind.value];
+    const guess = nameFor(element, kind.value, value.value);
+    name.value = lesson.picksOf(guess).length ? "" : guess;
+    type.value = typeFor(kind.value, value.value);
+    keepKnownType();
+  }
+  function close() {
+    closePicker(stage);
+    stage.focus();
+  }
+  const around = wider(element);
+  const widen = () => openPicker({ stage, lesson, element: around, onName });
+  const content = [
+    h("div.pair", labelled("Name", name), labelled("Type", type)),
+    h("div.pair", labelled("Value", value), kinds.length > 1 && labelled("Take", kind)),
+    h("datalist#field-names", lesson.fields.map((field) => h("option", { value: field.name }))),
+    extra,
+  ];
+  const others = [around && button("Select more", widen, { kind: "quiet" }), button("Cancel", close)];
+  const submit = (given) => {
+    close();
+    onName({ kind: kind.value, ...given, name: given.name.trim(), element });
+  };
+  const onkeydown = ({ key }) => key === "Escape" && close();
+  const box = h("div.picker", { role: "dialog", "aria-label": "Name this value", onkeydown });
+  closePicker(stage);
+  stage.frame.after(fill(box, form(content, "Add field", submit, { others })));
+  stage.outline(element);
+  place(box, element.getBoundingClientRect(), stage.frame);
+  name.addEventListener("input", keepKnownType);
+  suggest();
+  name.focus();
+  name.select();
+}
+
+export function closePicker(stage) {
+  document.querySelector(".picker")?.remove();
+  stage.outline(null);
+}
+
+function place(box, target, frame) {
+  const within = (wanted, room) => Math.max(8, Math.min(wanted, room - 8));
+  const fitsBelow = target.bottom + box.offsetHeight + 16 < frame.offsetHeight;
+  const top = fitsBelow ? target.bottom + 8 : target.top - box.offsetHeight - 8;
+  box.style.left = `${within(target.left, frame.offsetWidth - box.offsetWidth)}px`;
+  box.style.top = `${within(top, frame.offsetHeight - box.offsetHeight)}px`;
+}

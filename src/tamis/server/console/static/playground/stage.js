@@ -1,0 +1,97 @@
+// The page in its frame: picking by mouse or keyboard, and highlights.
+
+import { frameOf } from "../parts/frame.js";
+import { textOf, valueElement } from "./guesses.js";
+
+const PICKABLE = "page-text, page-image";
+const STEPS = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1, PageDown: 15, PageUp: -15, Home: -Infinity, End: Infinity };
+
+export class Stage {
+  elements = [];
+  #stops = [];
+  #cursor;
+
+  /** `onPick(element, selectedText)` */
+  constructor(nodes, onPick, onReady) {
+    this.frame = frameOf("Page preview", nodes, (elements, page) => {
+      Object.assign(this, { elements, page });
+      this.#stops = [...page.querySelectorAll(PICKABLE)];
+      for (const stop of this.#stops) stop.role = "button";
+      page.body.classList.add("picking");
+      page.addEventListener("click", ({ target }) => {
+        const selection = page.getSelection();
+        const clicked = selection.isCollapsed ? stopIn(target) : selection.anchorNode.parentElement;
+        if (!clicked?.node) return;
+        if (clicked.matches(PICKABLE)) this.#moveTo(clicked);
+        onPick(valueElement(clicked), selection.toString().replace(/\s+/g, " ").trim());
+      });
+      page.addEventListener("keydown", (event) => this.#onKey(event, onPick));
+      // With its styles gone, a page's menus can fill the first screen.
+      const start = page.querySelector("main h1") ?? page.querySelector("h1") ?? page.querySelector("main");
+      this.#moveTo(start?.querySelector(PICKABLE) ?? this.#stops[0]);
+      const top = start?.getBoundingClientRect().top;
+      if (top > page.defaultView.innerHeight / 2) page.defaultView.scrollTo(0, top - 60);
+      onReady();
+    });
+  }
+
+  focus() {
+    this.#cursor?.focus({ preventScroll: true });
+  }
+
+  /** Outlines the element that is being named. */
+  outline(element) {
+    this.page.querySelector(".chosen")?.classList.remove("chosen");
+    element?.classList.add("chosen");
+  }
+
+  /** `marks` are `{at, name, hue, raw}`. */
+  highlight(marks) {
+    for (const old of this.page?.querySelectorAll("[data-field]") ?? []) delete old.dataset.field;
+    for (const mark of marks) {
+      const element = this.#elementOf(mark);
+      if (!element) continue;
+      element.dataset.field = mark.name;
+      element.style.setProperty("--hue", mark.hue);
+    }
+  }
+
+  reveal(mark) {
+    const element = this.#elementOf(mark);
+    element?.scrollIntoView({ block: "center", behavior: "smooth" });
+    element?.animate({ outlineWidth: ["8px", "1px"] }, 700);
+  }
+
+  /** A receipt names a whole element; the text in it that was read is the better place. */
+  #elementOf({ at, raw }) {
+    const element = this.elements[at];
+    const texts = [...(element?.querySelectorAll("page-text") ?? [])];
+    const holdsRaw = (text) => typeof raw === "string" && text.textContent.replace(/\s+/g, " ").includes(raw);
+    return texts.find(holdsRaw) ?? element;
+  }
+
+  #moveTo(stop) {
+    this.#cursor?.removeAttribute("tabindex");
+    this.#cursor = stop;
+    if (stop) stop.tabIndex = 0;
+  }
+
+  #onKey(event, onPick) {
+    if (!this.#cursor || event.altKey || event.ctrlKey || event.metaKey) return;
+    if (event.key === "Enter" || event.key === " ") onPick(valueElement(this.#cursor), "");
+    else if (event.key in STEPS) {
+      const at = this.#stops.indexOf(this.#cursor) + STEPS[event.key];
+      this.#moveTo(this.#stops[Math.min(Math.max(at, 0), this.#stops.length - 1)]);
+      this.#cursor.focus();
+    } else return;
+    event.preventDefault();
+  }
+}
+
+/** A click beside the text of a cell or a heading still means that text. */
+function stopIn(target) {
+  if (target.matches(PICKABLE)) return target;
+  const stops = target.querySelectorAll(PICKABLE);
+  if (stops.length === 1) return stops[0];
+  return target.matches("p, td, dd, h1, h2, h3, h4") && textOf(target) ? target : null;
+}

@@ -1,0 +1,65 @@
+import { get, post, remove } from "../api.js";
+import { h, refresh } from "../parts/dom.js";
+import { download } from "../parts/downloads.js";
+import { json, when } from "../parts/format.js";
+import { confirmed, dialog } from "../parts/forms.js";
+import { fieldsOf, healthOf, siteOf } from "../parts/health.js";
+import { badge, button, card, figures, heading, table, toast, warnings } from "../parts/widgets.js";
+
+const SOURCES = {
+  examples: "taught by example",
+  structure: "worked out from the page",
+  model: "written by the model",
+  memory: "healed from earlier pages",
+  manual: "written by hand",
+};
+
+function variantCard({ source, spec }, at) {
+  const rows = Object.entries(spec.fields).map(([name, { confidence, selector, label, column, path, ...rest }]) => [
+    h("strong", name),
+    h("code", [label && `beside “${label}”`, column && `column “${column}”`, selector, path].filter(Boolean).join(" ") || "the record itself"),
+    h("code.muted", Object.entries(rest).map(([key, value]) => `${key}: ${JSON.stringify(value)}`).join(", ")),
+    confidence == null ? badge("settled", "good") : badge(`guessed, ${Math.round(100 * confidence)}%`, "warn"),
+  ]);
+  const root = spec.root ?? spec.path;
+  return card([`Variant ${at + 1}`, badge(SOURCES[source])],
+    table(["Field", "Where", "How", "Certainty"], rows), root && h("p.note", "Each record is ", h("code", root)));
+}
+
+export default async function extractorView({ id }) {
+  const path = `/v1/extractors/${id}`;
+  const [extractor, { versions }] = await Promise.all([get(path), get(`${path}/versions`)]);
+  const health = healthOf(extractor, versions);
+  const rollBack = async (version) => {
+    const now = await post(`${path}/rollback`, { version });
+    toast(`Version ${version} is back, as version ${now.version}`);
+    refresh();
+  };
+  const drop = () => confirmed("Delete this extractor?", "Its versions and what it was taught go with it.", "Delete", async () => {
+    await remove(path);
+    location.hash = "#/extractors";
+  });
+  const history = versions.toReversed().map(({ version, reason, createdAt, variants }) => [
+    h("strong", `v${version}`), reason, variants.length, when(createdAt),
+    h("div.row.end",
+      button("Rules", () => dialog(`Version ${version}`, h("div.stack", variants.map(variantCard)), "wide"), { kind: "small" }),
+      version === extractor.version
+        ? badge("current", "good")
+        : button("Roll back", () => rollBack(version), { kind: "small", label: `Roll back to version ${version}` })),
+  ]);
+  return [
+    heading(siteOf(extractor), `${extractor.list ? "A list of" : "One record of"} ${fieldsOf(extractor).join(", ")}`,
+      button("Export", () => download(`${extractor.id}.json`, [json(extractor)]), { icon: "download" }),
+      button("Delete", drop, { kind: "danger" })),
+    figures({
+      Health: badge(health.title, health.tone),
+      Version: extractor.version,
+      Variants: extractor.variants.length,
+      Heals: versions.filter(({ reason }) => reason === "healed").length,
+      Changed: when(extractor.updatedAt),
+    }),
+    warnings(health.notes),
+    extractor.variants.map(variantCard),
+    card("Versions", table(["Version", "Why", "Variants", "When", ""], history)),
+  ];
+}
