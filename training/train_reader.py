@@ -32,8 +32,8 @@ from tamis.reader.selection.survey import Survey
 from tamis.reader.writers.text import TextWriter
 
 FOLDS = 5
-NETWORKS, UNITS = 3, 48  # trained apart, then laid side by side as one
-STEPS, BATCH, RATE, DECAY, DROPOUT = 900, 256, 4e-3, 1.5, 0.12
+NETWORKS, UNITS = 4, 20  # trained apart, then laid side by side as one
+STEPS, BATCH, RATE, DECAY, DROPOUT = 900, 256, 4e-3, 0.7, 0.05
 
 
 class Example:

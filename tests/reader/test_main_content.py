@@ -107,6 +107,34 @@ def test_a_shop_list_keeps_every_name_and_price():
     assert (text.count("Wool sock"), text.count(".50")) == (24, 24)
 
 
+def test_a_contents_page_keeps_its_links():
+    page = '<main><h1>Index</h1><nav><a href="/a">Tides</a></nav></main><footer>All rights</footer>'
+    assert "Tides" in markdown(page)
+
+
+def test_a_short_page_in_a_template_loses_nothing():
+    lines = ["By Ann", "4.5 (12 reviews)", "SKU K-12", "Only 3 left", "Yes."]
+    facts = "".join(f'<div class="meta m{n}">{line}</div>' for n, line in enumerate(lines))
+    head = '<meta property="og:type" content="article">'
+    text = markdown(head + templated(f"<h1>Ferry times</h1>{facts}{paragraphs(2)}"))
+    assert text.startswith("# Ferry times") and "Another story" not in text
+    assert [line for line in lines if line not in text] == []
+
+
+def test_an_announced_list_of_links_is_kept():
+    files = "".join(f'<li><a href="/{n}.pdf">Timetable {n}</a></li>' for n in range(3))
+    story = f"{paragraphs(8)}<h2>Downloads</h2><ul>{files}</ul>{paragraphs(2, 20)}"
+    assert markdown(templated(f"<article><h1>Ferry</h1>{story}</article>")).count("Timetable") == 3
+
+
+def test_a_list_of_posts_keeps_those_with_no_excerpt():
+    posts = "".join(
+        f'<div class="teaser"><h2><a href="/p{n}">Crossing {n}</a></h2>{paragraphs(n % 2, n)}</div>'
+        for n in range(16)
+    )
+    assert markdown(templated(f"<h1>Blog</h1>{posts}")).count("Crossing") == 16
+
+
 def test_a_copy_for_phones_is_read_once():
     copy = f'<div class="wide">{paragraphs(3)}</div><div class="narrow">{paragraphs(3)}</div>'
     assert markdown(templated(f"<h1>Ferry times</h1>{copy}")).count("The ferry crosses") == 3
@@ -126,6 +154,7 @@ def test_selectors_come_before_reading():
         f'<base href="/b/"><nav>{MENU}</nav><p><b>1</b> x <b>2</b> <a href="c">c</a><i>no</i></p>'
     )
     assert markdown(page, include_selectors=("b",)) == "**1**  \n**2**"
+    assert markdown("<select id=sort><option>a</select>", include_selectors=("select",)) == "a"
     assert "Home" in markdown(page, include_selectors=("nav",))
     assert markdown(page, include_selectors=("p",), exclude_selectors=("b", "i")) == (
         "x [c](https://example.test/b/c)"

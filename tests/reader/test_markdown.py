@@ -132,6 +132,50 @@ CASES = {
     ),
     "consent": ("<div id=gdpr>We use cookies.<button>Accept</button></div><p>a", "a"),
     "a cookie recipe": ("<div class=cookie-recipe>Bake the cookies.</div>", "Bake the cookies."),
+    "two lists stay two": (
+        "<ul><li>a</ul><ul><li>b<ul><li>c</ul><li>d</ul><ul><li>e</ul>",
+        "- a\n\n* b\n  - c\n* d\n\n- e",
+    ),
+    "numbers that go on, and start again": (
+        "<ol><li>a</ol><ol start=2><li>b</ol><ol><li>c</ol>",
+        "1. a\n\n2. b\n\n<!-- -->\n\n1. c",
+    ),
+    "choices": (
+        "Size<select><option value=''>Pick<option>S, £5<option>L, £9</select>",
+        "Size S, £5 / L, £9",
+    ),
+    "choices that are no content": (
+        "a<select name=sort_by><option>New</select>"
+        "<form><input type=email><select><option>Mr</select></form>",
+        "a",
+    ),
+    "a sample to copy": ("<textarea readonly>a\n b</textarea><textarea>x", "```\na\n b\n```"),
+    "frames and players": (
+        '<iframe src=/map title="The map"></iframe><video><source src=/v.mp4>No video</video>'
+        '<iframe src=/ads/1></iframe><iframe src=/t width=0></iframe><iframe src="javascript:x()">',
+        f"[The map]({SITE}/map) [Video]({SITE}/v.mp4)",
+    ),
+    "an inline frame": ('<iframe srcdoc="<h2>a</h2><script>x</script>"></iframe>', "## a"),
+    "ticks in cells": (
+        "<table><tr><th>a<th>b<tr><td><input type=checkbox checked><td><i title=No></i></table>",
+        "| a | b |\n| --- | --- |\n| ✓ | No |",
+    ),
+    "a heading by role": ("<div role=heading aria-level=3>a</div>", "### a"),
+    "blocks by style": (
+        '<span style="display:block">a</span>b<p style="display:flex"><span>c</span><span>d</span>'
+        '<div style="white-space:pre">e\n  f</div>',
+        "a\n\nb\n\nc d\n\n```\ne\n  f\n```",
+    ),
+    "bare code": ("<code>a\n  b</code><p>c <code>d\ne</code>", "```\na\n  b\n```\n\nc `d e`"),
+    "read more": ('<p>a <span class=more-text style="display:none">b</span>', "a b"),
+    "a protected address": (
+        '<a href="/cdn-cgi/l/email-protection" class=__cf_email__ data-cfemail=422302206c21>x</a>',
+        "a@b.c",
+    ),
+    "TeX that no script has typeset": (
+        r"<script src=/MathJax.js></script><p>\(a_1\) $$\frac{b}{2}$$ <code>\(c\)</code>",
+        r"$a_1$ $$\frac{b}{2}$$ `\(c\)`",
+    ),
     "shadow root": ("<x-y><template shadowrootmode=open><p>a</p></template></x-y>", "a"),
 }  # fmt: skip
 
@@ -179,7 +223,8 @@ def test_html_holds_nothing_active():
         '<img src="/i.png" onerror="x()" alt="&quot;>"><iframe src="/f"></iframe>&lt;script&gt;'
     )
     assert read(html, "html").formats["html"] == (
-        f'<p>ab<img src="{SITE}/i.png" alt="&quot;&gt;">&lt;script&gt;</p>'
+        f'<p>ab<img src="{SITE}/i.png" alt="&quot;&gt;"> '
+        f'<a href="{SITE}/f">Embedded page</a> &lt;script&gt;</p>'
     )
 
 

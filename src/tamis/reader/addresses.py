@@ -18,6 +18,9 @@ _PLACEHOLDER = re.compile(
     r"\.(?:gif|png|svg|jpg)$"
 )
 _CANDIDATE = re.compile(r"([^\s,]\S*?)(?:(?<!,),++(?:\s|$)|\s+(?:(\d{1,9}(?:\.\d+)?)[wx])?[^,]*|$)")
+_NOT_CONTENT = re.compile(
+    r"(?<![a-z])ads?(?![a-z])|advert|doubleclick|syndication|tagmanager|captcha|track|/plugins/like"
+)
 _PLAIN_URL = re.compile(r"https?://[a-z0-9.-]+\.[a-z]+(?:/(?!\.)[\w.~-]*)+", re.ASCII)
 _SCHEME = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]*):")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
@@ -62,6 +65,16 @@ def picture(page: Page, image: Element) -> str | None:
                 return target(page, largest)
     is_named = attr("alt") and source.strip() and not source.lstrip().startswith("data:")
     return target(page, source) if is_named or _is_real(source) else None
+
+
+def embedded(page: Page, element: Element) -> str | None:
+    """What a frame or a player shows, unless it is an advert, a counter or a button."""
+    attr = element.attr
+    inner = element.select_one("source[src]")
+    source = attr("data-src") or attr("src") or (inner and inner.attr("src")) or ""
+    names = f"{source[:200]} {attr('class')} {attr('id')} {attr('title')}".lower()
+    is_ornament = attr("width") in ("0", "1") or attr("loop") is not None
+    return None if is_ornament or not source or _NOT_CONTENT.search(names) else target(page, source)
 
 
 def _is_real(source: str) -> bool:

@@ -6,11 +6,13 @@ from typing import Any
 from turbohtml import Element
 
 # A mark is a kind and its value: ("a", href), ("img", element), ("strong", None).
+# An embedded page or player is marked as a picture is.
 Mark = tuple[str, Any]
 Style = tuple[Mark, ...]  # outermost first
 Run = tuple[str, Style]
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+EMBEDS = {"iframe": "Embedded page", "frame": "Frame", "video": "Video", "audio": "Audio"}
 LINE_BREAK = "\0"  # the parser lets none through, and it is not white space
 
 

@@ -47,9 +47,17 @@ def tidy_code(tree: Document, names: Names) -> None:
         lines = numbers.text.split()
         if lines == [str(number) for number in range(1, len(lines) + 1)]:
             numbers.extract()
-    for code in tree.select("code[style*=pre], code[class*=language-], div > code:only-child"):
-        if "\n" in code.text.strip() and not code.closest("pre, p"):
+    for code in tree.select("code"):
+        if "\n" in code.text.strip() and not code.closest("pre, p") and _is_a_block(code):
             code.tag = "pre"
+
+
+def _is_a_block(code: Element) -> bool:
+    beside = (code.previous_sibling, code.next_sibling)
+    is_in_a_sentence = any(isinstance(node, Text) and node.data.strip() for node in beside)
+    return not is_in_a_sentence or code.matches(
+        "[style*=pre], [class*=language-], div > :only-child"
+    )
 
 
 def _is_beside_code(gutter: Element) -> bool:

@@ -1,5 +1,7 @@
 """Each formula, however it was typeset, becomes one `math` element that holds its TeX."""
 
+import re
+
 from turbohtml import Document, Element, Text
 
 from tamis.page.text import collapse
@@ -10,6 +12,10 @@ _TYPESET = ".katex, mjx-container, .mwe-math-element, .MathJax, .MathJax_CHTML, 
 _COPIES = ".MathJax_Preview, .MathJax, .MathJax_Display, .MathJax_CHTML, .MathJax_SVG"
 _DISPLAYED = ".katex-display, mjx-container[display=true], math[display=block]"
 _DELIMITERS = (("\\(", "\\)", False), ("\\[", "\\]", True), ("$$", "$$", True), ("$", "$", False))
+_TYPESETTER = "script[src*=mathjax i], script[src*=katex i]"
+_BARE_TEX = re.compile(
+    r"(\\\((?:(?!\\[()]).)++\\\)|\\\[(?:(?!\\[\[\]]).)++\\\]|\$\$[^$]++\$\$)", re.DOTALL
+)
 _LAYOUTS = {
     "msup": "{0}^{{{1}}}",
     "msub": "{0}_{{{1}}}",
@@ -32,6 +38,8 @@ _DEEPEST = 60
 def tidy_maths(tree: Document, names: Names) -> None:
     if scripts := tree.select("script[type^='math/tex']"):
         tree.remove(_COPIES)
+    elif tree.select_one(_TYPESETTER):
+        _mark_bare_tex(tree)
     for formula in scripts + tree.select("math") + select_any(tree, names.selectors(_TEX_CLASSES)):
         tex, displayed = _formula(formula)
         if tex:
@@ -39,6 +47,20 @@ def tidy_maths(tree: Document, names: Names) -> None:
             if shown.parent:
                 display = {"display": "block" if displayed else "inline"}
                 shown.replace_with(Element("math", display, [Text(collapse(tex))]))
+
+
+def _mark_bare_tex(tree: Document) -> None:
+    """TeX that waits in the text for a script to typeset it."""
+    for element in tree.select("p, li, div, td, dd"):
+        for node in list(element):
+            parts = _BARE_TEX.split(node.data) if isinstance(node, Text) else []
+            if len(parts) > 1 and not element.closest("pre, code, .math, .arithmatex"):
+                node.replace_with(*(_tex(p) if n % 2 else Text(p) for n, p in enumerate(parts)))
+
+
+def _tex(written: str) -> Element:
+    display = "inline" if written.startswith("\\(") else "block"
+    return Element("math", {"display": display}, [Text(written[2:-2])])
 
 
 def _formula(element: Element) -> tuple[str, bool]:

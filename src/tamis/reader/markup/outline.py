@@ -4,12 +4,13 @@ from typing import Any
 
 from turbohtml import Document, DocumentFragment, Element, Node, Text
 
-from tamis.reader.content import HEADINGS, LINE_BREAK, Block, Frame, Outline, Run, Style
+from tamis.reader.content import EMBEDS, HEADINGS, LINE_BREAK, Block, Frame, Outline, Run, Style
 from tamis.reader.markup.code import code_text, tidy_code
 from tamis.reader.markup.maths import tidy_maths
 from tamis.reader.markup.names import Names
 from tamis.reader.markup.structure import tidy_structure
 from tamis.reader.markup.unseen import remove_unseen
+from tamis.reader.markup.widgets import reveal_addresses, tidy_widgets
 
 _BOX, _FRAME, _MARK, _SPAN, _SPECIAL, _SKIP = range(6)
 _MARKS = {
@@ -29,10 +30,10 @@ _ROLES = {
     ), _FRAME),
     **dict.fromkeys(_MARKS, _MARK),
     **dict.fromkeys(("a", "span", "label", "time", "small", "button"), _SPAN),
-    **dict.fromkeys(("br", "img", "math", "q", "input", "template"), _SPECIAL),
+    **dict.fromkeys(("br", "img", "math", "q", "input", "template", *EMBEDS), _SPECIAL),
     **dict.fromkeys((
-        "head", "title", "script", "style", "svg", "iframe", "select", "textarea", "datalist",
-        "video", "audio", "canvas", "noembed", "noframes", "rp", "rt",
+        "head", "title", "script", "style", "svg", "select", "textarea", "datalist", "canvas",
+        "noembed", "noframes", "rp", "rt",
     ), _SKIP),
 }  # fmt: skip
 _WHOLES = frozenset({"ul", "ol", "table"})
@@ -43,12 +44,16 @@ _TOOL_BUTTONS = frozenset({
     "copy", "copy code", "copy to clipboard", "copy link", "copied!", "close", "×", "share",
 })  # fmt: skip
 _CONTROLS = ("a", "button")
+_PROTECTED_ADDRESS = frozenset({"__cf_email__"})
 
 
 def visible_outline(tree: Document, selected: set[Element]) -> Outline:
     """This changes the tree. What the caller `selected` is read even if it is hidden."""
+    tidy_widgets(tree, selected)
     tidy_structure(tree)
     names = Names(tree)
+    if names.selectors(_PROTECTED_ADDRESS):
+        reveal_addresses(tree)
     tidy_maths(tree, names)
     tidy_code(tree, names)
     remove_unseen(tree, names, selected)
@@ -145,7 +150,7 @@ class _Walk:
 
     def add_special(self, node: Element, style: Style) -> None:
         runs, tag = self.runs, node.tag
-        if tag == "img":
+        if tag == "img" or tag in EMBEDS:
             runs.append(("", (*style, ("img", node))))
         elif tag == "math":
             runs.append((node.text, (*style, ("math", node.attr("display") == "block"))))
@@ -168,6 +173,8 @@ class _Walk:
 
     def flush(self) -> None:
         runs = self.runs
+        while len(runs) > 1 and runs[-1][0].isspace():  # most blocks are then a single run
+            runs.pop()
         text = runs[0][0] if len(runs) == 1 else "".join([run[0] for run in runs])
         text = text.strip()
         if "  " in text or not text.isprintable():

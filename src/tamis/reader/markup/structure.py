@@ -1,25 +1,26 @@
 """Structure that a page states in roles or styles, restated as the tags that mean it."""
 
+import re
+
 from turbohtml import Document, Element, Text
 
+from tamis.reader.content import HEADINGS
+
+_LOOK = re.compile(r"white-space: ?(pre[\w-]*)|display: ?(block|flex|grid)(?!.*white-space)")
 _TABLE_ROLES = {
     "row": "tr", "cell": "td", "gridcell": "td", "columnheader": "th", "rowheader": "th",
 }  # fmt: skip
 
 
 def tidy_structure(tree: Document) -> None:
-    for icon in tree.select("svg[aria-label]"):
-        if icon.closest("td"):  # a tick or a cross is the cell's whole value
-            icon.replace_with(Text(icon.attr("aria-label") or ""))
-    tree.remove("svg, select")
+    tree.remove("svg")
     _place_streamed_parts(tree)
-    for image in tree.select("amp-img"):
-        image.tag = "img"
-    if tree.select_one("div[role=row]"):
-        _retag_tables(tree)
-    for element in tree.select("[style*=pre-]"):
-        if "white-space" in (element.attr("style") or "") and not element.closest("pre, code"):
-            _keep_line_breaks(element)
+    for element in tree.select("[role]"):
+        if element.tag in ("div", "span", "p"):
+            _retag_by_role(element)
+    for element in tree.select("[style]"):
+        if look := _LOOK.search(element.attr("style") or ""):
+            _retag_by_style(element, look[1] or look[2])
 
 
 def _place_streamed_parts(tree: Document) -> None:
@@ -33,13 +34,33 @@ def _place_streamed_parts(tree: Document) -> None:
             place.replace_with(part)
 
 
-def _retag_tables(tree: Document) -> None:
-    for element in tree.select("div[role], span[role]"):
-        role = element.attr("role") or ""
-        if role in ("table", "grid"):
+def _retag_by_role(element: Element) -> None:
+    role = element.attr("role") or ""
+    if role in ("table", "grid"):
+        if element.select_one("div[role=row]"):
             element.tag = "table"
-        elif role in _TABLE_ROLES and element.closest("table"):
+    elif role in _TABLE_ROLES:
+        if element.closest("table"):
             element.tag = _TABLE_ROLES[role]
+    elif role == "heading" and not element.closest("h1, h2, h3, h4, h5, h6"):
+        tag = f"h{element.attr('aria-level')}"
+        element.tag = tag if tag in HEADINGS else "h2"
+
+
+def _retag_by_style(element: Element, look: str) -> None:
+    if element.closest("pre, code"):
+        return
+    if look == "block":
+        if element.tag == "span":
+            element.tag = "div"
+    elif look in ("flex", "grid"):
+        for child in list(element):
+            if isinstance(child, Element) and child.tag == "span":
+                child.insert_after(Text(" "))
+    elif look == "pre" and element.tag in ("div", "p") and "\n" in element.text.strip():
+        element.tag = "pre"
+    else:
+        _keep_line_breaks(element)
 
 
 def _keep_line_breaks(element: Element) -> None:

@@ -15,8 +15,10 @@ _HIDING_CLASSES = frozenset({
 _ORNAMENTS = frozenset({
     "headerlink", "hash-link", "mw-editsection", "material-icons", "material-symbols-outlined",
 })  # fmt: skip
-_SUSPECT_STYLES = ",".join(
-    f"[style*='{part}' i]" for part in ("none", "hidden", "00px", "99", "-size", "opacity")
+_SUSPECT_STYLES = "[style]:is({})".format(
+    ",".join(
+        f"[style*='{part}' i]" for part in ("none", "hidden", "00px", "99", "-size", "opacity")
+    )
 )
 _HIDING_STYLE = re.compile(
     r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)"
@@ -33,7 +35,7 @@ _SIMPLE_RULE = re.compile(r"[.#][A-Za-z][\w-]*")
 _SMALL_STYLESHEETS = 4000  # characters; larger ones have scripts and overrides that undo a rule
 _COLLAPSED = re.compile(
     r"accordion|collaps|faq|answer|tab-?(?:pan|cont|body)|tabs|toggle|expand|spoiler|read-?more"
-    r"|show-?more|disclosure"
+    r"|show-?more|disclosure|(?:more|full)[-_]?(?:text|content|desc)"
 )
 _OPENERS = ("aria-controls", "data-target", "data-bs-target")
 _SLIDE = re.compile(r"slid|carousel|swiper|price")  # shown, though not read aloud
@@ -104,7 +106,7 @@ def _element_before(element: Element) -> Element | None:
 
 def _hidden(tree: Document, selectors: list[str]) -> Iterator[Element]:
     yield from tree.select("[hidden], dialog:not([open])")
-    for element in tree.select("div[aria-hidden=true], p[aria-hidden=true]"):
+    for element in tree.select("[aria-hidden=true]:is(div, p)"):
         if not _SLIDE.search(_name(element)) and not element.select_one("img"):
             yield element
     for element in tree.select(_SUSPECT_STYLES):
@@ -147,7 +149,7 @@ def _hidden_by_stylesheet(tree: Document) -> list[str]:
 
 def _page_wrappers(tree: Document, hidden: list[Element]) -> set[Element]:
     """Some pages hide all of themselves until a script has run."""
-    wrappers = set(tree.select("html, body"))
+    wrappers = {*tree.select("html"), *tree.select("body")}
     if not hidden:
         return wrappers
     anchors = tree.select("main") or tree.select("h1")

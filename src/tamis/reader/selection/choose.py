@@ -18,7 +18,7 @@ def main_content(tree: Document, cues: Cues) -> Outline:
     plain = is_plain(tree)
     menus = [] if plain else remove_menus(tree)
     outline = visible_outline(tree, set())
-    count = sum(block.text != "" for block in outline.blocks)
+    count = len([block for block in outline.blocks if block.text])
     if not count and menus and tree.root:  # the page is its menus
         tree.root.extend(menus)
         return visible_outline(tree, set())

@@ -17,13 +17,16 @@ class Cues:
     title: str
     summary: str  # a few words of the description, which often come from the first paragraph
     is_article: bool
+    has_one_subject: bool  # a story, a thread or a product; not a list, a manual or a front page
     signs: tuple[int, ...]
 
     @classmethod
     def of(cls, page: Page, metadata: dict[str, Any]) -> "Cues":
         url = (page.url or "").lower().partition("?")[0]
         path = url.partition("//")[2].partition("/")[2].strip("/")
-        is_article = bool(page.tree.select_one("meta[property='og:type'][content=article]"))
+        declared = page.tree.select_one("meta[property='og:type']")
+        kind = (declared and declared.attr("content")) or ""
+        is_article = kind == "article"
         signs = (
             *(bool(pattern.search(url)) for pattern in (_THREAD, _SHOP, _LIST, _STORY)),
             min(len(path) // 5, 24) if page.url else 8,
@@ -31,4 +34,7 @@ class Cues:
         )
         summary = (metadata.get("description") or "")[8:48]
         title = (metadata.get("title") or "")[:300]
-        return cls(title, summary if len(summary) > 30 else "", is_article, signs)
+        is_thread, is_shop, is_list, is_story = signs[:4]
+        is_product = kind == "product" or (is_shop and not is_list)
+        has_one_subject = bool(is_article or is_thread or is_story or is_product)
+        return cls(title, summary if len(summary) > 30 else "", is_article, has_one_subject, signs)

@@ -1,12 +1,14 @@
 """A first, cheap look at the tree: how much template it has, and the menus that need no model."""
 
+from itertools import islice
+
 from turbohtml import Document, Element
 
 _FEW_CLASSES, _SOME_CLASSES, _FEW_LINKS = 10, 30, 24
-_ANYWHERE = "nav, [role=navigation], [role=menu], [role=menubar], [role=contentinfo]"
+_ANYWHERE = "nav, [role]:is([role=navigation], [role=menu], [role=menubar], [role=contentinfo])"
 _OUTSIDE_CONTENT = (
-    "header, footer, #header, #footer, #masthead, .site-header, .site-footer, .navbar, "
-    "ul[class*=menu], ul[class*=nav], ul[id*=menu], ul[id*=nav]"
+    "header, footer, [id]:is(#header, #footer, #masthead), .site-header, .site-footer, .navbar, "
+    "ul:is([class*=menu], [class*=nav], [id*=menu], [id*=nav])"
 )
 _CONTENT = "main, article, section, blockquote, [role=main]"
 _MENU_TEXT = 60  # characters for each link
@@ -24,7 +26,8 @@ def is_plain(tree: Document) -> bool:
 
 def remove_menus(tree: Document) -> list[Element]:
     """They are a third of a typical page's elements, and walking them is most of its cost."""
-    spared = {node for title in tree.select("main, h1")[:20] for node in title.ancestors}
+    titles = islice(tree.iter_elements(("main", "h1")), 20)
+    spared = {node for title in titles for node in title.ancestors}
     menus = [element.extract() for element in tree.select(_ANYWHERE) if element not in spared]
     for element in tree.select(_OUTSIDE_CONTENT):
         is_outside = element.closest("body") and not element.closest(_CONTENT)

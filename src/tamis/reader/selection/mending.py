@@ -1,10 +1,12 @@
 """The model judges blocks one by one. This makes what it kept read as a whole."""
 
 import re
+from collections import defaultdict
 from itertools import groupby
 
 from tamis.reader.content import HEADINGS, Block, Outline
 from tamis.reader.selection.cues import Cues
+from tamis.reader.selection.rules import keep_short_main
 from tamis.reader.selection.vocabulary import SECTIONS
 from tamis.reader.writers.tables import holds_data
 
@@ -14,16 +16,23 @@ _FLOW = frozenset({"p", "li", "dt", "dd", "td", "th", "pre"})
 _REFRAIN = 100  # characters
 _REFERENCE = frozenset({"pre", "td", "th", "dt", "dd"})  # where repeating is part of the content
 _PRICE = re.compile(r"[$£€¥₹] ?\d|\d ?(?:€|kr\b|zł|Kč)")
+_STOCK = re.compile(r"(?:in|out of) stock|sold out|only \d+ left", re.IGNORECASE)
+_SERIES = 4  # look-alikes
 
 
 def mend(outline: Outline, cues: Cues) -> None:
     blocks = [block for block in outline.blocks if block.text]
+    keep_short_main(outline)
     if not cues.is_article:
         _drop_copies(outline, blocks)
     _keep_wholes(outline)
     _close_gaps(outline, blocks)
     _keep_title(outline, blocks, cues)
     _fill_sections(outline, blocks)
+    _keep_announced_lists(outline)
+    if not cues.is_article:
+        _complete_series(outline, blocks)
+    _drop_last_headings(outline, blocks)
     _keep_pictures(outline)
 
 
@@ -57,7 +66,7 @@ def _keep_wholes(outline: Outline) -> None:
 
 
 def _keep_title(outline: Outline, blocks: list[Block], cues: Cues) -> None:
-    """The main heading, and the price that follows it."""
+    """The main heading, and the price and the stock that follow it."""
     titles = [outline.starts[box] for box, name in enumerate(outline.names) if name[:3] == "h1 "]
     kept = [block for block in blocks if block.kept]
     if not titles or not kept:
@@ -68,10 +77,10 @@ def _keep_title(outline: Outline, blocks: list[Block], cues: Cues) -> None:
     is_brief = sum(len(block.text) for block in kept) < _BRIEF * len(title.text)
     is_known = title.text[:20].lower() in cues.title.lower()
     title.kept = title.kept or not (cues.is_article and is_brief and is_known)
-    for block in () if cues.is_article else outline.blocks[place : place + _PRICE_REACH]:
-        if len(block.text) < 40 and _PRICE.search(block.text):
-            block.kept = True
-            break
+    near = [] if cues.is_article else outline.blocks[place : place + _PRICE_REACH]
+    for fact in (_PRICE, _STOCK):
+        if found := next((b for b in near if len(b.text) < 40 and fact.search(b.text)), None):
+            found.kept = True
 
 
 def _fill_sections(outline: Outline, blocks: list[Block]) -> None:
@@ -86,6 +95,43 @@ def _fill_sections(outline: Outline, blocks: list[Block]) -> None:
             if all(not later.kept and outline.tag(later.box) in _FLOW for later in section):
                 for later in section:
                     later.kept = True
+
+
+def _keep_announced_lists(outline: Outline) -> None:
+    """Such as the links under "Downloads", or after "See these:"."""
+    for frame in outline.frames:
+        before = outline.blocks[frame.start - 1]
+        if frame.start and before.kept and frame.end - frame.start < _SECTION_REACH:
+            is_announced = before.text.endswith(":") or _opens_a_section(outline, before)
+            blocks = outline.blocks[frame.start : frame.end]
+            if is_announced and all(outline.tag(block.box) in _FLOW for block in blocks):
+                for block in blocks:
+                    block.kept = True
+
+
+def _complete_series(outline: Outline, blocks: list[Block]) -> None:
+    """If the titles or prices of a good part of some cards are content, so are the others'."""
+    names, parents = outline.names, outline.parents
+    series: dict[tuple[str, str, str], list[Block]] = defaultdict(list)
+    for block in blocks:
+        parent = parents[block.box]
+        series[names[block.box], names[parent], names[parents[parent]]].append(block)
+    for members in series.values():
+        count = len(members)
+        if count >= _SERIES and 0.3 * count <= sum([block.kept for block in members]) < count:
+            cards = {parents[block.box] for block in members}
+            if len(cards) == len({block.text for block in members}) == count:
+                for block in members:
+                    block.kept = True
+
+
+def _drop_last_headings(outline: Outline, blocks: list[Block]) -> None:
+    """They head what was left out."""
+    for block in reversed(blocks):
+        if block.kept:
+            if block.linked or outline.tag(block.box) not in HEADINGS - {"h1"}:
+                return
+            block.kept = False
 
 
 def _opens_a_section(outline: Outline, block: Block) -> bool:

@@ -23,7 +23,9 @@ class Network(NamedTuple):
     output_bias: NDArray[np.float32]
 
     def chances(self, features: NDArray[np.float32]) -> Floats:
-        units = np.maximum(features.T @ self.hidden + self.hidden_bias, 0)
+        units = features.T @ self.hidden
+        units += self.hidden_bias
+        np.maximum(units, 0, out=units)
         scores = (units @ self.output + self.output_bias).astype(float)
         chances: Floats = 0.5 + 0.5 * np.tanh(scores / 2)
         return chances
@@ -44,6 +46,8 @@ def keep_likeliest(page: Survey, chances: Floats, cues: Cues) -> None:
     """Each page gets the cut with the best expected F1, so an unsure page keeps more."""
     if cues.is_article:  # around an article, what is doubtful is nearly always a teaser
         chances = chances**1.3
+    elif not cues.has_one_subject:  # and here it is mostly content
+        chances = chances**0.7
     # Look-alikes, such as a list's prices, should share one fate.
     usual = page.among_alike(chances * page.length) / page.among_alike(page.length)
     chances = 0.65 * chances + 0.35 * usual

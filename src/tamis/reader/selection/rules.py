@@ -11,10 +11,24 @@ _CLUTTER = bits("related", "promotion", "sharing")
 _CONTENT = bits("main", "article")
 _PARTS = bits("card", "content", "product", "thread", "faq", "article")
 _LANDMARKS = frozenset({"header", "footer", "aside", "nav"})
-_NOTICE = 300  # characters
+_NOTICE, _SHORT_MAIN = 300, 1000  # characters
 _CONTENT_TAGS = frozenset({"article", "section", "blockquote", "figure", "li"})
 _ENDS = bits("header", "footer")
 _TEXT_TAGS = HEADINGS | {"pre", "table", "tr", "td", "th", "li", "dd", "dt", "main", "body"}
+
+
+def keep_short_main(outline: Outline) -> None:
+    """A short `main` has no room for clutter that the rules would miss, and every line counts."""
+    box = next((n for n, name in enumerate(outline.names) if name.startswith("main ")), None)
+    blocks = outline.blocks[outline.starts[box] : outline.ends[box]] if box else []
+    is_short = sum(len(block.text) for block in blocks) < _SHORT_MAIN
+    if is_short and any(block.kept and block.text for block in blocks):
+        has_title = any(outline.tag(block.box) == "h1" for block in blocks)
+        first = outline.starts[box] if box and has_title else 0
+        chosen, within = {block for block in outline.blocks[first:] if block.kept}, set(blocks)
+        keep_by_rules(outline)
+        for block in outline.blocks:
+            block.kept = block in chosen or (block.kept and block in within)
 
 
 def keep_by_rules(outline: Outline) -> None:
@@ -27,7 +41,8 @@ def keep_by_rules(outline: Outline) -> None:
     main_end = max(
         (outline.ends[box] for box, tag in enumerate(tags) if tag == "main"), default=inf
     )
-    after_title = sizes[-1] - sizes[max(title, 0)]
+    end_of_content = int(main_end) if title + 1 < main_end < inf else -1
+    after_title = sizes[end_of_content] - sizes[title + 1]
     inside, dropped = [False], [False]
     for box in range(1, len(tags)):
         parent, tag, kind = outline.parents[box], tags[box], kinds[outline.names[box]]

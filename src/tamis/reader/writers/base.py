@@ -9,8 +9,8 @@ from typing import Any
 from turbohtml import Element
 
 from tamis.page.document import Page
-from tamis.reader.addresses import picture, target
-from tamis.reader.content import HEADINGS, LINE_BREAK, Block, Frame, Mark, Outline, Run
+from tamis.reader.addresses import embedded, picture, target
+from tamis.reader.content import EMBEDS, HEADINGS, LINE_BREAK, Block, Frame, Mark, Outline, Run
 from tamis.reader.markup.code import code_language
 from tamis.reader.writers.tables import holds_data, parts
 
@@ -19,6 +19,7 @@ Piece = tuple[str, str]  # the kind of mark, and the text as written
 
 _BREAKS = re.compile(f" ?{LINE_BREAK}[ {LINE_BREAK}]*")
 _SPACE = f" \t\r\n\f\xa0\u2002\u2003\u2009\u202f\u3000{LINE_BREAK}"
+_LISTS = ("ul", "ol", "menu")
 _NUMBER = re.compile(r"\s*\d{1,8}\s*")
 
 
@@ -44,14 +45,17 @@ class Writer(ABC):
                 if child.kept and (text := self.inline(child)):
                     written.append(self.paragraph(text))
             elif self._kept_before[child.end] > self._kept_before[child.start]:
-                written += self._frame(child)
+                framed = self._frame(child)
+                if framed and written and child.tag in _LISTS and not self.in_cell:
+                    framed = self.apart(written[-1], framed[0])
+                written += framed
         return written
 
     def _frame(self, frame: Frame) -> list[str]:
         tag = frame.tag
         if tag in HEADINGS and not self.in_heading:
             return self._heading(frame)
-        if tag in ("ul", "ol", "menu"):
+        if tag in _LISTS:
             items = list(self._items(frame))
             return [self.listing(items)] if items else []
         if tag == "pre":
@@ -108,8 +112,11 @@ class Writer(ABC):
 
     def _styled(self, runs: list[Run], depth: int) -> str:
         """Neighbours that share their mark at this depth are written as one."""
-        if len(runs) == 1 and len(runs[0][1]) == depth:
-            return self.escape(runs[0][0])
+        if len(runs) == 1:
+            text, style = runs[0]
+            if len(style) == depth:
+                return self.escape(text)
+            return self.join(self._marked(style[depth], runs, depth + 1))
         pieces: list[Piece] = []
         marks = [style[depth] if len(style) > depth else None for _, style in runs]
         start = 0
@@ -124,6 +131,9 @@ class Writer(ABC):
 
     def _marked(self, mark: Mark, runs: list[Run], depth: int) -> list[Piece]:
         kind, value = mark
+        if kind == "img" and value.tag in EMBEDS:
+            is_in_a_link = any(outer == "a" for outer, _ in runs[0][1])
+            return [] if is_in_a_link else [("a", self.embed(value))]
         if kind == "img":
             return [(kind, self._picture(value))]
         if kind == "task":
@@ -154,6 +164,12 @@ class Writer(ABC):
         self._pictures.add(url)
         return self.image(url, alt)
 
+    def embed(self, element: Element) -> str:
+        """A link to what it shows. As with a picture, plain text has no place for one."""
+        url = embedded(self.page, element)
+        title = " ".join((element.attr("title") or "").split()) or EMBEDS[element.tag]
+        return f" {self.mark('a', url, self.escape(title))} " if url else ""
+
     def link_target(self, mark: Mark, runs: list[Run]) -> str | None:
         """A link around a whole card is written on its first line and its headings."""
         if mark is self._last_link and not self.in_heading:
@@ -161,6 +177,10 @@ class Writer(ABC):
         if _text(runs).strip():
             self._last_link = mark
         return None if mark[1] == "#" else target(self.page, mark[1])
+
+    def apart(self, before: str, listing: str) -> list[str]:
+        """A list, written so that it cannot be taken for more of what comes before."""
+        return [listing]
 
     def join(self, pieces: list[Piece]) -> str:
         return "".join([text for _, text in pieces])

@@ -15,6 +15,7 @@ _LINE_SYNTAX = re.compile(
     re.MULTILINE,
 )
 _CLOSING_HASHES = re.compile(r"(?<= )(?=#+$)")
+_ITEM_NUMBER = re.compile(r"^(\d{1,9})\. ", re.MULTILINE)
 _BACKTICKS = re.compile(r"`+")
 _TEX_HAZARDS = {ord("<"): "\\lt ", ord("`"): "'"}
 _URL_ESCAPES = {ord(character): f"%{ord(character):02X}" for character in ' <>\\`|"'}
@@ -108,6 +109,14 @@ class MarkdownWriter(Writer):
 
     def listing(self, items: list[Item]) -> str:
         return marked_list(items)
+
+    def apart(self, before: str, listing: str) -> list[str]:
+        if before.startswith("- ") and listing.startswith("- "):
+            return ["*" + listing[1:].replace("\n- ", "\n* ")]
+        if _ITEM_NUMBER.match(before) and (first := _ITEM_NUMBER.match(listing)):
+            goes_on = int(first[1]) == int(_ITEM_NUMBER.findall(before)[-1]) + 1
+            return [listing] if goes_on else ["<!-- -->", listing]
+        return [listing]
 
     def quote(self, paragraphs: list[str]) -> str:
         lines = "\n\n".join(paragraphs).split("\n")

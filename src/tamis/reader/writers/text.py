@@ -35,6 +35,9 @@ class TextWriter(Writer):
     def link_target(self, *_: Any) -> None:
         return None
 
+    def embed(self, *_: Any) -> str:
+        return ""
+
     def image(self, url: str, alt: str) -> str:
         return ""
 
