@@ -11,6 +11,7 @@ from tamis.page.source import Source
 
 PROSE = "<p>The kettle holds a litre and a half, and boils it in about four minutes.</p>" * 30
 SCRIPT = "<script src=/site.js></script>"
+RESTRICTED = "<title>Access denied | Shop used Cloudflare to restrict access</title>"
 CHALLENGE = "<title>Just a moment...</title><script>window._cf_chl_opt = {}</script>"
 
 
@@ -30,6 +31,7 @@ def verdict(html, status=200, **headers):
         (CHALLENGE, 200, "challenge", "cloudflare"),
         (cloudflare(1005), 403, "network_ban", "cloudflare"),
         ("error code: 1005", 403, "network_ban", "cloudflare"),
+        (RESTRICTED + "<h1>Error 1005</h1>", 403, "network_ban", "cloudflare"),
         (cloudflare(1009), 403, "geo_block", "cloudflare"),
         (cloudflare(1015), 429, "rate_limited", "cloudflare"),
         (cloudflare(1020), 403, "waf_block", "cloudflare"),
@@ -65,6 +67,13 @@ def test_a_header_settles_it():
         (f"<h1>Shop</h1><p>Loading…</p>{SCRIPT}", "js_shell"),
         (f"<div id=root></div><script>{'a;' * 10**6}</script>", "js_shell"),
         ("<div id=app></div><script src=/_Incapsula_Resource?a></script>", "js_shell"),
+        (f"<h1>Shop</h1><div class='big spinner'></div>{SCRIPT}", "js_shell"),
+        ("<nav><a href=/>Home</a></nav><script>document.write(quotes)</script>", "js_shell"),
+        ("<x-card>New</x-card><script>card.attachShadow({})</script>", "js_shell"),
+        ("<nav>Home</nav><iframe src=/menu></iframe>", "js_shell"),
+        ("<frameset><frame src=a.html><noframes>No frames</noframes>", "js_shell"),
+        ("<iframe src='https://player.example/1'></iframe><iframe src=/a.pdf></iframe>", "ok"),
+        ("<p>Back soon</p><footer><script>document.write(year)</script></footer>", "ok"),
         ("<title>Page not found | Shop</title><p>Sorry.</p>", "error_page"),
         ("<title>Shop</title><h1>404</h1>", "error_page"),
         ("<h1>Log in to continue</h1><input type='password'>", "login_required"),

@@ -1,6 +1,7 @@
 """One suite, which each browser passes alone."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -89,29 +90,26 @@ def test_it_waits_for_short_timers_and_their_requests(tamis, site):
     assert text_of(tamis, site.url) == "first arrived module"
 
 
-@pytest.mark.parametrize(
-    "wait",
-    [
+def test_waits(tamis, site):
+    """Side by side, since each of these is mostly spent waiting."""
+    site["/"] = shell("""show('early'); let ticks = 0;
+        setInterval(() => ++ticks == 6 && (root.innerHTML = '<p id=late>late</p>'), 100)""")
+    site["/empty"] = shell("setTimeout(() => show('at last'), 3100)")
+    waits = [
         {"waitForSelector": "#late"},
         {"waitForMs": 1000},
         {"actions": [{"type": "wait", "selector": "#late"}]},
-    ],
-)
-def test_waits(tamis, site, wait):
-    site["/"] = shell("""show('early'); let ticks = 0;
-        setInterval(() => ++ticks == 6 && (root.innerHTML = '<p id=late>late</p>'), 100)""")
-    assert text_of(tamis, site.url, **wait) == "late"
+    ]
+    with ThreadPoolExecutor(3) as pool:
+        empty = pool.submit(text_of, tamis, site.url + "/empty")
+        absent = pool.submit(tamis.scrape, site.url, waitForSelector="#absent", timeoutMs=2000)
+        assert [text_of(tamis, site.url, **wait) for wait in waits] == ["late"] * 3
+    assert empty.result() == "at last"
+    assert absent.result()["error"]["code"] == "timeout"
 
 
-def test_an_empty_page_is_given_its_longer_timer(tamis, site):
-    site["/"] = shell("setTimeout(() => show('at last'), 3100)")
-    assert text_of(tamis, site.url) == "at last"
-
-
-def test_what_never_appears_is_named(tamis, site):
+def test_a_bad_selector_or_key_is_refused(tamis, site):
     site["/"] = shell("show('here')")
-    error = tamis.scrape(site.url, waitForSelector="#absent", timeoutMs=2000)["error"]
-    assert error["code"] == "timeout"
     assert tamis.scrape(site.url, waitForSelector="p[")["error"]["code"] == "invalid_request"
     press = [{"type": "press", "key": "Hyper"}]
     assert "Hyper" in tamis.scrape(site.url, actions=press)["error"]["message"]
@@ -144,6 +142,17 @@ def test_shadow_dom_is_read(tamis, site):
         "<x-card>slotted</x-card>",
     )
     assert text_of(tamis, site.url, waitForSelector="i") == "a <b> slotted deep"
+
+
+def test_a_frame_of_the_same_origin_is_read_in_place(tamis, site):
+    site["/"] = "<nav>Cafe</nav><iframe src=/menu/today></iframe>"
+    site["/menu/today"] = "<h2>Soup</h2><a href=more>More</a>"
+    site["/wall"] = "<h1>Access denied</h1>"
+    site["/old"] = "<frameset><frame src=/menu/today><frame src=/wall><frame src=/gone></frameset>"
+    for path in ("/", "/old") if tamis.browser == "chromium" else ("/",):  # it alone has framesets
+        text = tamis.scrape(site.url + path)["markdown"]
+        assert text.startswith(f"## Soup\n\n[More]({site.url}/menu/more)")
+        assert "denied" not in text and "found" not in text
 
 
 def test_a_legacy_encoding_survives(tamis, site):

@@ -56,20 +56,20 @@ def test_an_unchanged_shell_is_rendered_again(both, site):
         assert both.scrape(site.url, maxAgeMs=0)["markdown"].strip() == stock
 
 
-@pytest.mark.parametrize("light", ["", "missingFeature()"])
-def test_chromium_takes_over_an_empty_page_and_stops_when_idle(both, site, light):
-    site["/"] = shell(f"if (window.chrome) show('Full'); else {{ {light} }}")
-    reply = both.scrape(site.url)
-    assert (reply["markdown"].strip(), reply["meta"]["browser"]) == ("Full", "chromium")
-    wait_until(lambda: not browser_processes(both))
-
-
-def test_chromium_takes_over_an_action(both, site):
+def test_chromium_takes_over_an_empty_page_or_an_action_and_stops_when_idle(both, site):
+    site["/empty"] = shell("if (window.chrome) show('Full')")
+    site["/broken"] = shell("if (window.chrome) show('Full'); else missingFeature()")
     site["/"] = shell(
         "show('Start'); if (window.chrome) document.body.append(document.createElement('button'))"
     )
-    reply = both.scrape(site.url, actions=[{"type": "click", "selector": "button"}])
-    assert reply["meta"]["browser"] == "chromium"
+    with ThreadPoolExecutor() as pool:
+        clicked = pool.submit(
+            both.scrape, site.url, actions=[{"type": "click", "selector": "button"}]
+        )
+        for reply in pool.map(both.scrape, [site.url + "/empty", site.url + "/broken"]):
+            assert (reply["markdown"].strip(), reply["meta"]["browser"]) == ("Full", "chromium")
+    assert clicked.result()["meta"]["browser"] == "chromium"
+    wait_until(lambda: not browser_processes(both))
 
 
 def test_a_screenshot_loads_images(both, site):

@@ -146,8 +146,12 @@ def _is_shell(seen: Glance, markup: str) -> bool:
     scripted = re.search(markers.PROGRAM, markup)
     if not seen.content and not re.search(markers.MEDIA, markup):
         return bool(scripted or (not seen.text and "<div" in markup))
+    if not seen.content and re.search(markers.OWN_FRAME, markup):
+        return True
     if not scripted:
         return False
+    if not seen.content and "<img" not in markup and re.search(markers.WRITES_ITSELF, markup):
+        return True
     if re.search(markers.PLACEHOLDER, seen.content):
         return True
     if len(seen.content) > _CONTENT_OF_A_SHELL:
@@ -155,7 +159,7 @@ def _is_shell(seen: Glance, markup: str) -> bool:
     # An empty element that the page's own script names is about to be filled.
     empty = re.findall(markers.EMPTY_ELEMENT_ID, markup)[:20]
     filled = any(re.search(rf"""\(["']#?{name}["']\)""", markup) for name in empty)
-    return filled or bool(re.search(markers.EMPTY_MOUNT, markup))
+    return filled or any(re.search(sign, markup) for sign in (markers.EMPTY_MOUNT, markers.UNDRAWN))
 
 
 def _markup(body: bytes) -> str:

@@ -8,7 +8,7 @@ _MOST_STEPS = 1500
 _SMALL_PAGE = 8 * 1024
 _PARAGRAPHS_OF_A_FALLBACK = 4
 _MOST_MARKUP = 256 * 1024  # scripts and styles are jumped over, and do not count
-_UNSEEN = rb"script|style|noscript|template|svg|title"
+_UNSEEN = rb"script|style|noscript|noframes|template|svg|title"
 _FURNITURE = rb"nav|header|footer"
 _NOTED = rb"(?:!--|(?:%s|/?(?:%s))(?=[\s>]))" % (_UNSEEN, _FURNITURE)
 # Any number of plain tags (the commonest by their first letter), then one that matters or text.

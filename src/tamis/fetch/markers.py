@@ -44,7 +44,10 @@ VENDOR_SERVERS = {
 }
 
 # Cloudflare's numbered errors, on a page that is known to be Cloudflare's.
-CLOUDFLARE_PAGE = r"cf-error-|cloudflare ray id|\| cloudflare</title>|\Aerror code: 1\d{3}\s*\Z"
+CLOUDFLARE_PAGE = (
+    r"cf-error-|cloudflare ray id|\| cloudflare</title>|\Aerror code: 1\d{3}\s*\Z"
+    r"|used cloudflare to restrict access</title>"
+)
 CLOUDFLARE_ERRORS = [
     Marker("rate_limited", "cloudflare", _cloudflare_error("1015")),
     Marker("network_ban", "cloudflare", _cloudflare_error("100[5-8]|1106")),
@@ -147,5 +150,12 @@ EMPTY_MOUNT = (
     r"|<(?:main|app-root|\w{1,30}-app)\b[^<>]{0,200}+>\s*</"
 )
 EMPTY_ELEMENT_ID = r"""<(?:div|ul|ol|section|tbody|article) id=["']?([\w-]++)[^<>]{0,200}+>\s*</"""
+# Signs that what little the page shows is not all: a spinner, or a component yet to be drawn.
+UNDRAWN = (
+    r"""<(?:div|span)\s[^<>]{0,200}?class=["']?[^<>"']{0,80}?(?:spinner|skeleton)[^<>]{0,200}+>\s*</"""
+    r"|\.attachshadow\("
+)
+WRITES_ITSELF = r"document\.write(?:ln)?\(|\.innerhtml ?\+?="
+OWN_FRAME = r"""<i?frame\s(?:[^<>]{0,200}?\s)?src=["']?+(?!//|[a-z]+:|[^\s<>]{0,200}\.pdf)[\w./]"""
 PROGRAM = r"<script(?![^<>]{0,200}json)"
 MEDIA = r"<(?:img|video|audio|iframe|frame|embed|object|form|a)\s"

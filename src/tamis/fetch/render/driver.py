@@ -131,12 +131,12 @@ class Driver:
         await self._tab.call("Input.dispatchKeyEvent", type="keyDown", **event)
         await self._tab.tell("Input.dispatchKeyEvent", type="keyUp", **event | {"text": ""})
 
-    async def read(self) -> tuple[str, bytes]:
-        """The page's address and its markup."""
-        page = await self._ask("snapshot", MAX_PAGE_BYTES)
+    async def read(self, frames: list[str]) -> tuple[str, bytes]:
+        """The page's address and its markup, with these frames' content in place."""
+        page = await self._ask("snapshot", MAX_PAGE_BYTES, frames)
         if page is None:  # it has just moved on
             await self.settle()
-            page = await self._ask("snapshot", MAX_PAGE_BYTES)
+            page = await self._ask("snapshot", MAX_PAGE_BYTES, frames)
         if not isinstance(page, dict):
             raise BrowserFailed("it could not read the page")
         body = str(page.get("html")).encode(errors="replace")

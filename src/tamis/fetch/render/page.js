@@ -97,18 +97,38 @@
   const VOID = /^(area|base|br|col|embed|hr|img|input|link|meta|source|track|wbr)$/;
   const RAW = /^(script|style|noscript|template|iframe|textarea)$/;
   const escape = (text) => text.replace(/[&<>"]/g, (mark) => `&#${mark.charCodeAt(0)};`);
-  // The tree as it is shown: a shadow root in place of its host's children, and slots filled.
+  // What a frame of the page's own origin shows. Any other has no document to read.
+  let goodFrames = []; // not a refusal, nor the browser's own error page
+  const framed = (node) => {
+    if (!/^i?frame$/.test(node.localName) || node.getAttribute("width") === "0") return null;
+    try {
+      const { body, URL: address } = node.contentDocument;
+      return goodFrames.includes(address.split("#")[0]) && body.textContent.trim() ? body : null;
+    } catch {
+      return null;
+    }
+  };
+  const valueOf = (node, { name, value }) => {
+    if (node.ownerDocument === document || !/^(href|src)$/.test(name)) return value;
+    try {
+      return new URL(value, node.ownerDocument.baseURI).href;
+    } catch {
+      return value;
+    }
+  };
+  // The tree as it is shown: shadow roots and frames in place, and slots filled.
   const flatten = (node) => {
     if (node.nodeType === Node.TEXT_NODE) return escape(node.data);
     if (node.nodeType !== Node.ELEMENT_NODE) return "";
-    const tag = node.localName;
-    if (VOID.test(tag) || RAW.test(tag)) return node.outerHTML;
+    const body = framed(node);
+    const tag = body || node.localName === "frameset" ? "div" : node.localName;
+    if (RAW.test(tag) || tag === "frame") return node.outerHTML;
     const assigned = tag === "slot" && node.assignedNodes ? node.assignedNodes() : [];
-    const children = assigned.length ? assigned : (shadowOf(node) || node).childNodes;
+    const children = assigned.length ? assigned : (body || shadowOf(node) || node).childNodes;
     const inside = [...children].map(flatten).join("");
     if (tag === "slot") return inside;
-    const attributes = [...node.attributes].map((a) => ` ${a.name}="${escape(a.value)}"`);
-    return `<${tag}${attributes.join("")}>${inside}</${tag}>`;
+    const attributes = [...node.attributes].map((a) => ` ${a.name}="${escape(valueOf(node, a))}"`);
+    return `<${tag}${attributes.join("")}>${VOID.test(tag) ? "" : `${inside}</${tag}>`}`;
   };
 
   const tamis = {
@@ -147,9 +167,12 @@
     timers: () => timers.size,
     errors: () => errors,
     height: () => document.documentElement.scrollHeight,
-    snapshot(most) {
+    snapshot(most, addresses) {
+      goodFrames = addresses;
       const root = document.documentElement;
-      const html = !root ? "" : shadowsIn(document).length ? flatten(root) : root.outerHTML;
+      const frames = [...document.querySelectorAll("iframe, frame")];
+      const isLayered = frames.some(framed) || shadowsIn(document).length;
+      const html = !root ? "" : isLayered ? flatten(root) : root.outerHTML;
       return { url: location.href, html: `<!DOCTYPE html>${html}`.slice(0, most + 1) };
     },
   };

@@ -197,7 +197,7 @@ async def _once_filled(
 
 
 async def _read(driver: Driver, traffic: Traffic, document: Fetched) -> Fetched:
-    address, body = await driver.read()
+    address, body = await driver.read(sorted(traffic.frames))
     if traffic.too_large:
         raise traffic.too_large
     url, response = traffic.url, traffic.response

@@ -12,6 +12,7 @@ from functools import partial
 from tamis.context import Context
 from tamis.contract.errors import TamisError, TooLarge
 from tamis.contract.limits import MAX_PAGE_BYTES, MAX_REDIRECTS, MIB
+from tamis.fetch.classify import classify
 from tamis.fetch.cookies import Jar
 from tamis.fetch.document import require_content, too_many_redirects
 from tamis.fetch.manners import Manners
@@ -24,6 +25,7 @@ from tamis.net.gate import Gate
 from tamis.net.http import HttpClient, Method, Response
 from tamis.net.upstream import Exit
 from tamis.net.urls import Url, parse_url, site_names
+from tamis.page.source import Source
 
 _AT_ONCE = 8
 _MOST_REQUESTS = 2000
@@ -70,6 +72,7 @@ class Traffic:
         self.url = parse_url(document.final_url)  # of the latest page, as is the response
         self.response = Response(document.status, document.headers, document.body)
         self.too_large: TooLarge | None = None
+        self.frames: set[str] = set()  # the addresses of those that came with content
         self._outside = outside
         self._context = context
         self._request = request
@@ -173,6 +176,10 @@ class Traffic:
         response = await self._send(ask)
         if response.status == 429 or "retry-after" in response.headers:
             await manners.judge(ask.url, response)
+        if ask.kind == "Document" and response.status == 200:
+            source = Source(response.body, response.headers.get("content-type", ""))
+            if source.is_html and not classify(source, 200, response.headers).is_block:
+                self.frames.add(ask.url.href)
         if is_public:
             assets.offer(key, response)
         return response
