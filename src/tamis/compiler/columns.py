@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 
-from tamis.compiler.evidence import Features, heading_level, is_on_sale, note, strongest
+from tamis.compiler.evidence import Features, is_on_sale, note, strongest
 from tamis.compiler.fit import TELLING, Fit, fit_of
 from tamis.compiler.meaning import Meaning
 from tamis.compiler.records import Group
 from tamis.compiler.rules import Record, head_over, rules_for
 from tamis.compiler.spots import Spot, Survey
+from tamis.compiler.subject import heading_level
 from tamis.extract.run import run_alone
 from tamis.extract.schema import Field
 from tamis.extract.shape import are_akin, shape_of

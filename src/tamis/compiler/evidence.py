@@ -13,6 +13,7 @@ from tamis.compiler.fit import TELLING, Fit, fit_of
 from tamis.compiler.meaning import Meaning
 from tamis.compiler.outline import HEADINGS, Box, words_of
 from tamis.compiler.spots import Spot, Survey, key_of
+from tamis.compiler.subject import Subject, heading_level, is_subtitled
 from tamis.compiler.vocabulary import SALE_WORDS
 from tamis.extract.numbers import Unreadable, find_number, to_number
 from tamis.extract.transforms import TRANSFORMS, price_in
@@ -68,44 +69,14 @@ class Witness:
     def __init__(self, survey: Survey) -> None:
         self.survey, self.outline = survey, survey.outline
         self._candidates: dict[Meaning, list[Candidate]] = {}
-        self._repeated: dict[Box, bool] = {}
-        self._siblings: dict[Box, Counter[str]] = {}
+        self.subject = Subject(survey)
 
     @classmethod
     def of(cls, survey: Survey) -> "Witness":
-        witness: Witness = survey.notes.setdefault("witness", cls(survey))
+        if "witness" not in survey.notes:
+            survey.notes["witness"] = cls(survey)
+        witness: Witness = survey.notes["witness"]
         return witness
-
-    @cached_property
-    def _titles(self) -> list[str]:
-        """What the page says of itself in its head."""
-        named = ("page title", "og:title", "name", "headline")
-        return [key_of(s.text) for s in self.survey.embedded if s.name in named and s.rank < 2]
-
-    def echo(self, text: str) -> float:
-        """How much of the page's own title this text is."""
-        key = key_of(text) if 2 < len(text) < 300 else None
-        shares = [
-            (len(key) / len(title)) ** 0.5 * (1 if title.startswith(key) else 0.6)
-            if key in title
-            else 0.7 * len(title) / len(key) * (title in key)
-            for title in self._titles
-            if key and title
-        ]
-        return max(shares, default=0)
-
-    @cached_property
-    def heading(self) -> Spot | None:
-        """The heading that names the page's subject."""
-
-        def weight(spot: Spot) -> float:
-            assert spot.box
-            level = heading_level(spot.box)
-            rank = {0: 0, 1: 1.2, 2: 0.6}.get(level, 0.3) - bool(spot.box.chrome or spot.box.hider)
-            rank -= spot.end - spot.start > 1 and _has_subtitle(spot.box)
-            return rank + 2 * self.echo(spot.text) if level or len(spot.text) > 8 else -9
-
-        return max(self.survey.texts[:4000], key=weight, default=None)
 
     @cached_property
     def _amounts(self) -> set[str]:
@@ -120,17 +91,9 @@ class Witness:
         except Unreadable:
             return ""
 
-    def is_repeated(self, box: Box) -> bool:
-        """Whether it is in one of several cards, each with a link of its own."""
-        lineage = box.lineage(most=9)
-        for inner in lineage:
-            if inner not in self._repeated:
-                self._repeated[inner] = self._is_card(inner)
-        return any(self._repeated[inner] for inner in lineage)
-
     def _has_own_label(self, meaning: Meaning, spot: Spot) -> bool:
         """Rows that each have another label are facts, not cards."""
-        label = spot.label or (self.outline.atoms[spot.start - 1].text if spot.start else "")
+        label = spot.label or self._text_before(spot)
         return meaning.of_label(label) > 0.3 and self._labels[label.rstrip(" :")] < 3 - bool(
             spot.label
         )
@@ -139,20 +102,6 @@ class Witness:
     def _labels(self) -> Counter[str]:
         shown = (atom.text for atom in self.outline.atoms if not atom.box.hider)
         return Counter(text.partition(":")[0].strip() for text in shown if len(text) < 80)
-
-    def _is_card(self, box: Box) -> bool:
-        parent = box.parent
-        if parent is None or not 2 <= box.end - box.start <= 40 or len(parent.children) < 2:
-            return False
-        if parent not in self._siblings:
-            self._siblings[parent] = Counter(map(_pattern, parent.children))
-        needed = 2 if box.classes and box.tag in ("li", "article") else 3
-        if self._siblings[parent][_pattern(box)] < needed:
-            return False
-        first = self.outline.atoms[box.start]
-        if self.survey.starting[box.start][0].is_label or ":" in first.text[:30]:
-            return False
-        return box.tag == "a" or box.element.select_one("a[href], h2, h3, h4") is not None
 
     def candidates(self, meaning: Meaning) -> list[Candidate]:
         if meaning not in self._candidates:
@@ -199,6 +148,15 @@ class Witness:
         features = named | {"bias": 1, "fit": max(fit.degree, 0), "misfit": max(-fit.degree, 0)}
         if fit.degree >= 0.6 and (meaning.kind in TELLING or meaning.pattern):
             features["telling"] = fit.degree * meaning.distinctness
+        if features.get("label") and fit.degree > -1:
+            features["misfit"] *= 0.3  # the page says outright what it is
+        elif meaning.pattern and fit.degree < 1:
+            features["off_pattern"] = 1
+        if meaning.kind == "site":
+            features["own_site"] = (
+                self.subject.is_own_address(spot.text) and meaning.of_label("website") > 0.8
+            )
+            features["telling"] = features.get("telling", 0) * (spot.origin == "text")
         if meaning.kind == "code" and len(spot.text) > 4:
             features["in_address"] = (
                 spot.text.lower() in (self.survey.locator.page.url or "").lower()
@@ -247,7 +205,7 @@ class Witness:
 
     @cached_property
     def _anchor(self) -> int:
-        return self.heading.start if self.heading else 0
+        return self.subject.heading.start if self.subject.heading else 0
 
     def _names(self, meaning: Meaning, spot: Spot) -> Features:
         assert spot.box
@@ -275,7 +233,7 @@ class Witness:
             note(found, "label" if strength > 0.8 else "label_akin", strength)
             if strength > 0 and not is_whole:
                 found["label_part"] = 1
-        elif spot.start:
+        if spot.text:
             self._neighbours(meaning, spot, found)
         boxes = spot.box.lineage(most=4)
         for box in boxes if spot.rule is None else ():
@@ -317,30 +275,50 @@ class Witness:
         return found
 
     def _neighbours(self, meaning: Meaning, spot: Spot, found: Features) -> None:
-        atoms = self.outline.atoms
-        before = atoms[spot.start - 1].text
-        if len(before) < 3 and not before.isalpha() and spot.start > 1:
-            before = atoms[spot.start - 2].text
-        if len(before) < 30 and not price_in(before):
+        atoms, before = self.outline.atoms, self._text_before(spot)
+        if before and not spot.label:
             strength = meaning.of_label(before)
             note(found, "after_word" if strength > 0.8 else "after_akin", strength)
-        if len(spot.text) < 50 and spot.end - spot.start < 4:
-            own = meaning.of_label(spot.text)
-            if own and not any(map(str.isdigit, spot.text)) and meaning.kind != "stock":
-                found["is_label"] = own > 0.5
-            elif own:
-                note(found, "own_words", min(2 * own, 1))
-            elif spot.end < len(atoms) and meaning.kind in ("count", "amount", "rating"):
-                found["before_word"] = max(meaning.of_label(atoms[spot.end].text), 0)
+        if len(spot.text) >= 50 or spot.end - spot.start > 3:
+            return
+        own = 0 if spot.label else meaning.of_label(spot.text)
+        following = atoms[spot.end].text if spot.end < len(atoms) else ""
+        if own and not any(map(str.isdigit, spot.text)) and meaning.kind != "stock":
+            found["is_label"] = own > 0.5
+        elif own:
+            note(found, "own_words", min(2 * own, 1))
+        elif following.startswith("(") or (
+            meaning.kind in ("count", "amount", "rating") and spot.text[-1].isdigit()
+        ):
+            is_label = spot.end < len(atoms) and self.survey.starting[spot.end][0].is_label
+            is_next = following.startswith("(") or not (
+                spot.label or is_label or atoms[spot.end - 1].box.tag == "td"
+            )
+            found["before_word"] = max(meaning.of_label(following), 0) * is_next
+
+    def _text_before(self, spot: Spot) -> str:
+        """What may be its label, though it is not marked up as one."""
+        atoms, at = self.outline.atoms, spot.start - 1
+        if at < 0:
+            return ""
+        box = atoms[at].box
+        if box.tag in (*HEADINGS, "b", "th", "dt") and box.end == spot.start < box.start + 5:
+            return self.outline.text(box)[:60]
+        text = atoms[
+            at - (at > 0 and len(atoms[at].text) < 3 and not atoms[at].text.isalpha())
+        ].text
+        return text if len(text) < 30 and text[0] != "(" and not price_in(text) else ""
 
     def _as_title(self, spot: Spot, box: Box) -> Features:
-        level = heading_level(box)
-        return {
-            "h1": level == 1,
-            "heading": level > 1,
-            "echo": self.echo(spot.text),
-            "subject": spot is self.heading,
-            "subtitled": level > 0 and spot.end - spot.start > 1 and _has_subtitle(box),
+        subject, level = self.subject, heading_level(box)
+        found = {"h1": level == 1, "heading": level > 1, "echo": subject.echo(spot.text)}
+        if not any(found.values()):
+            return found
+        return found | {
+            "subject": spot is subject.heading,
+            "subtitled": level > 0 and is_subtitled(spot),
+            "site_name": subject.is_site_name(spot),
+            "leads_away": subject.leads_away(box),
         }
 
     def _place(self, meaning: Meaning, spot: Spot, box: Box) -> Features:
@@ -349,7 +327,7 @@ class Witness:
             "chrome": box.chrome is not None,
             "hidden": box.hider is not None and spot.origin == "text",
             "repeated": not meaning.field.many
-            and self.is_repeated(box)
+            and self.subject.is_in_a_card(box)
             and not self._has_own_label(meaning, spot),
             "distance": math.log1p(abs(gap)) / 3,
             "above": gap < -3,
@@ -361,6 +339,13 @@ class Witness:
             ),
             "fragment": spot.extract.startswith("node") and not spot.label,
         }
+        if spot.label and self._labels[spot.label] > 2:
+            found["common_label"] = 1
+        if spot.end - spot.start > 1 and spot.origin == "text":
+            inner = self.survey.starting[spot.start + 1]
+            found["holds_label"] = (
+                any(one.label and one.end <= spot.end for one in inner) and not meaning.field.many
+            )
         if spot.is_label or spot.text.endswith(":"):
             found["is_label"] = 1
         if spot.label and not meaning.of_label(spot.label) and spot.start:
@@ -377,7 +362,11 @@ class Witness:
             found["picture"] = box.tag == "img" and not meaning.is_qualified
         if meaning.kind == "prose" and spot.origin == "text":
             found["paragraph"] = box.tag == "p" and not meaning.is_qualified
-        if self.heading and spot.start == self.heading.start and meaning.kind != "title":
+        if (
+            self.subject.heading
+            and spot.start == self.subject.heading.start
+            and meaning.kind != "title"
+        ):
             found["is_heading"] = spot.origin == "text"
         return found
 
@@ -470,18 +459,3 @@ def is_on_sale(spot: Spot) -> bool:
     return any(box.tag == "ins" for box in boxes) or any(
         SALE_WORDS & set(words_of(text)) for text in said
     )
-
-
-def _has_subtitle(heading: Box) -> bool:
-    asides = (child for child in heading.children if child.start > heading.start)
-    return any(
-        child.tag in ("br", "small") or (child.tag == "span" and child.classes) for child in asides
-    )
-
-
-def _pattern(box: Box) -> str:
-    return " ".join([box.signature, *(child.tag for child in box.children[:2])])
-
-
-def heading_level(box: Box) -> int:
-    return next((int(b.tag[1]) for b in box.lineage(most=3) if b.tag in HEADINGS), 0)

@@ -78,6 +78,8 @@ def _name(text: str) -> Fit:
 def _person(text: str) -> Fit:
     if (by := _BY.match(text)) and len(text) < 60:
         return Fit(1, after=by[0].strip())
+    if _DIGIT.match(text):
+        return Fit(-0.6)
     return Fit(0.5) if len(text) < 50 and _PROPER.fullmatch(text) else _name(text)
 
 
@@ -181,6 +183,13 @@ TELLING = frozenset(
 
 def fit_of(meaning: Meaning, text: str) -> Fit:
     plain = text.lower() if len(text) < 20 else ""
+    if not any(map(str.isalnum, text)) and meaning.kind not in (
+        "currency",
+        "rating",
+        "stock",
+        "any",
+    ):
+        return _NO
     if not text or plain in PLACEHOLDERS or plain.strip(" .…»›>") in CONTROLS:
         return _NO
     if meaning.field.type == "boolean" and meaning.kind != "stock":

@@ -27,6 +27,7 @@ _FINDS = (
     "findCurrency",
     "findCode",
 )
+_PATTERNS = (("findPhone",), ("findEmail",), ("findDate",))
 _LANGUAGES = ("en-US", "en-GB", "de")
 _SEPARATOR = re.compile(r" ?[^\w\s]+ ?")
 _LOOSE = 2.0  # the cost of a text that means the same but is not spelt as it was given
@@ -102,13 +103,19 @@ class Wanted:
         spanned = [(s, list(self._spans(s, key))) for s, key in zip(spots, keys, strict=True)]
         spanned = [(spot, spans) for spot, spans in spanned if spans]
         atoms = {s.start for s, _ in spanned if s.origin == "text" and s.end - s.start == 1}
+        homes = {spot.box for spot, _ in spanned if spot.extract.startswith("node")}
         found: list[tuple[Spot, list[Cut]]] = []
         for spot, spans in spanned:
             pieces = range(spot.start, spot.end) if spot.origin == "text" else range(0)
             is_wider = len(pieces) > 8 or not (spot.label or atoms.isdisjoint(pieces))
-            if len(pieces) > 1 and spans[0] != (0, len(spot.text)) and is_wider:
+            is_wider &= len(pieces) > 1 and spans[0] != (0, len(spot.text))
+            if len(found) >= _MOST_SIGHTINGS or (
+                is_wider and (len(pieces) > 8 or spot.box not in homes)
+            ):
                 continue
-            if len(found) < _MOST_SIGHTINGS and (cuts := self._cuts(spot, spans)):
+            cuts = self._cuts(spot, spans)
+            # Only a pattern can tell the value from the other lines of its element.
+            if cuts := [c for c in cuts if not is_wider or c[1].get("transform") in _PATTERNS]:
                 found.append((spot, cuts))
         return found
 
@@ -171,7 +178,12 @@ class Wanted:
         else:
             afters = _afters(lead)
         for find in _FINDS if not is_typed else ():
-            yield 0.4 + 0.5 * (find == "findCode") + len(lead + rest) / 60, {"transform": (find,)}
+            yield (
+                0.4
+                + 0.5 * (find == "findCode")
+                + len(lead + rest) / (200 if (find,) in _PATTERNS else 60),
+                {"transform": (find,)},
+            )
             yield from ((c + 0.5, {"after": a, "transform": (find,)}) for c, a in afters if a)
         for after_cost, after in afters:
             for before_cost, before in _befores(rest):

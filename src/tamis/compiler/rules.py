@@ -10,8 +10,8 @@ from tamis.compiler.selectors import POSITION, Affinity, compounds, selectors, t
 from tamis.compiler.spots import Spot, Survey
 from tamis.extract.labels import cells_labelled, columns_of, heads_of
 from tamis.extract.locate import Scope
+from tamis.extract.run import cut
 from tamis.extract.spec import Rule
-from tamis.page.text import collapse
 
 Costed = tuple[float, Rule]
 _SOURCE_COSTS = {"jsonld": 0.5, "meta": 1.3, "json": 1.6, "script": 2.4, "url": 2.2}
@@ -73,7 +73,13 @@ def _by_selector(
     if spot.name.startswith("data-") and spot.name.replace("-", "").isalnum():
         options.append((1.4 - affinity(spot.name), f"[{spot.name}]", spot.box))
     hidden = spot.box.hider is not None and spot.origin == "text"
-    extra = 1.2 * hidden + (0.0 if spot.extract in ("text", "node:0") else 0.4)
+    extra = 1.2 * hidden + (
+        0.0
+        if spot.extract in ("text", "node:0")
+        else 1.0
+        if spot.extract.startswith("node")
+        else 0.4
+    )
     kept = 0
     for cost, selector, box in sorted(options, key=lambda option: option[0])[:_TRIED]:
         rule = Rule(selector, hidden=hidden, extract=spot.extract)
@@ -97,15 +103,21 @@ def _select(survey: Survey, scope: Scope, rule: Rule) -> list[Element]:
 
 def _by_label(survey: Survey, spot: Spot, affinity: Affinity, top: Box | None) -> Iterator[Costed]:
     assert spot.box
+    scope = top.element if top else survey.locator.tree
+    marks = [
+        c for box in spot.box.lineage(top, 8)[1:] for c in compounds(box, affinity, bool(top))[:1]
+    ]
+    withins = [selector for cost, selector in marks if cost < 2.3][:3]
     for cost, rule in _label_rules(survey, spot, affinity, top):
-        scope = top.element if top else survey.locator.tree
-        wanted = spot.text if spot.before is None else None
-        for index in range(4):
-            matches, count = survey.locator.matches(scope, replace(rule, index=index), False)
-            if matches and (wanted is None or collapse(matches[0].text) == wanted):
-                yield cost + 0.3 * (count > 1) + 1.5 * bool(index), replace(rule, index=index)
-                break
-            if count <= index + 1:
+        # Where the label stands more than once, say which.
+        ways = [(0.0, rule), *((0.5, replace(rule, within=one)) for one in withins)]
+        for extra, way in [*ways, *((1.8, replace(rule, index=n)) for n in (1, 2, 3))]:
+            matches, count = survey.locator.matches(scope, way, False)
+            if matches and cut(matches[0].text, way) == [spot.text]:
+                yield cost + extra + 0.6 * (count > 1), way
+                if count == 1 or way.within or way.index:
+                    break
+            elif count < 2 and way is rule:
                 break
 
 

@@ -230,7 +230,10 @@ class Survey:
             text = collapse(tag.attr("content") or "")
             if name := tag.attr("property") or tag.attr("name"):
                 yield Spot(text, rule=Rule(source="meta", path=name), name=name)
-        yield Spot(self.outline.title, rule=Rule(selector="title"), name="page title")
+        title = self.outline.title
+        yield Spot(title, rule=Rule(selector="title"), name="page title")
+        if mark := next((mark for mark in (" | ", " – ", " — ", " - ") if mark in title), None):
+            yield Spot(title.partition(mark)[0], rule=Rule("title", before=mark), name="title")
         if link := tree.select_one('link[rel="canonical"][href]'):
             rule = Rule(selector='link[rel="canonical"]', extract="attr:href")
             yield Spot(link.attr("href") or "", rule=rule, extract="attr:href", name="url")

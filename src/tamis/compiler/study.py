@@ -56,7 +56,9 @@ def _study_value(survey: Survey, trial: Trial, name: str, trait: Trait, is_perso
     if trial.schema.is_list or found.rows:
         return
     first = str(found.value[0] if isinstance(found.value, list) else found.value)
-    trait.echoed = Witness.of(survey).echo(first) > 0.3 and (trait.echoed or trait.seen == 1)
+    trait.echoed = Witness.of(survey).subject.echo(first) > 0.3 and (
+        trait.echoed or trait.seen == 1
+    )
     if spot and spot.box:
         near = neighbours(survey, spot)
         for mark in (

@@ -243,7 +243,9 @@ class Ballot:
     def _standing(self, found: Found, spot: Spot) -> float:
         """How much an old rule's word is worth here."""
         look, trait = look_of(found, self.trial.rows[0], False), self.trait
-        if _speaks(found.rule):
+        if _speaks(found.rule) and (
+            found.count == 1 or self.field.many or look.path in trait.paths
+        ):
             return 8 if self.is_taught or self.trial.layout.memory.studied >= PROBATION else 6
         if not has_its_label(trait, look) and (trait.formal or self.survey.has_formal_label(spot)):
             return 0 if is_positional(found.rule) or not trait.formal else 3
@@ -290,10 +292,13 @@ class Ballot:
         mask = mask_of(candidate.text)
         votes += (2.5 if len(mask) > 5 else 0.8) * bool(mask and mask in trait.masks)
         if trait.echoed:
-            votes += 2 if self.witness.echo(candidate.text) > 0.3 else -2 * (trait.seen > 1)
+            votes += 2 if self.witness.subject.echo(candidate.text) > 0.3 else -2 * (trait.seen > 1)
         votes -= 3 * (digest(label_key(spot.text)) in self._template)
         if self.elsewhere == {key_of(candidate.text)}:
-            votes -= 4.5 * (self.meaning.kind in _NEVER_ALIKE)
+            is_subject = self.witness.subject.echo(candidate.text) > 0.7
+            votes -= (2 if is_subject or self.is_taught else 8) * (
+                self.meaning.kind in _NEVER_ALIKE
+            )
         return votes + 0.5 * bool(spot.box and spot.box.tag == trait.tag)
 
     @cached_property

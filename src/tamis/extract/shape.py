@@ -3,7 +3,7 @@
 import re
 
 from tamis.extract.dates import find_date
-from tamis.extract.transforms import EMAIL, price_in
+from tamis.extract.transforms import EMAIL, PHONE, price_in
 
 URL = re.compile(r"(?:https?://|www\.|/)\S+|[\w-]{2,63}(?:\.[\w-]{1,63}){0,4}\.[a-z]{2,6}(?:/\S*)?")
 _NUMBER = re.compile(r"[-+(#]?\d[\d.,' ]*[%)kKM]?")
@@ -18,6 +18,7 @@ _AKIN = (
     {"number", "mixed"},
     {"code", "mixed"},
     {"code", "word"},
+    {"code", "phone"},
 )
 
 
@@ -34,6 +35,8 @@ def shape_of(text: str) -> str:
         return "words" if " " in text else "word"
     if (date := find_date(text)) and 3 * len(date[0]) >= size:
         return "date"
+    if PHONE.fullmatch(text) and not text.isdecimal() and 9 <= len(_DIGIT.findall(text)) <= 12:
+        return "phone"
     if _NUMBER.fullmatch(text):
         return "code" if size > 7 and text.isdecimal() else "number"
     if price_in(text):

@@ -1,0 +1,138 @@
+"""What a page is about: its heading, as against its site's name and its cards of other pages."""
+
+import re
+from collections import Counter
+from functools import cached_property
+from os.path import commonpath
+from urllib.parse import urlsplit
+
+from tamis.compiler.outline import HEADINGS, Box, words_of
+from tamis.compiler.spots import Spot, Survey, key_of
+
+_PARTS = re.compile(r" [-–—|·•»/:]{1,2} |: |\|")
+_CARD_MARKS = ":is(h2, h3, h4, h5) a[href], a[href] :is(h2, h3, h4, h5, img)"
+
+
+class Subject:
+    def __init__(self, survey: Survey) -> None:
+        self.survey, self.outline = survey, survey.outline
+        self.url = urlsplit(survey.locator.page.url or "")
+        self._cards: dict[Box, bool] = {}
+        self._siblings: dict[Box, Counter[str]] = {}
+
+    @cached_property
+    def _site_names(self) -> set[str]:
+        steps = (self.url.hostname or "").split(".")
+        named = [s.text for s in self.survey.embedded if s.name == "og:site_name"]
+        return {
+            _letters(name) for name in (*steps[:-1], "".join(steps[-2:]), "".join(steps), *named)
+        }
+
+    def is_site_name(self, spot: Spot) -> bool:
+        if _letters(spot.text) in self._site_names:
+            return True
+        boxes = spot.box.lineage(most=3) if spot.box else []
+        links = [box.element.attr("href") for box in boxes if box.tag == "a"]
+        is_logo = any("logo" in words_of(name) for box in boxes for name in box.names)
+        return is_logo or any(
+            link and urlsplit(link.replace("[", "")).path == "/" and "?" not in link
+            for link in links
+        )
+
+    def is_own_address(self, text: str) -> bool:
+        steps = (self.url.hostname or "").split(".")
+        return len(steps) > 1 and ".".join(steps[-2:]) in text.lower()[:80]
+
+    def leads_away(self, box: Box) -> bool:
+        links = [
+            above.element.attr("href") or "#" for above in box.lineage(most=3) if above.tag == "a"
+        ]
+        last = self.url.path.rstrip("/").rpartition("/")[2]
+        return any(link[0] != "#" and not (last and last in link) for link in links)
+
+    @cached_property
+    def _titles(self) -> list[str]:
+        """What the page says of itself in its head, part by part, less its site's name."""
+        named = ("page title", "og:title", "name", "headline")
+        said = [s.text for s in self.survey.embedded if s.name in named and s.rank < 2]
+        parts = ([p for p in _PARTS.split(t) if _letters(p) not in self._site_names] for t in said)
+        return [_letters("".join(kept)) for kept in parts]
+
+    def echo(self, text: str) -> float:
+        """How much of the page's own title this text is."""
+        key = _letters(text) if 2 < len(text) < 300 else ""
+        best = 0.0
+        for title in self._titles if len(key) > 2 else ():
+            if key in title:
+                share = (len(key) / len(title)) ** 0.4
+                best = max(best, share * (1 if title.startswith(key) else 0.8))
+            elif title:
+                shared = len(commonpath([key, title]))
+                best = max(best, 0.8 * shared / len(key) * (shared > 7))
+        return best
+
+    @cached_property
+    def heading(self) -> Spot | None:
+        def weight(spot: Spot) -> float:
+            assert spot.box
+            level = heading_level(spot.box)
+            echo = self.echo(spot.text) if level or len(spot.text) > 5 else 0
+            if not level and echo < 0.4:
+                return -9
+            rank = {0: 0, 1: 1.2, 2: 0.7}.get(level, 0.4) - bool(spot.box.chrome or spot.box.hider)
+            rank -= (
+                is_subtitled(spot) + 0.8 * self.leads_away(spot.box) + 3 * self.is_site_name(spot)
+            )
+            return rank + 2 * echo
+
+        best = max(self.survey.texts[:4000], key=weight, default=None)
+        return best if best and weight(best) > -2 else None
+
+    def is_in_a_card(self, box: Box) -> bool:
+        """Whether it is in one of several like elements, each about another page."""
+        lineage = box.lineage(most=9)
+        for inner in lineage:
+            if inner not in self._cards:
+                self._cards[inner] = self._is_card(inner)
+        return any(self._cards[inner] for inner in lineage)
+
+    def _is_card(self, box: Box) -> bool:
+        parent = box.parent
+        if parent is None or not 2 <= box.end - box.start <= 40 or len(parent.children) < 2:
+            return False
+        if parent not in self._siblings:
+            self._siblings[parent] = Counter(map(_pattern, parent.children))
+        needed = 2 if box.classes and box.tag in ("li", "article") else 3
+        first = self.outline.atoms[box.start]
+        if self._siblings[parent][_pattern(box)] < needed or ":" in first.text[:30]:
+            return False
+        if self.survey.starting[box.start][0].is_label:
+            return False
+        is_led = box.tag == "a" or any(above.tag == "a" for above in first.box.lineage(box, 3))
+        marks = (
+            f"{_CARD_MARKS}, h2, h3, h4, a[href]"
+            if box.classes and box.tag != "td"
+            else _CARD_MARKS
+        )
+        return is_led or box.element.select_one(marks) is not None
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, key_of(text)))
+
+
+def _pattern(box: Box) -> str:
+    return " ".join([box.signature, *(child.tag for child in box.children[:2])])
+
+
+def heading_level(box: Box) -> int:
+    return next((int(b.tag[1]) for b in box.lineage(most=3) if b.tag in HEADINGS), 0)
+
+
+def is_subtitled(spot: Spot) -> bool:
+    """`<h1>Dune <small>Paperback</small></h1>`."""
+    box = spot.box
+    if box is None or spot.end - spot.start < 2:
+        return False
+    asides = (child for child in box.children if child.start > box.start)
+    return any(c.tag in ("br", "small") or (c.tag == "span" and c.classes) for c in asides)
