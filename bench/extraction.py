@@ -18,7 +18,6 @@ from statistics import median
 from tamis.compiler.health import PROBATION, Trial, passing
 from tamis.compiler.review import review
 from tamis.compiler.spots import Survey
-
 from tamis.extract.locate import Locator
 from tamis.extract.schema import parse_schema
 from tamis.page.document import Page
@@ -93,9 +92,7 @@ def growth():
         )
         small, large = (costs(source(make(range(1, size))), schema) for size in (1000, 10_000))
         _, compiling, healing, running = (b / a for a, b in zip(small, large, strict=True))
-        print(
-            f"ten times the {name}: compile x{compiling:.0f}, heal x{healing:.0f}, run x{running:.0f}"
-        )
+        print(f"{name} x10: compile x{compiling:.0f}, heal x{healing:.0f}, run x{running:.0f}")
 
 
 if __name__ == "__main__":

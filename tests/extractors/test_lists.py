@@ -130,3 +130,20 @@ def test_records_in_json(tamis):
     taught.teach(("/books", page, expected[:1]))
     assert taught.scrape("/books", page)["data"] == expected
     assert guessed.scrape("/books", page)["data"] == expected
+
+
+@pytest.mark.parametrize(
+    "offer",
+    [
+        '<span class="price"><del>£99.00</del> <ins>£31.00</ins></span>',
+        '<del><span class="price">£99.00</span></del> <span class="price">£31.00</span>',
+        '<s>£99.00</s> <span class="sale-price">£31.00</span>',
+        '<span class="price old">£99.00</span> <span class="price">£31.00</span>',
+    ],
+)
+def test_a_record_on_sale_gives_its_new_price(tamis, start, offer):
+    page = listing(range(5)).replace('<span class="price">£31.00</span>', offer)
+    taught, guessed = Shop(tamis, list=True), Shop(tamis, list=True)
+    taught.teach(("/kitchen", page, records([0])))
+    for shop in (taught, guessed, start()):
+        assert shop.scrape("/kitchen", page)["data"] == records(range(5))

@@ -7,13 +7,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 
-from tamis.compiler.evidence import Features, is_on_sale, note, strongest
+from tamis.compiler.evidence import is_on_sale, note, strongest
 from tamis.compiler.fit import TELLING, Fit, fit_of
 from tamis.compiler.meaning import Meaning
+from tamis.compiler.outline import Box
 from tamis.compiler.records import Group
 from tamis.compiler.rules import Record, head_over, rules_for
 from tamis.compiler.spots import Spot, Survey
 from tamis.compiler.subject import heading_level
+from tamis.compiler.weights import Features
 from tamis.extract.run import run_alone
 from tamis.extract.schema import Field
 from tamis.extract.shape import are_akin, shape_of
@@ -107,10 +109,15 @@ class Table:
         return list(found.values())
 
     def _exemplars(self) -> list[Record]:
-        """A usual record first, then fuller ones, for the columns that few records have."""
+        """A usual record first, then those with markup that it lacks."""
         by_size = sorted(self.group.sample, key=lambda r: sum(p.end - p.start for p in r.parts))
-        picks = (len(by_size) // 2, len(by_size) // 4, -1, 3 * len(by_size) // 4)
-        return list(dict.fromkeys(by_size[at] for at in picks))
+        exemplars, seen = list[Record](), set[str]()
+        for record in (by_size[len(by_size) // 2], *by_size[::-1]):
+            marks = {box.signature for part in record.parts for box in part.inside(80)}
+            if len(exemplars) < 2 or (len(exemplars) < 5 and not marks <= seen):
+                exemplars.append(record)
+                seen |= marks
+        return exemplars
 
     def _column(self, spot: Spot, record: Record) -> Column | None:
         best: tuple[float, Column] | None = None
@@ -190,7 +197,8 @@ class Table:
             "fit": max(degree, 0),
             "misfit": max(-degree, 0),
             "filled": column.filled - 1 + min(column.filled, 0.5),
-            "constant": len(column.given) > 2 and len(set(column.given)) == 1,
+            "constant": len(column.given) > 2
+            and len(set(column.given)) <= 1 + len(column.given) // 20,
             "pieces": math.log(max(spot.end - spot.start, 1)) * is_single,
             "fragment": column.rule.extract.startswith("node") and not spot.label,
             "compound": self._compound(column) * (not meaning.field.many),
@@ -207,7 +215,8 @@ class Table:
             features |= {"address": column.varied, "title_address": self._leads_with_title(column)}
         is_title = self._is_in_title(column)
         if features.get("class", 0) >= 0.5 or features.get("head"):
-            features["compound"] *= 0.3
+            features["compound"] *= 1 if kind in ("date", "count", "money") else 0.2
+            features["pieces"] *= kind != "any"
         elif kind != "title" and spot.origin == "text":
             names = [name for above in box.wrappers(column.record.box) for name in above.names]
             features["foreign_name"] = any(map(meaning.names_another, names))
@@ -221,7 +230,7 @@ class Table:
             features |= {
                 "heading": bool(heading_level(box)),
                 "link": _is_link(column),
-                "lead": 2 * (column is self.title),
+                "lead": 2 * column.filled * (column is self.title),
                 "varied": column.varied,
             }
         else:
@@ -229,7 +238,7 @@ class Table:
         if kind == "prose" and spot.origin == "text" and not meaning.is_qualified:
             features |= {
                 "prose": min(column.length / 70, 1.2) * column.varied,
-                "longest": box.tag == "p",
+                "paragraph": box.tag == "p",
             }
         return features, Counter(fits).most_common(1)[0][0]
 
@@ -272,7 +281,7 @@ class Table:
         if spot.label:
             note(found, "label", meaning.of_label(spot.label))
         if spot.name.startswith("data-"):
-            note(found, "data_attribute", meaning.of_name(spot.name[5:]))
+            note(found, "data_attribute", float(meaning.of_label(spot.name[5:]) > 0.8))
         for box in spot.box.lineage(top if top is column.record.box else top.parent, 5):
             names = [
                 *box.names,
@@ -282,36 +291,47 @@ class Table:
                 box is spot.box and not spot.anchor
             ) or box.end - box.start <= spot.end - spot.start
             if names and (is_own or box.end - box.start <= spot.end - spot.start + 4):
-                note(
-                    found,
-                    "class" if is_own else "outer_class",
-                    strongest(map(meaning.of_name, names)),
-                )
+                strength = strongest(map(meaning.of_name, names))
+                if strength > 0 or "class" not in found:
+                    note(found, "class" if is_own else "outer_class", strength)
         if column.length < 60 and spot.origin == "text":
             note(found, "own_words", max([0, *map(meaning.of_label, column.wording)]))
             note(found, "near_word", max([0, *map(meaning.of_label, self._beside(column))]))
+            note(found, "icon", max([0, *map(meaning.of_name, _icons_of(spot.box))]))
         if link := next((b for b in spot.box.lineage(top, 2) if b.tag == "a"), None):
             steps = re.split(r"[/?=#&]", link.element.attr("href") or "")[-4:]
             found["link_path"] = max([0, *map(meaning.of_label, steps)])
         return found
 
     def _beside(self, column: Column) -> list[str]:
-        """The words just before it, and for a number just after, and the names of its icon."""
-        spot, atoms = column.spot, self.survey.outline.atoms
-        assert spot.box
-        found = []
-        if spot.start > column.record.box.start and len(text := atoms[spot.start - 1].text) < 40:
-            is_counted = any(map(str.isdigit, text)) and not text.endswith(("by", ":"))
-            is_unit = spot.start > 1 and atoms[spot.start - 2].text.replace(",", "").isdigit()
-            found += [] if is_counted or is_unit else text.split()[-1:]
+        """The words just before it, and for a number, those just after."""
+        spot, atoms, found = column.spot, self.survey.outline.atoms, []
+        ahead = atoms[spot.start - 1] if spot.start > column.record.box.start else None
+        if ahead and len(ahead.text) < 40 and ahead.box.tag not in ("a", "button"):
+            # In `2 <i>votes</i> 5 <i>answers</i>`, each word is the number's before it.
+            number = atoms[max(spot.start - 2, 0)].text.replace(",", "")
+            is_unit = (ahead.text.islower() and number.isdigit()) or ahead.text[0].isdigit()
+            found += (
+                [] if is_unit and not ahead.text.endswith(("by", ":")) else ahead.text.split()[-1:]
+            )
         if spot.text[:1].isdigit() and spot.end < column.record.parts[-1].end:
             found += [text] if (text := atoms[spot.end].text).replace(" ", "").isalpha() else []
-        for box in spot.box.wrappers():
-            icons = [c.element for c in box.children[:3] if c.end == c.start]
-            for icon in [*icons, *box.element.select(":scope > svg")[:1]]:
-                found += (icon.attr("class") or "").split()
-                found += filter(None, map(icon.attr, ("aria-label", "title", "alt")))
         return found
+
+
+def _icons_of(box: Box) -> list[str]:
+    """The names of the pictures in it, or just ahead of it."""
+    icons = []
+    for one in box.wrappers():
+        siblings = one.parent.children[:30] if one.parent else []
+        ahead = siblings[siblings.index(one) - 1 :][:1] if one in siblings[1:] else []
+        icons += [near.element for near in (*one.children[:3], *ahead) if near.end == near.start]
+        icons += one.element.select(":scope > svg")[:1]
+    said = [icon.attr(name) for icon in icons for name in ("aria-label", "title", "alt")]
+    return [
+        *filter(None, said),
+        *(name for icon in icons for name in (icon.attr("class") or "").split()),
+    ]
 
 
 def _appeal(column: Column) -> float:
@@ -321,7 +341,7 @@ def _appeal(column: Column) -> float:
 
 def _is_link(column: Column) -> bool:
     assert column.spot.box
-    return any(box.tag == "a" for box in column.spot.box.lineage(column.record.box.parent, 3))
+    return any(box.tag == "a" for box in column.spot.box.lineage(column.record.box.parent, 8))
 
 
 def _offset(column: Column) -> int:

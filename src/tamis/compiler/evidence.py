@@ -1,12 +1,10 @@
-"""What speaks for and against a spot being a field's value. `weights.json` says how much."""
+"""What speaks for and against a spot being a field's value. `weights.py` says how much."""
 
-import json
 import math
 import re
 from collections import Counter
 from dataclasses import dataclass
-from functools import cache, cached_property
-from pathlib import Path
+from functools import cached_property
 from typing import Any
 
 from tamis.compiler.fit import TELLING, Fit, fit_of
@@ -15,11 +13,10 @@ from tamis.compiler.outline import HEADINGS, Box, words_of
 from tamis.compiler.spots import Spot, Survey, key_of
 from tamis.compiler.subject import Subject, heading_level, is_subtitled
 from tamis.compiler.vocabulary import SALE_WORDS
+from tamis.compiler.weights import Features, score_of
 from tamis.extract.numbers import Unreadable, find_number, to_number
 from tamis.extract.transforms import TRANSFORMS, price_in
 
-Features = dict[str, float]
-WEIGHTS = Path(__file__).with_name("weights.json")
 # The features that mark a value as another one: an old price, a neighbour's, a menu's.
 FLAWS = (
     "other_name",
@@ -30,22 +27,12 @@ FLAWS = (
     "repeated",
     "hidden",
     "unseen",
+    "unprinted",
 )
 _COUNTED = re.compile(r"(\d[\d.,]*) ([^\W\d]+)")
 _PLAIN_KEYS = ("name", "value", "text", "url", "amount")
 _OWN_PARTS = ("offers", "aggregateRating", "address", "nutrition", "priceSpecification")
 _ADDRESSES = {"link": ("href",), "site": ("href",), "image": ("src", "data-src")}
-
-
-@cache
-def weights(model: str) -> Features:
-    found: Features = json.loads(WEIGHTS.read_text())[model]
-    return found
-
-
-def score_of(features: Features, model: str = "record") -> float:
-    known = weights(model)
-    return sum(known[name] * value for name, value in features.items())
 
 
 @dataclass(slots=True, eq=False)
@@ -183,12 +170,18 @@ class Witness:
             one.score = score_of(one.features)
             if one.score > -3:
                 origins.setdefault(one.key, set()).add(one.spot.origin)
+        mentions = Counter(
+            key
+            for key, _ in {(c.key, c.spot.start or c.spot.name) for c in candidates if c.score > -3}
+        )
+        mentions.update({c.key for c in candidates} - mentions.keys())
         shown = [c for c in candidates if c.spot.origin == "text" and c.score > -1.5]
         first = next((c.key for c in shown if c.spot.start >= self._anchor), None)
         offers = [c for c in shown if c.features.get("on_sale") and not c.flaws]
         for one in candidates:
             features, is_shown = one.features, one.spot.origin == "text"
             features["agreed"] = min(len(origins.get(one.key, set()) - {one.spot.origin}), 2)
+            features["repeats"] = math.log(min(mentions[one.key], 4))
             features["first"] = is_shown and one.key == first
             features["contact_link"] = one.spot.text.startswith(("mailto:", "tel:"))
             if is_shown and not features.get("on_sale"):
@@ -196,7 +189,9 @@ class Witness:
             elif not is_shown and shown and is_money:
                 features["unseen"] = one.key not in self._amounts
             elif not is_shown and shown and meaning.kind == "title":
-                features["unprinted"] = one.key not in self._printed
+                features["unprinted"] = (
+                    one.key not in self._printed and self.subject.heading is not None
+                )
             one.score = score_of(features)
 
     @cached_property
@@ -243,7 +238,7 @@ class Witness:
                     box is spot.box and not spot.anchor
                 )
                 is_near = is_own or box.end - box.start <= spot.end - spot.start + 6
-                if strength < 0 and is_near and not is_own:
+                if strength < 0 and is_near and (not is_own or "class" in found):
                     found["outer_other"] = 1
                 elif strength and is_near:
                     is_property = strength > 0.8 and box.element.attr("itemprop") and is_own
@@ -304,6 +299,8 @@ class Witness:
         box = atoms[at].box
         if box.tag in (*HEADINGS, "b", "th", "dt") and box.end == spot.start < box.start + 5:
             return self.outline.text(box)[:60]
+        if atoms[at].box.chrome is not (spot.box and spot.box.chrome) or atoms[at].box.tag == "a":
+            return ""
         text = atoms[
             at - (at > 0 and len(atoms[at].text) < 3 and not atoms[at].text.isalpha())
         ].text
@@ -348,7 +345,7 @@ class Witness:
             )
         if spot.is_label or spot.text.endswith(":"):
             found["is_label"] = 1
-        if spot.label and not meaning.of_label(spot.label) and spot.start:
+        if spot.label and 0 <= meaning.of_label(spot.label) <= 0.25:
             found["foreign_label"] = self.survey.has_formal_label(spot)
         if meaning.kind == "money":
             found["on_sale"] = is_on_sale(spot) and meaning.of_label("sale price") > 0.8
@@ -379,7 +376,7 @@ def _keys(meaning: Meaning, spot: Spot) -> Features:
     if spot.origin == "jsonld":
         outer = [step for step in steps[:-1] if step not in _OWN_PARTS]
         if outer:
-            whole = meaning.of_label(" ".join(steps[-2:]))
+            whole = meaning.of_label(" ".join([*outer, steps[-1]]))
             named = meaning.of_name(outer[-1]) * (steps[-1] in _PLAIN_KEYS) * (len(outer) == 1)
             strength = max(
                 whole * (whole > 0.8),

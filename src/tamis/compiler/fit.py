@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from tamis.compiler.meaning import Meaning
 from tamis.compiler.vocabulary import CONTROLS, PLACEHOLDERS
 from tamis.extract.dates import find_date
-from tamis.extract.numbers import Unreadable, find_number
+from tamis.extract.numbers import NUMBER, Unreadable, find_number
 from tamis.extract.shape import URL
 from tamis.extract.transforms import EMAIL, PHONE, price_in, to_boolean
 from tamis.extract.wording import CURRENCY, FREE, NUMBER_WORDS
@@ -50,7 +50,9 @@ def _money(text: str) -> Fit:
 
 def _date(text: str) -> Fit:
     if len(text) < 120 and (date := find_date(text)):
-        is_whole = date.start() == 0 and not re.search(r"[^\W\d_]{5}", text[date.end() :])
+        is_whole = date.start() == 0 and not re.search(
+            r"[^\W\d_]{5}|\d[/.]\d\d?$", text[date.end() :]
+        )
         return _YES if is_whole else Fit(0.6, "findDate")
     if len(text) < 40 and _AGO.search(text):
         return Fit(0.8)
@@ -94,7 +96,9 @@ def _code(text: str) -> Fit:
 def _count(text: str) -> Fit:
     if len(text) > 40 or not _DIGIT.search(text) or price_in(text) or find_date(text):
         return _NO
-    return Fit(-0.5) if _AGO.search(text) or URL.fullmatch(text) else Fit(0.4)
+    if _AGO.search(text) or URL.fullmatch(text):
+        return Fit(-0.5)
+    return Fit(0.4 if len(NUMBER.findall(text)) == 1 else -0.3)
 
 
 def _rating(text: str) -> Fit:
@@ -118,7 +122,8 @@ def _stock(text: str) -> Fit:
 def _title(text: str) -> Fit:
     if len(text) > 300 or text.startswith(("http", "/")) or price_in(text) == text:
         return _NO
-    return Fit(0.2) if any(map(str.isalpha, text)) else Fit(-0.4)
+    is_date = (date := find_date(text)) and date[0] == text
+    return Fit(0.2) if any(map(str.isalpha, text)) and not is_date else Fit(-0.4)
 
 
 def _address(text: str) -> Fit:

@@ -110,6 +110,15 @@ class Trial:
         ]
 
     @cached_property
+    def thinner(self) -> list[str]:
+        """A list's fields that fewer records have than ever before."""
+        traits, count = self.layout.memory.traits, len(self.rows)
+        known = (name for name in self.looks if name in traits and self.schema.is_list)
+        return [
+            name for name in known if len(self.given[name]) < traits[name].filled * count - 0.01
+        ]
+
+    @cached_property
     def unresolved(self) -> list[str]:
         ruled = self.given if self.rows else self.spec.fields
         return [name for name in self.leaves if name not in ruled]
@@ -123,7 +132,8 @@ class Trial:
             while region is not None and region not in element.ancestors:
                 region = region.parent
         is_local = len(elements) > 1 and isinstance(region, Element)
-        return digest(f"{self.missing} {skeleton_of(region if is_local else self.locator.tree)}")
+        lacked = [name for name, values in self.given.items() if 3 * len(values) <= len(self.rows)]
+        return digest(f"{lacked} {skeleton_of(region if is_local else self.locator.tree)}")
 
     def is_familiar(self, name: str) -> bool:
         trait, looks = self.layout.memory.traits.get(name), self.looks.get(name)
@@ -159,9 +169,11 @@ class Trial:
         """Those for which another look at this page might find a value."""
         variant = self.layout.variant
         doubted = self.missing if self.missing and self.gap not in self.layout.memory.gaps else []
-        return [
-            name for name in self.unresolved if name not in variant.barred and self.rows
-        ] + doubted
+        return (
+            [name for name in self.unresolved if name not in variant.barred and self.rows]
+            + doubted
+            + self.thinner
+        )
 
     @cached_property
     def sample(self) -> Sample:

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from tamis.compiler.columns import Table
 from tamis.compiler.examples import learn
+from tamis.compiler.lists import completed
 from tamis.compiler.matching import Wanted
 from tamis.compiler.meaning import meaning_of
 from tamis.compiler.outline import Box
@@ -55,7 +57,7 @@ def learn_list(
         placed, key=lambda p: sum(_holds(p.group.selector, o) for o in placed)
     ).group.selector
     placed = [one for one in placed if _holds(selector, one)]
-    rules = {}
+    rules, table = {}, Table(placed[0].survey, placed[0].group)
     for name, field in leaves.items():
         shown = [(p.survey, r, v[name]) for p in placed for r, v in p.examples if name in v]
         if field.type == "object":
@@ -68,6 +70,8 @@ def learn_list(
             samples = [Case(placed[0].survey, field, None, record) for record in some]
             cases = [Case(survey, field, value, record) for survey, record, value in shown]
             rule = learn(meaning_of(name, field), cases, samples if len(samples) > 1 else ())
+            if rule and all(case.wanted for case in cases):
+                rule = completed(rule, meaning_of(name, field), table)
         if rule:
             rules[name] = rule
     return Spec(rules, selector) if rules else None

@@ -7,7 +7,8 @@ from statistics import fmean
 
 from tamis.compiler.columns import Column, Table
 from tamis.compiler.health import Trial
-from tamis.compiler.lists import Choice, assign, best_table, spec_for, tables_of
+from tamis.compiler.lists import Choice, assign, best_table, completed, spec_for, tables_of
+from tamis.compiler.meaning import meaning_of
 from tamis.compiler.records import Group, with_followers
 from tamis.compiler.spots import Survey, key_of
 from tamis.compiler.structure import read_as, typed
@@ -88,10 +89,15 @@ class ListBallot:
         """The records stand. A field's rule goes only if a better column has turned up."""
         trial = self.trial
         doubted = [n for n in self.leaves if not trial.is_familiar(n) or n in trial.missing]
+        verdicts = {}
+        for name in trial.thinner if self.variant.source != "manual" else ():
+            rule, field = trial.spec.fields[name], trial.leaves[name]
+            if (fuller := completed(rule, meaning_of(name, field), table)) != rule:
+                verdicts[name] = Verdict(fuller, False, True, True, extends=True)
         if not doubted:
-            return {}
+            return verdicts
         table.columns[:0] = self._incumbents.values()
-        choices, verdicts = assign(table, self.leaves, self._votes), dict[str, Verdict]()
+        choices = assign(table, self.leaves, self._votes)
         for name in doubted:
             choice, held = choices.get(name), self._incumbents.get(name)
             if choice and not (held and _says_the_same(choice.column, held)):

@@ -5,15 +5,16 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from tamis.compiler.columns import Column, Table
-from tamis.compiler.evidence import score_of
 from tamis.compiler.fit import Fit
 from tamis.compiler.meaning import Meaning, meaning_of
 from tamis.compiler.records import main_groups, weight_of
 from tamis.compiler.rules import array_rules_for, rules_for
 from tamis.compiler.spots import Survey
 from tamis.compiler.structure import SURE_ENOUGH, read_as, typed
+from tamis.compiler.weights import COLUMN, score_of
 from tamis.extract.run import run_alone
 from tamis.extract.schema import Field
+from tamis.extract.shape import are_akin, shape_of
 from tamis.extract.spec import Rule, Spec
 
 Votes = Callable[[str, Table, Column], float]  # what memory adds to a column's score for a field
@@ -25,6 +26,7 @@ class Choice:
     fit: Fit
     score: float
     confidence: float
+    spares: tuple[Column, ...] = ()  # where the records that lack this column have the value
 
 
 def tables_of(survey: Survey) -> list[Table]:
@@ -80,7 +82,7 @@ def assign(table: Table, leaves: dict[str, Field], votes: Votes | None = None) -
             extra = votes(name, table, column) if votes else 0
             if described or extra > 4:
                 features, fit = described or ({"bias": 1}, Fit(0))
-                score = score_of(features, "column") + extra
+                score = score_of(features, COLUMN) + extra
                 if score > -5 and _conforms(table, column, field):
                     scored.append((score, name, column, fit))
     scored.sort(key=lambda one: -one[0])
@@ -93,14 +95,56 @@ def assign(table: Table, leaves: dict[str, Field], votes: Votes | None = None) -
         rivals = [
             other_score
             for other_score, other_name, other, _ in scored
-            if other_name == name and other_score <= score and not _overlap(column, other)
+            if other_name == name
+            and other_score <= score
+            and not _overlap(column, other)
+            and not _take_turns(column.values, other.values)
             and not any(_overlap(other, choice.column) for choice in choices.values())
-        ]  # fmt: skip
+        ]
         confidence = 1 / (1 + sum(math.exp(min(rival - score, 30)) for rival in (0, *rivals[:3])))
         confidence = max(confidence, 0.6 * (score > 3))
         if confidence >= SURE_ENOUGH:
-            choices[name] = Choice(column, fit, score, round(min(confidence, 0.99), 2))
+            others = [(s, other) for s, n, other, _ in scored if n == name]
+            spares = spares_for(column.values, others)
+            choices[name] = Choice(column, fit, score, round(min(confidence, 0.99), 2), spares)
     return choices
+
+
+def spares_for(values: list[str | None], scored: list[tuple[float, Column]]) -> tuple[Column, ...]:
+    spares: list[Column] = []
+    shapes = {shape_of(value) for value in values[:12] if value}
+    for score, other in scored:
+        # A column is marked down for being sparse, which is just what a spare one is.
+        is_named = score + COLUMN["filled"] * (1 - other.filled) > 1
+        is_alike = any(are_akin(shape_of(other.given[0]), shape) for shape in shapes)
+        if is_named and is_alike and _take_turns(values, other.values) and not other.rule.hidden:
+            spares.append(other)
+            values = [mine or theirs for mine, theirs in zip(values, other.values, strict=True)]
+    return tuple(spares[:2])
+
+
+def completed(rule: Rule, meaning: Meaning, table: Table) -> Rule:
+    """Records unlike the rest, such as those on sale, may name the value in their own way."""
+    if meaning.field.many or rule.after or rule.before or rule.split or len(rule.fallbacks) > 4:
+        return rule
+    given = [table.values(replace(one, transform=())) for one in (rule, *rule.fallbacks)]
+    values = [next(filter(None, texts), None) for texts in zip(*given, strict=True)]
+    if all(values):
+        return rule
+    described = ((table.describe(meaning, column), column) for column in table.columns)
+    scored = [(score_of(found[0], COLUMN), column) for found, column in described if found]
+    return with_spares(rule, spares_for(values, sorted(scored, key=lambda one: -one[0])))
+
+
+def _take_turns(values: list[str | None], others: list[str | None]) -> bool:
+    """The others fill gaps, and contradict nothing."""
+    pairs = list(zip(values, others, strict=True))
+    return any(b and not a for a, b in pairs) and all(a == b for a, b in pairs if a and b)
+
+
+def with_spares(rule: Rule, spares: tuple[Column, ...]) -> Rule:
+    added = (replace(c.rule, transform=rule.transform, language=rule.language) for c in spares)
+    return replace(rule, fallbacks=(*rule.fallbacks, *added))
 
 
 def _conforms(table: Table, column: Column, field: Field) -> bool:
@@ -135,6 +179,7 @@ def _rule(table: Table, meaning: Meaning, choice: Choice) -> Rule:
             rule = replace(rule, after=choice.fit.after)
         if choice.fit.find and field.type == "string":
             rule = replace(rule, transform=(choice.fit.find,))
+        rule = with_spares(rule, choice.spares)
     return replace(typed(rule, field), confidence=choice.confidence)
 
 

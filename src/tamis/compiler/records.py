@@ -63,7 +63,18 @@ def main_groups(survey: Survey, most: int = 5) -> list[Group]:
         for seed in _typical(survey, boxes):
             if (group := group_around(survey, seed)) and len(group.records) > 1:
                 groups.setdefault((group.records[0].box, len(group.records)), group)
-    return sorted(groups.values(), key=lambda group: -weight_of(survey, group))[:most]
+    whole = [
+        g for g in groups.values() if not any(_is_part_of(g, other) for other in groups.values())
+    ]
+    return sorted(whole, key=lambda group: -weight_of(survey, group))[:most]
+
+
+def _is_part_of(group: Group, other: Group) -> bool:
+    """Each of its records is only a piece of one of the other's."""
+    if other is group or len(other.records) < 0.8 * len(group.records):
+        return False
+    outer, inner = {record.box for record in other.records}, group.sample
+    return 2 * sum(not outer.isdisjoint(r.box.lineage(most=10)[1:]) for r in inner) > len(inner)
 
 
 def _may_be_record(box: Box) -> bool:

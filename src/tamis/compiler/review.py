@@ -218,7 +218,7 @@ def _amended(
     """The variant's own rules stand; it may gain some for fields that had none."""
     layout, schema = vote.trial.layout, vote.trial.schema
     variant = layout.variant
-    gained = {name: rule for name in vote.changed if (rule := vote.verdicts[name].rule)}
+    gained = {n: v.rule for n, v in vote.verdicts.items() if v.rule and (v.changed or v.extends)}
     if asked and asked.root == (variant.spec.root if schema.is_list else None):
         gained |= {n: r for n, r in asked.fields.items() if n not in variant.spec.fields}
         variant.source = variant.source if variant.is_users or not gained else "model"

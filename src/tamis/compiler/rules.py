@@ -125,6 +125,10 @@ def _label_rules(
     survey: Survey, spot: Spot, affinity: Affinity, top: Box | None
 ) -> Iterator[Costed]:
     assert spot.box
+    if spot.rule and spot.rule.extract == "withLabel":
+        if survey.recurs(spot.rule.label or "") or not top:
+            yield 2.2, spot.rule
+        return
     if spot.label and spot.label_extract:
         # A cell that is one text today may have more in it tomorrow.
         is_whole = spot.label_extract == "text" or (spot.after and spot.extract == "text")

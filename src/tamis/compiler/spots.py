@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 from urllib.parse import unquote
 
@@ -145,6 +146,11 @@ class Survey:
                     span = self._span(nodes)
                     if span and 1 < span[1] - span[0] < 40:
                         yield Spot(text_of(nodes), box, *span, "following", anchor=child)
+        for at, (word, value) in enumerate(pairwise(self.outline.atoms)):
+            is_led = len(word.text) < 16 and word.text.replace(" ", "").isalpha() and value.spaced
+            if is_led and value.box.parent is word.box and value.box.tag not in BLOCK_TAGS:
+                rule = Rule(label=word.text, extract="withLabel")
+                yield Spot(f"{word.text} {value.text}", word.box, at, at + 2, rule=rule)
 
     def _label(self, at: int, spots: dict[tuple[int, int], Spot]) -> Iterator[Spot]:
         """If this atom is a label, tells the spots that it names; yields those that are new."""
@@ -296,7 +302,12 @@ def _paths(data: Any, resolved: Any, deepest: int) -> dict[str, Any]:
             if depth and "itemListElement" in member:
                 pending.append((path, member["itemListElement"], depth + 1))
             for key, inner in member.items():
-                if key and key[0] != "@" and "." not in key and not key.isdecimal():
+                if (
+                    key.isprintable()
+                    and key[:1] not in ("", "@")
+                    and "." not in key
+                    and not key.isdecimal()
+                ):
                     found.setdefault(step := f"{path}.{key}" if path else key, inner)
                     pending.append((step, inner, depth + 1))
     return found

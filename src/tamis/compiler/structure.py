@@ -16,7 +16,7 @@ from tamis.extract.schema import Field
 from tamis.extract.spec import Rule
 from tamis.extract.transforms import FOR_TYPE, price_in
 
-SURE_ENOUGH = 0.55
+SURE_ENOUGH = 0.5
 _RIVALS = 6
 
 

@@ -65,7 +65,7 @@ class Subject:
         for title in self._titles if len(key) > 2 else ():
             if key in title:
                 share = (len(key) / len(title)) ** 0.4
-                best = max(best, share * (1 if title.startswith(key) else 0.8))
+                best = max(best, share if title.startswith(key) else 0.7 * share)
             elif title:
                 shared = len(commonpath([key, title]))
                 best = max(best, 0.8 * shared / len(key) * (shared > 7))

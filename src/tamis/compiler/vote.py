@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from tamis.compiler.evidence import Candidate, Witness, score_of
+from tamis.compiler.evidence import Candidate, Witness
 from tamis.compiler.examples import learn
 from tamis.compiler.health import PROBATION, Trial, has_its_label, look_of, printed
 from tamis.compiler.matching import Wanted
@@ -15,6 +15,7 @@ from tamis.compiler.structure import read_as, settle
 from tamis.compiler.study import label_key, names_around, neighbours, rival_place, spot_of
 from tamis.compiler.variant import Sample, Trait
 from tamis.compiler.verify import Case, is_positional
+from tamis.compiler.weights import score_of
 from tamis.extract.run import Found, run_alone
 from tamis.extract.schema import Field
 from tamis.extract.shape import are_akin, mask_of, shape_of
@@ -33,6 +34,7 @@ class Verdict:
     changed: bool = False
     has_value: bool = False
     evident: bool = False  # the page itself names the value, whatever memory says
+    extends: bool = False  # the old rule stands, with a fallback added
 
 
 class Ballot:
@@ -62,11 +64,7 @@ class Ballot:
         )
         if self.field.type == "object" or (rule and not self.trait.seen and found):
             return standing
-        if (
-            found
-            and found.rule.source == "jsonld"
-            and not (self.meaning.is_volatile or cuts_in(found.rule))
-        ):
+        if found and self._is_beyond_doubt(found):
             return standing
         if self.field.many and self.remembered:
             if found and found.value == self.remembered:
@@ -93,6 +91,14 @@ class Ballot:
             new = replace(guess.rule, confidence=None if is_sure else guess.confidence)
             return Verdict(new, True, True, score_of(guess.candidate.features) > 0)
         return Verdict(None, True) if found else standing
+
+    def _is_beyond_doubt(self, found: Found) -> bool:
+        """Linked data says what it is. Only what the page shows instead can speak against it."""
+        if found.rule.source != "jsonld" or cuts_in(found.rule) or self.meaning.is_volatile:
+            return False
+        return not self._new_flaws(
+            self.witness.candidate_at(self.meaning, spot_of(self.survey, found))
+        )
 
     @cached_property
     def _is_same_layout(self) -> bool:

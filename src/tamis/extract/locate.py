@@ -22,6 +22,10 @@ from tamis.page.embedded import JSON_SCRIPTS, Embedded, item_value, texts_of
 from tamis.page.text import collapse, is_out_of_sight, own_texts, text_of, visible_text
 
 Scope = Any  # a document, an element, or a piece of embedded JSON
+STRUCK = (
+    'del, s, strike, [style*="line-through"], .old, .was, .old-price, .price-old, .was-price, '
+    ".price-was, .price--old, .price--compare, .strike"
+)
 _ITEMS = ("li", "dd", "p", "a", "span")
 
 
@@ -86,7 +90,10 @@ class Locator:
             return [start]
         if rule.hidden or rule.extract.startswith("attr:"):
             return found
-        return [element for element in found if not is_out_of_sight(element)]
+        found = [element for element in found if not is_out_of_sight(element)]
+        if len(found) > 1 and found[0].closest(STRUCK):
+            found.sort(key=lambda element: element.closest(STRUCK) is not None)
+        return found
 
     def _under(self, row: Element, column: str) -> Element | None:
         table = row.closest("table")
@@ -164,7 +171,7 @@ def _at(found: list[Any], index: int) -> list[Any]:
 
 
 def _read(element: Element, rule: Rule, many: bool) -> list[Match]:
-    if rule.extract == "text":
+    if rule.extract in ("text", "withLabel"):
         return [Match(visible_text(element), element)]
     kind, _, detail = rule.extract.partition(":")
     if kind == "attr":
@@ -196,6 +203,8 @@ def _in_cell(cell: Cell, rule: Rule, many: bool) -> list[Match]:
         return [
             m for element in _inside(section, rule.selector) for m in _read(element, rule, many)
         ]
+    if rule.extract == "withLabel":
+        return [Match(f"{rule.label} {text}", element) for text, element in cell.texts()[:1]]
     if rule.extract.startswith("node"):
         texts, detail = cell.texts(), rule.extract.partition(":")[2]
         chosen = texts if many and not detail else _at(texts, int(detail or 0))

@@ -46,16 +46,20 @@ class Receipts:
             return meta_selector(rule.path or "")
         if element is None:
             return rule.selector or _SCRIPTS.get(rule.source or "")
-        is_plain = rule.selector and not (rule.label or rule.column or rule.sibling)
-        if is_plain and (found.count == 1 or isinstance(found.value, list)):
-            if not isinstance(row.scope, Element):
-                return rule.selector
-            if found.count > 1 and element != row.scope:
-                inner = (rule.selector or "").removeprefix(":scope").strip()
+        is_array, in_record = isinstance(found.value, list), isinstance(row.scope, Element)
+        is_plain = not (rule.label or rule.column or rule.sibling) and (
+            found.count == 1 or is_array
+        )
+        if rule.selector and is_plain and not in_record:
+            return rule.selector
+        if rule.selector and is_plain and element != row.scope:
+            inner = rule.selector.removeprefix(":scope ")
+            # With no `:scope`, a longer selector's first part may have matched outside the record.
+            if "," not in inner and (inner != rule.selector or " " not in inner):
                 return f"{self._path(row.scope)} {inner}"
-        if found.count > 1 and isinstance(found.value, list):
+        if is_array and len(found.matches) > 1:
             return ", ".join(self._path(m.element) for m in found.matches[:50] if m.element)
-        return self._path(element)
+        return self._path(element) if in_record else element.css_path()
 
     def _path(self, element: Element) -> str:
         """Siblings are numbered together, so a long list costs no more than its length."""

@@ -5,13 +5,14 @@ from typing import Any
 
 from turbohtml import Element
 
-from tamis.extract.locate import Locator, Match, Scope
+from tamis.extract.locate import STRUCK, Locator, Match, Scope
 from tamis.extract.numbers import Unreadable
 from tamis.extract.schema import Field, Schema
 from tamis.extract.spec import Rule, Spec
 from tamis.extract.transforms import FOR_TYPE, TRANSFORMS
-from tamis.page.text import collapse
+from tamis.page.text import collapse, visible_text
 
+_AMOUNTS = frozenset({"findPrice", "findNumber", "toNumber"})
 BULLETS = " ▢☐□•"
 _MACHINE_ATTRIBUTES = ("attr:content", "attr:value", "attr:data-")
 
@@ -106,7 +107,10 @@ def run_alone(locator: Locator, scope: Scope, rule: Rule, wanted: Field) -> Foun
     matches, count = locator.matches(scope, rule, wanted.many)
     found, values = Found(rule, None, matches, count), []
     for match in matches:
-        for text in cut(match.text.lstrip(BULLETS) if wanted.many else match.text, rule):
+        said = match.text.lstrip(BULLETS) if wanted.many else match.text
+        if wanted.type in ("number", "integer") or not _AMOUNTS.isdisjoint(rule.transform):
+            said = _unstruck(said, match.element)
+        for text in cut(said, rule):
             try:
                 if (value := convert(locator, text, rule, wanted)) is not None:
                     values.append(value)
@@ -115,6 +119,14 @@ def run_alone(locator: Locator, scope: Scope, rule: Rule, wanted: Field) -> Foun
     if values:
         found.value = values if wanted.many else values[0]
     return found
+
+
+def _unstruck(text: str, element: Element | None) -> str:
+    """`<del>£12</del> £9` is £9."""
+    rest = text
+    for struck in element.select(STRUCK) if element else ():
+        rest = rest.replace(visible_text(struck), "", 1)
+    return rest if any(map(str.isdigit, rest)) else text
 
 
 def cut(text: str, rule: Rule) -> list[str]:

@@ -14,7 +14,8 @@ from tamis.extract.transforms import TRANSFORMS
 
 Text = Annotated[str, Field(min_length=1, max_length=2000)]
 Extract = Annotated[
-    str, Field(pattern=r"^(text|ownText|following|html|node(:-?\d{1,4})?|attr:\S{1,200})$")
+    str,
+    Field(pattern=r"^(text|ownText|following|withLabel|html|node(:-?\d{1,4})?|attr:\S{1,200})$"),
 ]
 Origin = Literal["jsonld", "microdata", "meta", "json", "script", "url"]
 _MOST_RULES = 10 * MAX_FIELDS

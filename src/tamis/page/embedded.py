@@ -154,6 +154,8 @@ def _members(values: list[Any], wanted: str | None = None) -> Iterator[Any]:
 def texts_of(value: Any, depth: int = 0) -> list[str]:
     """What a value says, less any markup. A thing stands for its name, a section for its steps."""
     if isinstance(value, str):
+        if not value.isascii():  # JSON may hold half a surrogate pair, which no reply could
+            value = value.encode(errors="replace").decode()
         if "&" in value:
             value = html.unescape(html.unescape(value))
         if (
