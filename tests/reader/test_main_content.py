@@ -149,6 +149,16 @@ def test_a_thread_keeps_every_post():
     assert markdown(templated(f"<h1>Ferry?</h1>{posts}")).count("The ferry crosses") == 8
 
 
+def test_a_thread_says_who_wrote_each_post():
+    posts = "".join(
+        f'<div class="post"><div class="user"><div><a href="/u{n}">Walker{n}</a></div>'
+        f'<div>Joined 2019</div></div><div class="message-body">{paragraphs(2, 2 * n)}</div></div>'
+        for n in range(8)
+    )
+    text = markdown(templated(f"<h1>Ferry?</h1>{posts}"), url="https://example.test/forum/t/1")
+    assert text.count("Walker") == 8
+
+
 def test_selectors_come_before_reading():
     page = (
         f'<base href="/b/"><nav>{MENU}</nav><p><b>1</b> x <b>2</b> <a href="c">c</a><i>no</i></p>'

@@ -145,7 +145,7 @@ CASES = {
         "Size S, £5 / L, £9",
     ),
     "choices that are no content": (
-        "a<select name=sort_by><option>New</select>"
+        "a<select name=sort_by><option>New</select><select><option>1<option>2<option>3</select>"
         "<form><input type=email><select><option>Mr</select></form>",
         "a",
     ),

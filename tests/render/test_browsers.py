@@ -2,7 +2,9 @@
 
 import json
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
+import psutil
 import pytest
 
 from support.browsers import (
@@ -264,6 +266,7 @@ def test_a_runaway_page_costs_one_request(tamis, site, code, timeout_ms, error):
     assert text_of(tamis, site.url + "/next") == "fine"
 
     def is_idle():
-        return all(process.cpu_percent(0.02) < 30 for process in browser_processes(tamis))
+        with suppress(psutil.NoSuchProcess):  # one ended while it was measured: look again
+            return all(process.cpu_percent(0.02) < 30 for process in browser_processes(tamis))
 
     wait_until(is_idle)

@@ -43,7 +43,7 @@ def _list_choices(select: Element, is_wanted: bool, is_in_a_questionnaire: bool)
     is_furniture = is_in_a_questionnaire or len(options) > _MOST_CHOICES or _SETTING.search(name)
     choices = [] if is_furniture and not is_wanted else [collapse(o.text) for o in options]
     select.clear()
-    if any(choices):
+    if any(choices) and (is_wanted or choices[:3] != ["1", "2", "3"]):  # or else a quantity
         select.tag = "button"
         select.append(Text(f" {' / '.join(filter(None, choices))} "))
 

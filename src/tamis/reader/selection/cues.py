@@ -17,6 +17,7 @@ class Cues:
     title: str
     summary: str  # a few words of the description, which often come from the first paragraph
     is_article: bool
+    is_thread: bool
     has_one_subject: bool  # a story, a thread or a product; not a list, a manual or a front page
     signs: tuple[int, ...]
 
@@ -37,4 +38,5 @@ class Cues:
         is_thread, is_shop, is_list, is_story = signs[:4]
         is_product = kind == "product" or (is_shop and not is_list)
         has_one_subject = bool(is_article or is_thread or is_story or is_product)
-        return cls(title, summary if len(summary) > 30 else "", is_article, has_one_subject, signs)
+        summary = summary if len(summary) > 30 else ""
+        return cls(title, summary, is_article, bool(is_thread), has_one_subject, signs)

@@ -17,6 +17,8 @@ _REFRAIN = 100  # characters
 _REFERENCE = frozenset({"pre", "td", "th", "dt", "dd"})  # where repeating is part of the content
 _PRICE = re.compile(r"[$£€¥₹] ?\d|\d ?(?:€|kr\b|zł|Kč)")
 _STOCK = re.compile(r"(?:in|out of) stock|sold out|only \d+ left", re.IGNORECASE)
+_SPEAKER = re.compile(r"user|author|poster", re.IGNORECASE)
+_SPEAKER_REACH, _LONGEST_NAME, _POST = 12, 40, 60  # blocks, characters, characters
 _SERIES = 4  # look-alikes
 
 
@@ -32,6 +34,8 @@ def mend(outline: Outline, cues: Cues) -> None:
     _keep_announced_lists(outline)
     if not cues.is_article:
         _complete_series(outline, blocks)
+    if cues.is_thread:
+        _keep_speakers(outline, blocks)
     _drop_last_headings(outline, blocks)
     _keep_pictures(outline)
 
@@ -123,6 +127,21 @@ def _complete_series(outline: Outline, blocks: list[Block]) -> None:
             if len(cards) == len({block.text for block in members}) == count:
                 for block in members:
                     block.kept = True
+
+
+def _keep_speakers(outline: Outline, blocks: list[Block]) -> None:
+    """Who wrote each post: the first linked name since the post before."""
+    speaker, distance = None, 0
+    for block in blocks:
+        distance += 1
+        if block.kept and len(block.text) > _POST:
+            if speaker and distance <= _SPEAKER_REACH:
+                speaker.kept = True
+            speaker = None
+        elif block.linked and len(block.text) < _LONGEST_NAME:
+            names = outline.names[block.box] + outline.names[outline.parents[block.box]]
+            if (not speaker or distance > _SPEAKER_REACH) and _SPEAKER.search(names):
+                speaker, distance = block, 0
 
 
 def _drop_last_headings(outline: Outline, blocks: list[Block]) -> None:
