@@ -89,6 +89,22 @@ def test_a_record_becomes_a_list_when_its_like_is_clicked(page):
     assert data(page)[-1] == {"title": "Cast iron trivet", "price": 17.8}
 
 
+def test_in_a_bare_table_another_column_is_a_field_and_another_row_is_an_item(page, site):
+    rows = [("Oslo", "Norway"), ("Lima", "Peru"), ("Accra", "Ghana"), ("Hanoi", "Vietnam")]
+    site["/"] = '<a href="/table">Capitals</a>'
+    site["/table"] = "<table>" + "".join(f"<tr><td>{city}<td>{land}" for city, land in rows)
+    run(page, f"{site.url}/")
+    preview(page).get_by_text("Capitals").click()
+    press(page, "Open this link here")
+    expect(preview(page).get_by_text("Oslo")).to_be_visible()
+    page.get_by_role("radio", name="List").check()
+    pick(page, "Oslo", "city")
+    pick(page, "Norway", "land")
+    preview(page).get_by_text("Accra").click()
+    teach(page)
+    assert data(page) == [{"city": city, "land": land} for city, land in rows]
+
+
 def test_teaching_needs_no_mouse(page, site):
     site["/"] = product("Blue kettle", "47.82")
     keys = page.keyboard
@@ -98,7 +114,7 @@ def test_teaching_needs_no_mouse(page, site):
     for key in ["Tab"] * 5 + ["Enter", "Enter", "ArrowDown", "Enter", "Escape", "Enter"]:
         keys.press(key)
     keys.type("cost\n")
-    for _ in range(7):
+    for _ in range(8):
         keys.press("Tab")
     keys.press("Enter")
     expect(page.locator(".record dd .value")).to_have_text(["Blue kettle", "47.82"])
@@ -142,6 +158,17 @@ def test_failures_say_why_and_leave_the_page_to_teach_on(page, site):
     pick(page, "Wales", "wingspan")
     teach(page)
     assert data(page) == {"wingspan": "Wales"}
+
+
+def test_a_value_from_embedded_data_says_so_and_marks_its_echo(page, tamis, site):
+    site["/"] = '<meta property="og:title" content="Blue kettle">' + product("Blue kettle", "1")
+    spec = {"fields": {"title": {"source": "meta", "path": "og:title"}}}
+    tamis.http.put("/v1/extractors/meta", json={"site": site.url, "spec": spec}).raise_for_status()
+    run(page, f"{site.url}/")
+    page.get_by_label("Add a field by name").fill("title")
+    press(page, "Extract")
+    expect(page.locator(".record")).to_contain_text("from embedded data (meta) og:title")
+    expect(preview(page).locator(".echo[data-field=title]")).to_have_text("Blue kettle")
 
 
 def hostile(trap):

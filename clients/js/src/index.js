@@ -76,7 +76,11 @@ export class Tamis {
    * @returns {Promise<Schemas["Job"]>}
    */
   crawl(body, { idempotencyKey, signal } = {}) {
-    return this.request("post", "/v1/crawls", { body, header: { "idempotency-key": idempotencyKey }, signal });
+    return this.request("post", "/v1/crawls", {
+      body,
+      header: { "idempotency-key": idempotencyKey },
+      signal,
+    });
   }
 
   /**
@@ -86,7 +90,11 @@ export class Tamis {
    * @returns {Promise<Schemas["Job"]>}
    */
   batch(body, { idempotencyKey, signal } = {}) {
-    return this.request("post", "/v1/batches", { body, header: { "idempotency-key": idempotencyKey }, signal });
+    return this.request("post", "/v1/batches", {
+      body,
+      header: { "idempotency-key": idempotencyKey },
+      signal,
+    });
   }
 
   /**
@@ -109,10 +117,15 @@ export class Tamis {
     let cursor = "0";
     while (cursor !== null) {
       /** @type {Schemas["JobResults"]} */
-      const page = await this.request("get", "/v1/jobs/{id}/results", { path: { id }, query: { cursor, limit }, signal });
+      const page = await this.request("get", "/v1/jobs/{id}/results", {
+        path: { id },
+        query: { cursor, limit },
+        signal,
+      });
       yield* page.results;
       cursor = page.nextCursor;
-      if (cursor !== null && page.results.length < limit) await new Promise((go) => setTimeout(go, POLL_MS));
+      if (cursor !== null && page.results.length < limit)
+        await new Promise((go) => setTimeout(go, POLL_MS));
     }
   }
 
@@ -141,7 +154,8 @@ export class Tamis {
       signal?.throwIfAborted();
       throw new TamisError(unavailable(url), { response, cause });
     }
-    if (!response.ok) throw new TamisError(reply?.error?.code ? reply.error : unavailable(url), { response });
+    if (!response.ok)
+      throw new TamisError(reply?.error?.code ? reply.error : unavailable(url), { response });
     return reply;
   }
 }

@@ -16,7 +16,10 @@ test("it reads a page, and extracts what it was taught", async () => {
   assert.match(page.markdown ?? "", /# Kettle 1/);
   assert.equal(page.meta.tokens.toFixed(), "0");
   const fields = { title: "string", price: "number" };
-  const { id } = await tamis.teach({ fields, pages: [{ url: `${site}/1`, data: { title: "Kettle 1", price: 1.5 } }] });
+  const { id } = await tamis.teach({
+    fields,
+    pages: [{ url: `${site}/1`, data: { title: "Kettle 1", price: 1.5 } }],
+  });
   const { data, meta } = await tamis.scrape({ url: `${site}/2`, fields });
   assert.deepEqual([data, meta.extractor?.id], [{ title: "Kettle 2", price: 2.5 }, id]);
   assert.equal(await tamis.request("delete", "/v1/extractors/{id}", { path: { id } }), undefined);
@@ -39,7 +42,10 @@ test("it maps, crawls, watches, searches and reads the account", async () => {
   assert.ok((await tamis.map({ url: `${site}/1` })).links.some(({ url }) => url === `${site}/1`));
   assert.equal((await tamis.crawl({ url: `${site}/1`, limit: 1 })).kind, "crawl");
   const { id } = await tamis.watch({ url: `${site}/1`, every: "1d" });
-  assert.ok((await tamis.request("patch", "/v1/watches/{id}", { path: { id }, body: { paused: true } })).paused);
+  assert.ok(
+    (await tamis.request("patch", "/v1/watches/{id}", { path: { id }, body: { paused: true } }))
+      .paused,
+  );
   assert.equal((await tamis.search({ query: "kettle" })).results[0].title, "Kettle guide");
   assert.equal((await tamis.request("get", "/v1/account")).credits.toFixed(), "10");
 });
@@ -67,6 +73,9 @@ test("a server that hangs up, or is not Tamis, is unavailable", async () => {
   const rude = createServer((request) => request.socket.destroy());
   await new Promise((listening) => rude.listen(0, "127.0.0.1", () => listening(null)));
   const { port } = /** @type {import("node:net").AddressInfo} */ (rude.address());
-  await assert.rejects(new Tamis({ url: `http://127.0.0.1:${port}` }).job("any"), { code: "unavailable", retryable: true });
+  await assert.rejects(new Tamis({ url: `http://127.0.0.1:${port}` }).job("any"), {
+    code: "unavailable",
+    retryable: true,
+  });
   rude.close();
 });

@@ -3,14 +3,15 @@
 Only text, and tags from a short list, get through. Addresses travel as plain strings to pick.
 """
 
-from collections import Counter
+from collections import defaultdict
+from itertools import islice
 from typing import Any
 
 from turbohtml import Element, Node, Text
 
 from tamis.page.document import Page
 from tamis.page.source import Source
-from tamis.page.text import BLOCK_TAGS, is_hidden
+from tamis.page.text import BLOCK_TAGS, is_hidden, visible_text
 
 Json = dict[str, Any]
 
@@ -23,8 +24,8 @@ _KEPT_TAGS = frozenset({
 })  # fmt: skip
 _FALLBACK_TAGS = frozenset({"audio", "canvas", "datalist", "noembed", "noframes", "title", "video"})
 _ROLES = {"navigation": "nav", "banner": "header", "contentinfo": "footer", "main": "main"}
-_CARD_TAGS = frozenset({"article", "div", "li", "section"})
-_FEWEST_CARDS = 3
+_ITEM_TAGS = frozenset({"article", "div", "li", "section"})
+_FEWEST_ITEMS = 3
 
 
 def preview_page(source: Source, selectors: list[str]) -> Json:
@@ -59,7 +60,7 @@ def _matches(page: Page, selector: str) -> list[Element]:
 def _flatten(page: Page) -> tuple[list[Json], dict[Element, int]]:
     nodes: list[Json] = []
     positions: dict[Element, int] = {}
-    cards: set[Element] = set()
+    looks: dict[Element, str] = {}
     body = page.tree.select_one("body")
     pending: list[tuple[Node, int]] = [(body, -1)] if body else []
     while pending and len(nodes) < _MOST_NODES:
@@ -68,9 +69,9 @@ def _flatten(page: Page) -> tuple[list[Json], dict[Element, int]]:
             nodes.append({"parent": parent, "text": node.data})
         elif isinstance(node, Element) and (parent < 0 or _is_shown(node)):
             positions[node] = at = len(nodes)
-            described = {"parent": parent, "card": node in cards} | _describe(page, node)
-            nodes.append({name: value for name, value in described.items() if value is not False})
-            cards.update(_cards_in(node))
+            described = {"parent": parent, "look": looks.get(node)} | _describe(page, node)
+            nodes.append({name: value for name, value in described.items() if value is not None})
+            looks |= _looks_in(node)
             pending += [(child, at) for child in reversed(node.children)]
     return nodes, positions
 
@@ -92,7 +93,7 @@ def _describe(page: Page, element: Element) -> Json:
         address = next(filter(None, map(element.attr, names)), "")
         if address and not address.startswith("data:"):
             described["address"] = page.absolute(address)
-        described["label"] = element.attr("alt") or element.attr("title") or False
+        described["label"] = element.attr("alt") or element.attr("title")
     if tag in ("td", "th"):
         described["spans"] = [element.attr("colspan"), element.attr("rowspan")]
     return described
@@ -102,19 +103,22 @@ def _first_class(element: Element) -> str:
     return next(iter((element.attr("class") or "").split()), "")
 
 
-def _cards_in(element: Element) -> list[Element]:
-    """Like siblings with several parts. The page's styles are gone, so these get a border."""
-    kinds = {
-        child: (child.tag, _first_class(child))
-        for child in element.children
-        if isinstance(child, Element) and child.tag in _CARD_TAGS
-    }
-    counts = Counter(kinds.values())
-    return [
-        child
-        for child, kind in kinds.items()
-        if counts[kind] >= _FEWEST_CARDS
-        and kind != ("div", "")
-        and len(child.text) < 2000
-        and child.select_one("h2, h3, h4, p, img")
-    ]
+def _looks_in(element: Element) -> dict[Element, str]:
+    """The page's styles are gone, so like siblings are set out by how much they hold."""
+    kinds: dict[tuple[str, str], list[Element]] = defaultdict(list)
+    for child in element.children:
+        if isinstance(child, Element) and child.tag in _ITEM_TAGS:
+            kinds[child.tag, _first_class(child)].append(child)
+    looks: dict[Element, str] = {}
+    for kind, items in kinds.items():
+        if len(items) >= _FEWEST_ITEMS and kind != ("div", "") and (look := _look_of(items)):
+            looks |= dict.fromkeys(items, look)
+    return looks
+
+
+def _look_of(items: list[Element]) -> str | None:
+    sample = items[len(items) // 2]
+    length, parts = len(visible_text(sample)), len(list(islice(sample.stripped_strings, 3)))
+    if parts == 3 or (parts == 2 and sample.select_one("h2, h3, h4, p")):
+        return "card" if length < 160 else "card wide" if length < 2000 else None
+    return "menu" if sample.tag == "li" and length < 30 and sample.select_one("a, img") else None

@@ -2,7 +2,7 @@
 
 import { get, post, session } from "./api.js";
 import { fill, h } from "./parts/dom.js";
-import { number } from "./parts/format.js";
+import { count } from "./parts/format.js";
 import { icon } from "./parts/icons.js";
 import { applyTheme, themeSwitch } from "./parts/theme.js";
 import { button, empty, failure, link, loading } from "./parts/widgets.js";
@@ -24,21 +24,40 @@ const ACCOUNT = {
 
 const main = h("main", { tabindex: -1 });
 
+function balance(account) {
+  const shown = h("span", count(account.credits, "credit"));
+  const show = ({ credits }) => fill(shown, count(credits, "credit"));
+  // If this fails, so does the view, which says why.
+  addEventListener("hashchange", () => get("/v1/account").then(show, () => {}));
+  return shown;
+}
+
 function sidebar(account) {
   const links = (sections) =>
-    Object.entries(sections).map(([name, { title }]) => h("a", { href: `#/${name}` }, icon(name), title));
+    Object.entries(sections).map(([name, { title }]) =>
+      h("a", { href: `#/${name}` }, icon(name), title),
+    );
   const signOut = async () => {
     // A key that is no login has nothing to end on the server.
     if (account) await post("/v1/auth/logout").catch(() => {});
     session.restart(null);
   };
-  return h("header.sidebar",
+  return h(
+    "header.sidebar",
     h("a.brand", { href: "#/playground" }, h("img", { src: "console/logo.svg", alt: "" }), "Tamis"),
-    h("nav", { "aria-label": "Views" }, links(WORK), account && [h("p", "Account"), links(ACCOUNT)]),
-    h("div.who",
-      account && h("p", h("strong.clip", account.email), h("span#credits", `${number(account.credits)} credits`)),
+    h(
+      "nav",
+      { "aria-label": "Views" },
+      links(WORK),
+      account && [h("p", "Account"), links(ACCOUNT)],
+    ),
+    h(
+      "div.who",
+      account && h("p", h("strong.clip", account.email), balance(account)),
       themeSwitch(),
-      session.mode.needsKey && button("Sign out", signOut, { kind: "quiet", icon: "leave" })));
+      session.mode.needsKey && button("Sign out", signOut, { kind: "quiet", icon: "leave" }),
+    ),
+  );
 }
 
 /** Gives a function that shows the view which the address names. */
@@ -56,7 +75,10 @@ function router(sections) {
     }
     document.title = `${section.title ?? "Not found"} · Tamis`;
     if (!section) {
-      return fill(main, empty("search", "There is no such view", "", link("Open the playground", "#/")));
+      return fill(
+        main,
+        empty("search", "There is no such view", "", link("Open the playground", "#/")),
+      );
     }
     fill(main, loading());
     try {
@@ -81,9 +103,11 @@ async function start() {
   }
   // The operator's key, and a key without the account scope, have no account to show.
   const asked = session.mode.accounts && get("/v1/account");
-  const account = asked && (await asked.catch((error) => {
-    if (error.code !== "forbidden") throw error;
-  }));
+  const account =
+    asked &&
+    (await asked.catch((error) => {
+      if (error.code !== "forbidden") throw error;
+    }));
   const skip = h("button.skip", { onclick: () => main.focus() }, "Skip to the content");
   fill(document.body, h("div.shell", skip, sidebar(account), main));
   const route = router({ ...WORK, ...(account && ACCOUNT) });

@@ -15,10 +15,22 @@ const share = (value, low, high) => (high === low ? 50 : (100 * (value - low)) /
 
 function chart(label, scale, marks, captions) {
   const lines = scale.map((value) =>
-    h("div.gridline", { "--y": `${share(value, scale[0], scale.at(-1))}%` }, h("span", number(value))));
+    h(
+      "div.gridline",
+      { "--y": `${share(value, scale[0], scale.at(-1))}%` },
+      h("span", number(value)),
+    ),
+  );
   const widest = Math.max(...scale.map((value) => number(value).length));
-  return h("figure.chart", { role: "img", "aria-label": label, "--gutter": `${widest + 2}ch` },
-    h("div.plot", lines, marks), h("figcaption", captions.map((text) => h("span", text))));
+  return h(
+    "figure.chart",
+    { role: "img", "aria-label": label, "--gutter": `${widest + 2}ch` },
+    h("div.plot", lines, marks),
+    h(
+      "figcaption",
+      captions.map((text) => h("span", text)),
+    ),
+  );
 }
 
 /** `points` are `{at, value}`, the oldest first. */
@@ -33,10 +45,15 @@ export function lineChart(name, points) {
   }));
   const line = placed.map(({ x, y }) => `${x},${100 - y}`).join(" ");
   const marks = [
-    svg("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none" },
+    svg(
+      "svg",
+      { viewBox: "0 0 100 100", preserveAspectRatio: "none" },
       svg("polygon", { points: `${placed[0].x},100 ${line} ${placed.at(-1).x},100` }),
-      svg("polyline", { points: line })),
-    placed.map(({ x, y, title }) => h(`i.dot.${placed.length > 60 ? "dense" : ""}`, { title, "--x": `${x}%`, "--y": `${y}%` })),
+      svg("polyline", { points: line }),
+    ),
+    placed.map(({ x, y, title }) =>
+      h(`i.dot.${placed.length > 60 ? "dense" : ""}`, { title, "--x": `${x}%`, "--y": `${y}%` }),
+    ),
   ];
   const label = `${name} over time, from ${number(first.value)} to ${number(last.value)}`;
   return chart(label, scale, marks, [moment(first.at), moment(last.at)]);
@@ -47,8 +64,16 @@ export function stackedBars(label, columns) {
   const totals = columns.map(({ parts }) => parts.reduce((sum, { value }) => sum + value, 0));
   const scale = ticks(0, Math.max(...totals), 1);
   const bars = columns.map(({ name, parts }) =>
-    h("div", parts.map(({ tier, value }) =>
-      h(`i.tier.${tier}`, { title: `${name}: ${number(value)} ${tier}`, "--y": `${share(value, 0, scale.at(-1))}%` }))));
+    h(
+      "div",
+      parts.map(({ tier, value }) =>
+        h(`i.tier.${tier}`, {
+          title: `${name}: ${number(value)} ${tier}`,
+          "--y": `${share(value, 0, scale.at(-1))}%`,
+        }),
+      ),
+    ),
+  );
   const captions = [0, columns.length >> 1, -1].map((at) => columns.at(at).name);
   return chart(label, scale, h("div.bars", bars), captions);
 }

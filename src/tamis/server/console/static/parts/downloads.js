@@ -15,15 +15,25 @@ function cell(value) {
   if (value == null) return "";
   const text = typeof value === "string" ? value : JSON.stringify(value);
   // A spreadsheet would run a page's text as a formula.
-  const safe = typeof value === "string" && FORMULA.test(text) && !NUMBER.test(text) ? `'${text}` : text;
+  const safe =
+    typeof value === "string" && FORMULA.test(text) && !NUMBER.test(text) ? `'${text}` : text;
   return `"${safe.replaceAll('"', '""')}"`;
 }
 
 function rowsOf({ url, error, data, metadata, markdown }) {
-  if (error) return [new Map([["url", url], ["error", `${error.code}: ${error.message}`]])];
+  if (error)
+    return [
+      new Map([
+        ["url", url],
+        ["error", `${error.code}: ${error.message}`],
+      ]),
+    ];
   const records = [data ?? { title: metadata.title, markdown }].flat();
   return (records.length ? records : [{}]).map((record) => {
-    const own = leaves(record).map(([name, value]) => [OWN_COLUMNS.includes(name) ? `data.${name}` : name, value]);
+    const own = leaves(record).map(([name, value]) => [
+      OWN_COLUMNS.includes(name) ? `data.${name}` : name,
+      value,
+    ]);
     return new Map([["url", url], ...own]);
   });
 }

@@ -8,7 +8,11 @@ export const TIERS = {
   compile: "An extractor was made or healed",
   model: "The model read the page itself, so the values have no receipts",
 };
-const UNITS = [["day", 86400], ["hour", 3600], ["minute", 60]];
+const UNITS = [
+  ["day", 86400],
+  ["hour", 3600],
+  ["minute", 60],
+];
 
 export const number = (value) => value.toLocaleString("en", { maximumFractionDigits: 6 });
 export const count = (amount, noun) => `${number(amount)} ${noun}${amount === 1 ? "" : "s"}`;
@@ -22,7 +26,9 @@ export function when(at) {
   const seconds = (new Date(at) - Date.now()) / 1000;
   const [unit, size] = UNITS.find(([, least]) => Math.abs(seconds) >= least) ?? [];
   const soon = seconds > 5 ? "within a minute" : "just now";
-  const said = unit ? new Intl.RelativeTimeFormat("en").format(Math.round(seconds / size), unit) : soon;
+  const said = unit
+    ? new Intl.RelativeTimeFormat("en").format(Math.round(seconds / size), unit)
+    : soon;
   return h("time", { datetime: at, title: moment(at) }, said);
 }
 
@@ -35,4 +41,5 @@ export function shown(value) {
 /** A record's `[path, value]` pairs, with nested objects opened. */
 export const leaves = (record, prefix = "") =>
   Object.entries(record ?? {}).flatMap(([name, value]) =>
-    value?.constructor === Object ? leaves(value, `${prefix}${name}.`) : [[prefix + name, value]]);
+    value?.constructor === Object ? leaves(value, `${prefix}${name}.`) : [[prefix + name, value]],
+  );

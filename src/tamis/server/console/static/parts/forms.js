@@ -9,15 +9,26 @@ export const labelled = (text, control, hint) =>
 export const input = (name, attributes) =>
   h("input", { name, autocomplete: "off", spellcheck: "false", ...attributes });
 
-export const checkbox = (text, attributes) => h("label.check", h("input", { type: "checkbox", ...attributes }), text);
+export const checkbox = (text, attributes) =>
+  h("label.check", h("input", { type: "checkbox", ...attributes }), text);
 
 /** `choices` is a list of values, or an object of value to text. */
 export function select(choices, attributes) {
-  const pairs = Array.isArray(choices) ? choices.map((choice) => [choice, choice]) : Object.entries(choices);
-  return h("select", { ...attributes }, pairs.map(([value, text]) => h("option", { value }, text)));
+  const pairs = Array.isArray(choices)
+    ? choices.map((choice) => [choice, choice])
+    : Object.entries(choices);
+  return h(
+    "select",
+    { ...attributes },
+    pairs.map(([value, text]) => h("option", { value }, text)),
+  );
 }
 
-export const items = (text, separator) => text.split(separator).map((item) => item.trim()).filter(Boolean);
+export const items = (text, separator) =>
+  text
+    .split(separator)
+    .map((item) => item.trim())
+    .filter(Boolean);
 
 /** `submit` is given the form's values. What it throws is shown in the form, which keeps them. */
 export function form(content, verb, submit, { others, kind = "primary" } = {}) {
@@ -26,14 +37,24 @@ export function form(content, verb, submit, { others, kind = "primary" } = {}) {
     event.preventDefault();
     fill(problem);
     const data = new FormData(event.target);
-    busy(send, () => submit(Object.fromEntries(data), data), (error) => fill(problem, failure(error)));
+    busy(
+      send,
+      () => submit(Object.fromEntries(data), data),
+      (error) => fill(problem, failure(error)),
+    );
   };
   return h("form.form", { onsubmit }, content, problem, h("div.row.end", others, send));
 }
 
 export function dialog(title, content, kind = "") {
   const close = button("", () => box.close(), { kind: "quiet", icon: "close", label: "Close" });
-  const box = h(`dialog.${kind}`, { "aria-label": title, onclose: () => box.remove() }, h("h2", title), content, close);
+  const box = h(
+    `dialog.${kind}`,
+    { "aria-label": title, onclose: () => box.remove() },
+    h("h2", title),
+    content,
+    close,
+  );
   document.body.append(box);
   box.showModal();
   return box;
@@ -48,15 +69,19 @@ export function formDialog(title, content, verb, submit, kind) {
   const box = dialog(title, form(content, verb, send, { others, kind }));
 }
 
-export const confirmed = (title, text, verb, work) => formDialog(title, h("p", text), verb, work, "danger");
+export const confirmed = (title, text, verb, work) =>
+  formDialog(title, h("p", text), verb, work, "danger");
 
 export const showSecret = (title, secret) =>
   dialog(title, [h("p.muted", "Copy it now. It is not shown again."), code(secret)]);
 
 /** The inputs that say what a job or a watch takes from each page; `scrapeOf` reads them. */
 export const scrapeInputs = (query) => [
-  labelled("Fields", input("fields", { value: query.get("fields"), placeholder: "title, price:number" }),
-    "Leave empty for Markdown. An extractor taught with the same fields is used."),
+  labelled(
+    "Fields",
+    input("fields", { value: query.get("fields"), placeholder: "title, price:number" }),
+    "Leave empty for Markdown. An extractor taught with the same fields is used.",
+  ),
   checkbox("Each page holds a list of records", { name: "list", checked: query.has("list") }),
 ];
 

@@ -18,7 +18,12 @@ export function frameOf(title, nodes, onReady) {
     applyTheme(page);
     onReady?.(elements, page);
   };
-  const frame = h("iframe", { title, sandbox: "allow-same-origin", src: "console/frame.html", onload });
+  const frame = h("iframe", {
+    title,
+    sandbox: "allow-same-origin",
+    src: "console/frame.html",
+    onload,
+  });
   return frame;
 }
 
@@ -32,9 +37,9 @@ function build(page, node) {
   const element = page.createElement(node.tag === "img" ? "page-image" : (node.tag ?? "page-text"));
   element.node = node;
   if (node.text) element.textContent = node.text;
-  if (node.card) element.className = "card";
+  if (node.look) element.className = node.look;
   if (node.address) element.title = node.address;
-  if (node.tag === "img") element.dataset.label = node.label ?? "image";
+  if (node.tag === "img") element.dataset.label = node.label || "image";
   if (node.spans) [element.colSpan, element.rowSpan] = node.spans.map((span) => Number(span) || 1);
   return element;
 }

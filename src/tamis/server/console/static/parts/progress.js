@@ -9,7 +9,9 @@ export const statusBadge = ({ status }) => badge(status, TONES[status]);
 
 export function progressBar({ completed, failed, total }) {
   const done = completed + failed;
-  return h("div.progress",
+  return h(
+    "div.progress",
     h("progress", { max: Math.max(total, 1), value: done, "aria-label": "Pages done" }),
-    h("span", `${number(done)} of ${number(total)}`));
+    h("span", `${number(done)} of ${number(total)}`),
+  );
 }

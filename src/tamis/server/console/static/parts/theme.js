@@ -17,5 +17,10 @@ export function themeSwitch() {
     else localStorage.setItem(THEME, other);
     applyTheme(document);
   };
-  return h("button.button.quiet", { onclick, "aria-label": "Switch theme" }, icon("theme"), h("span", "Theme"));
+  return h(
+    "button.button.quiet",
+    { onclick, "aria-label": "Switch theme" },
+    icon("theme"),
+    h("span", "Theme"),
+  );
 }

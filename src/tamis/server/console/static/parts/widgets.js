@@ -17,11 +17,17 @@ const FAILURES = {
   timeout: "It took too long",
   unauthorized: "Not signed in",
   unavailable: "Unavailable",
+  unsupported_content: "This kind of content cannot be read",
   unsafe_url: "This address may not be fetched",
 };
 
 export const failure = ({ code, message }) =>
-  h("div.notice.bad", { role: "alert" }, h("strong", FAILURES[code] ?? "That did not work"), h("p", message));
+  h(
+    "div.notice.bad",
+    { role: "alert" },
+    h("strong", FAILURES[code] ?? "That did not work"),
+    h("p", message),
+  );
 export const warnings = (said) => said.map((text) => h("div.notice.warn", text));
 export const loading = (text = "Loading…") => h("p.loading", { role: "status" }, text);
 export const badge = (text, tone = "") => h(`span.badge.${tone}`, text);
@@ -37,7 +43,10 @@ export const heading = (title, about, ...actions) =>
 export const card = (title, ...content) => h("section.card", title && h("h2", title), content);
 
 export const figures = (named) =>
-  h("dl.figures", Object.entries(named).map(([name, value]) => h("div", h("dt", name), h("dd", value))));
+  h(
+    "dl.figures",
+    Object.entries(named).map(([name, value]) => h("div", h("dt", name), h("dd", value))),
+  );
 
 /** An address from outside is a link only if it is on the web. */
 export function outsideLink(url, text = shortUrl(url)) {
@@ -66,8 +75,18 @@ export async function busy(control, work, onError = (error) => toast(failure(err
 }
 
 export function button(text, work, { kind = "", icon: picture, label } = {}) {
-  const attributes = { type: "button", "aria-label": label, title: label, onclick: () => busy(control, work) };
-  const control = h(`button.button.${kind}`, attributes, picture && icon(picture), text && h("span", text));
+  const attributes = {
+    type: "button",
+    "aria-label": label,
+    title: label,
+    onclick: () => busy(control, work),
+  };
+  const control = h(
+    `button.button.${kind}`,
+    attributes,
+    picture && icon(picture),
+    text && h("span", text),
+  );
   return control;
 }
 
@@ -76,7 +95,10 @@ export function copyButton(text) {
     if (navigator.clipboard) await navigator.clipboard.writeText(text);
     else {
       // Browsers give a page on plain HTTP no clipboard object.
-      const put = (event) => (event.clipboardData.setData("text/plain", text), event.preventDefault());
+      const put = (event) => (
+        event.clipboardData.setData("text/plain", text),
+        event.preventDefault()
+      );
       document.addEventListener("copy", put, { once: true });
       document.execCommand("copy");
     }
@@ -85,14 +107,29 @@ export function copyButton(text) {
   return button("Copy", copy, { kind: "small", icon: "copy" });
 }
 
-export const code = (text) => h("div.code", h("pre", { tabindex: 0 }, text), copyButton(text));
+export const code = (text) => h("div.code", copyButton(text), h("pre", text));
 
-export const row = (cells) => h("tr", cells.map((cell) => h("td", [cell])));
+export const row = (cells) =>
+  h(
+    "tr",
+    cells.map((cell) => h("td", [cell])),
+  );
 
 export const table = (heads, rows) =>
-  h("div.scroll", h("table",
-    h("thead", h("tr", heads.map((head) => h("th", { scope: "col" }, [head])))),
-    h("tbody", rows.map(row))));
+  h(
+    "div.scroll",
+    h(
+      "table",
+      h(
+        "thead",
+        h(
+          "tr",
+          heads.map((head) => h("th", { scope: "col" }, [head])),
+        ),
+      ),
+      h("tbody", rows.map(row)),
+    ),
+  );
 
 /** A list that the API gives in pages under `name`, with a button for the next. */
 export async function paged(path, name, draw, nothing) {
@@ -100,7 +137,12 @@ export async function paged(path, name, draw, nothing) {
   const more = async (cursor) => {
     const page = await pageOf(path, cursor);
     items.push(...page[name]);
-    const next = page.nextCursor && h("p.more", button("Show older", () => more(page.nextCursor)));
+    const next =
+      page.nextCursor &&
+      h(
+        "p.more",
+        button("Show older", () => more(page.nextCursor)),
+      );
     fill(box, items.length ? [draw(items), next] : nothing);
   };
   await more();
@@ -110,8 +152,12 @@ export async function paged(path, name, draw, nothing) {
 /** `panels` maps a title to its content. They all stay in the document, so frames do not reload. */
 export function tabs(label, panels, { chosen, onChoose, aside } = {}) {
   const titles = Object.keys(panels);
-  const bodies = titles.map((title) => h("div.panel", { role: "tabpanel", "aria-label": title }, panels[title]));
-  const heads = titles.map((title, at) => h("button", { type: "button", role: "tab", onclick: () => choose(at) }, title));
+  const bodies = titles.map((title) =>
+    h("div.panel", { role: "tabpanel", "aria-label": title }, panels[title]),
+  );
+  const heads = titles.map((title, at) =>
+    h("button", { type: "button", role: "tab", onclick: () => choose(at) }, title),
+  );
   function choose(index) {
     heads.forEach((head, at) => {
       head.ariaSelected = String(at === index);
@@ -127,11 +173,19 @@ export function tabs(label, panels, { chosen, onChoose, aside } = {}) {
     next?.click();
   }
   choose(Math.max(titles.indexOf(chosen), 0));
-  return h("div.tabs", h("div.bar", h("div", { role: "tablist", "aria-label": label, onkeydown }, heads), aside), bodies);
+  return h(
+    "div.tabs",
+    h("div.bar", h("div", { role: "tablist", "aria-label": label, onkeydown }, heads), aside),
+    bodies,
+  );
 }
 
 /** Opens `url` in the playground, and runs it. */
 export function playgroundLink(url) {
   const onclick = () => sessionStorage.setItem("tamis.open", url);
-  return h("a.button.small", { href: `#/playground?${new URLSearchParams({ url })}`, onclick }, "Open in playground");
+  return h(
+    "a.button.small",
+    { href: `#/playground?${new URLSearchParams({ url })}`, onclick },
+    "Open in playground",
+  );
 }

@@ -2,15 +2,22 @@
 
 const MONEY = /^(\p{Sc}|[A-Z]{3})\s?\d[\d.,\s']*$|^\d[\d.,\s']*(\p{Sc}|EUR|USD|GBP|CHF)$/u;
 const NUMBER = /^-?(0|[1-9][\d,]{0,8})(\.\d+)?$/;
+const STRESS = "b, em, i, strong";
 const LAYOUT_WORDS = /^(col|row|text|item|flex|container|content|inner|wrapper|css|value|card)$/;
 
-export const textOf = (element) => element.innerText.replace(/\s+/g, " ").trim();
+export const spaced = (text) => text.replace(/\s+/g, " ").trim();
+export const textOf = (element) => spaced(element.innerText);
 
 /** Text that flows around other tags is one value; text that stands alone in its element is too. */
 export function valueElement(clicked) {
   if (clicked.localName !== "page-text") return clicked;
+  const title = clicked.closest("a, h1, h2, h3, h4");
+  if (title?.querySelector(STRESS) && !title.querySelector(`:not(page-text, ${STRESS})`))
+    return title;
   const texts = clicked.parentElement.querySelectorAll(":scope > page-text");
-  return texts.length > 1 && !clicked.parentElement.querySelector("br, p, div") ? clicked.parentElement : clicked;
+  return texts.length > 1 && !clicked.parentElement.querySelector("br, p, div")
+    ? clicked.parentElement
+    : clicked;
 }
 
 /** The nearest element around this one that holds more text. */
@@ -37,7 +44,11 @@ export function typeFor(kind, value) {
 export function nameFor(element, kind, value) {
   if (kind === "Link" || kind === "Image") return kind.toLowerCase();
   const label = labelOf(element);
-  const words = label && textOf(label).toLowerCase().match(/[\p{L}\p{N}]+/gu);
+  const words =
+    label &&
+    textOf(label)
+      .toLowerCase()
+      .match(/[\p{L}\p{N}]+/gu);
   if (words && words.length <= 3) return words.join("_");
   if (element.closest("h1, h2, h3, h4")) return "title";
   if (MONEY.test(value)) return "price";
@@ -59,21 +70,40 @@ function lineage(element) {
   return line;
 }
 
+/** Cells, and unnamed parts of an item, are told apart by their order. */
+function rank(element) {
+  const isPart =
+    element.matches("td, th") || (element.matches("p, span, dd") && !element.node.hint);
+  if (!isPart) return 0;
+  return [...element.parentElement.children]
+    .filter((one) => one.localName === element.localName)
+    .indexOf(element);
+}
+
 /** The elements that stand where `first` and `second` do, in whatever way those two agree. */
-export function alike(first, second) {
+export function alike(first, second = first) {
   const [one, two] = [lineage(first), lineage(second)];
-  if (first === second || one.length !== two.length) return [];
-  const fits = (line) => line.length === one.length && line.every(({ localName, node }, at) =>
-    localName === one[at].localName && (node.hint === one[at].node.hint || one[at].node.hint !== two[at].node.hint));
+  const fitsAt = (step, at) =>
+    step.localName === one[at].localName &&
+    (step.node.hint === one[at].node.hint || isLoose(at)) &&
+    rank(step) === rank(one[at]);
+  // Items may differ in their class, as odd and even rows do, but two parts of one item may not.
+  const isLoose = (at) =>
+    one[at].node.hint !== two[at].node.hint && one[at].matches("tr, li, article, .card");
+  const fits = (line) => line.length === one.length && line.every(fitsAt);
   if (!fits(two)) return [];
-  return [...first.ownerDocument.querySelectorAll(first.localName)].filter((element) => fits(lineage(element)));
+  return [...first.ownerDocument.querySelectorAll(first.localName)].filter((element) =>
+    fits(lineage(element)),
+  );
 }
 
 /** Of `anchors`, in the page's order, the one in the same item as `element`. */
 export function nearest(anchors, element) {
   for (const around of lineage(element).reverse()) {
     const inside = anchors.filter((anchor) => around.contains(anchor));
-    const before = inside.filter((anchor) => element.compareDocumentPosition(anchor) & Node.DOCUMENT_POSITION_PRECEDING);
+    const before = inside.filter(
+      (anchor) => element.compareDocumentPosition(anchor) & Node.DOCUMENT_POSITION_PRECEDING,
+    );
     if (inside.length) return before.at(-1) ?? inside[0];
   }
   return element;

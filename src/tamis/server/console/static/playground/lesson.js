@@ -6,18 +6,25 @@ export class Lesson {
   fields = []; // {name, type}
   picks = []; // {name, value, at, record}: `at` is a node's position, and so is a list's `record`
   isList = false;
+  isTaught = false; // nothing has changed since the picks were taught
 
   hue(name) {
-    return HUES[Math.max(this.fields.findIndex((field) => field.name === name), 0) % HUES.length];
+    return HUES[
+      Math.max(
+        this.fields.findIndex((field) => field.name === name),
+        0,
+      ) % HUES.length
+    ];
   }
 
   picksOf(name) {
     return this.picks.filter((pick) => pick.name === name);
   }
 
-  /** In a list, the first pick waits for its like in another item. */
+  /** While a list has one item, its first pick waits for its like in another. */
   get unpaired() {
-    return this.isList && this.picks.length === 1 ? this.picks[0] : null;
+    const [first] = this.picks;
+    return this.isList && this.picks.every((pick) => pick.record === first.record) ? first : null;
   }
 
   addField(name, type) {

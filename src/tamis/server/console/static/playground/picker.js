@@ -5,17 +5,23 @@ import { TYPES, form, input, labelled, select } from "../parts/forms.js";
 import { button } from "../parts/widgets.js";
 import { nameFor, readingsOf, typeFor, wider } from "./guesses.js";
 
-/** `onName({element, kind, name, type, value})`; `extra` is one more button. */
-export function openPicker({ stage, lesson, element, selected, onName, extra }) {
+/** `onName({element, kind, name, type, value})`; `open(url)` follows a link, and `extra` is one more button. */
+export function openPicker({ stage, lesson, element, selected, onName, open, extra }) {
   const readings = { ...readingsOf(element), ...(selected && { Text: selected }) };
   const kinds = Object.keys(readings);
   if (!kinds.length) return;
-  const name = input("name", { required: true, pattern: ".*\\S.*", maxlength: 200, list: "field-names" });
+  const name = input("name", {
+    required: true,
+    pattern: ".*\\S.*",
+    maxlength: 200,
+    list: "field-names",
+  });
   const value = input("value", { required: true });
   const type = select(TYPES, { name: "type" });
   const kind = select(kinds, { name: "kind", onchange: suggest });
   const keepKnownType = () => {
-    type.value = lesson.fields.find((field) => field.name === name.value.trim())?.type ?? type.value;
+    type.value =
+      lesson.fields.find((field) => field.name === name.value.trim())?.type ?? type.value;
   };
   function suggest() {
     value.value = readings[kind.value];
@@ -29,14 +35,23 @@ export function openPicker({ stage, lesson, element, selected, onName, extra }) 
     stage.focus();
   }
   const around = wider(element);
-  const widen = () => openPicker({ stage, lesson, element: around, onName });
+  const widen = () => openPicker({ stage, lesson, element: around, onName, open });
+  const isOnTheWeb = open && /^https?:/.test(readings.Link);
+  const follow =
+    isOnTheWeb && button("Open this link here", () => open(readings.Link), { kind: "small" });
   const content = [
     h("div.pair", labelled("Name", name), labelled("Type", type)),
     h("div.pair", labelled("Value", value), kinds.length > 1 && labelled("Take", kind)),
-    h("datalist#field-names", lesson.fields.map((field) => h("option", { value: field.name }))),
-    extra,
+    h(
+      "datalist#field-names",
+      lesson.fields.map((field) => h("option", { value: field.name })),
+    ),
+    (extra || follow) && h("div.row", extra, follow),
   ];
-  const others = [around && button("Select more", widen, { kind: "quiet" }), button("Cancel", close)];
+  const others = [
+    around && button("Select more", widen, { kind: "quiet" }),
+    button("Cancel", close),
+  ];
   const submit = (given) => {
     close();
     onName({ kind: kind.value, ...given, name: given.name.trim(), element });

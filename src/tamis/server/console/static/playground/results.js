@@ -6,13 +6,20 @@ import { badge, table, tierBadge } from "../parts/widgets.js";
 
 const MOST_ROWS = 200;
 
-const receiptIn = (receipts, name) => (receipts && Object.hasOwn(receipts, name) ? receipts[name] : null);
+const receiptIn = (receipts, name) =>
+  receipts && Object.hasOwn(receipts, name) ? receipts[name] : null;
 
 /** Every receipt in a reply's provenance, each with its field's name. */
 export const receiptsOf = (provenance, outer) =>
-  [provenance ?? []].flat().flatMap((record) =>
-    Object.entries(record ?? {}).flatMap(([name, receipt]) =>
-      receipt?.items ? receiptsOf(receipt.items, outer ?? name) : [{ name: outer ?? name, receipt }]))
+  [provenance ?? []]
+    .flat()
+    .flatMap((record) =>
+      Object.entries(record ?? {}).flatMap(([name, receipt]) =>
+        receipt?.items
+          ? receiptsOf(receipt.items, outer ?? name)
+          : [{ name: outer ?? name, receipt }],
+      ),
+    )
     .filter(({ receipt }) => receipt?.selector);
 
 export function receiptLine({ meta }) {
@@ -23,7 +30,8 @@ export function receiptLine({ meta }) {
     h("span", count(tokens, "token")),
     credits > 0 && h("span", count(credits, "credit")),
     browser && h("span", `rendered in ${browser}`),
-    extractor && h("a", { href: `#/extractors/${extractor.id}` }, `extractor v${extractor.version}`),
+    extractor &&
+      h("a", { href: `#/extractors/${extractor.id}` }, `extractor v${extractor.version}`),
     healed && badge("healed", "good"),
     h("span.faint.clip", TIERS[tier]),
   ];
@@ -33,20 +41,36 @@ export function dataPanel({ data, provenance }, lesson, reveal) {
   const head = (name) => h("strong.field", { "--hue": lesson.hue(name) }, name);
   const cell = (value, receipt) => {
     if (!receipt) return shown(value);
-    return h("button.source", { title: `Show on the page: ${receipt.selector}`, onclick: () => reveal(receipt) }, shown(value));
+    return h(
+      "button.source",
+      { title: `Show on the page: ${receipt.selector}`, onclick: () => reveal(receipt) },
+      shown(value),
+    );
   };
   if (Array.isArray(data)) {
     const names = [...new Set(data.flatMap(Object.keys))];
-    const rows = data.slice(0, MOST_ROWS).map((record, at) =>
-      names.map((name) => cell(record[name], receiptIn(provenance?.[at], name))));
-    const rest = data.length > MOST_ROWS ? `. The first ${MOST_ROWS} are shown; JSON has them all.` : "";
+    const rows = data
+      .slice(0, MOST_ROWS)
+      .map((record, at) =>
+        names.map((name) => cell(record[name], receiptIn(provenance?.[at], name))),
+      );
+    const rest =
+      data.length > MOST_ROWS ? `. The first ${MOST_ROWS} are shown; JSON has them all.` : "";
     return [table(names.map(head), rows), h("p.note", count(data.length, "record") + rest)];
   }
-  return h("dl.record", Object.entries(data).map(([name, value]) => {
-    const receipt = receiptIn(provenance, name);
-    const guess = receipt?.confidence != null && badge(`guessed, ${Math.round(100 * receipt.confidence)}%`, "warn");
-    return [h("dt", head(name)), h("dd", cell(value, receipt), guess, h("small.clip", origin(receipt)))];
-  }));
+  return h(
+    "dl.record",
+    Object.entries(data).map(([name, value]) => {
+      const receipt = receiptIn(provenance, name);
+      const guess =
+        receipt?.confidence != null &&
+        badge(`guessed, ${Math.round(100 * receipt.confidence)}%`, "warn");
+      return [
+        h("dt", head(name)),
+        h("dd", cell(value, receipt), guess, h("small.clip", origin(receipt))),
+      ];
+    }),
+  );
 }
 
 function origin(receipt) {

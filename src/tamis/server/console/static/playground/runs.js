@@ -4,14 +4,22 @@ import { post } from "../api.js";
 import { receiptsOf } from "./results.js";
 
 const MOST_MARKS = 3000;
+const ABOUT_FIELDS = [
+  "cannot_extract",
+  "heal_limit",
+  "invalid_request",
+  "too_large",
+  "unsupported_content",
+];
 const FORMATS = ["markdown", "rawHtml"];
 
 /** When no data can be had, the page still comes, to teach on; `refusal` then says why. */
 export async function scrape(given, asked) {
-  const read = (wanted) => post("/v1/scrape", { ...given.page, ...given.options, ...wanted, formats: FORMATS });
+  const read = (wanted) =>
+    post("/v1/scrape", { ...given.page, ...given.options, ...wanted, formats: FORMATS });
   let refusal;
   const reply = await read(asked).catch((error) => {
-    if (!["cannot_extract", "heal_limit"].includes(error.code)) throw error;
+    if (!Object.keys(asked).length || !ABOUT_FIELDS.includes(error.code)) throw error;
     refusal = error;
     return read({});
   });
@@ -22,8 +30,10 @@ export async function scrape(given, asked) {
     contentType: reply.metadata.contentType,
     selectors: receipts.map(({ receipt }) => receipt.selector),
   });
-  const marks = receipts.flatMap(({ name, receipt }, index) =>
-    preview.marks[index].map((at) => ({ at, name, receipt, raw: receipt.raw })));
+  const marks = receipts.flatMap(({ name, receipt }, index) => {
+    const places = preview.marks[index].length ? preview.marks[index] : [null];
+    return places.map((at) => ({ at, name, receipt, raw: receipt.raw }));
+  });
   return { given, asked, reply, refusal, preview, marks };
 }
 

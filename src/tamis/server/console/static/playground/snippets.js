@@ -1,12 +1,15 @@
 // One scrape, written for other tools. The key is named, never included.
 
-const shell = (text) => (/^[\w@%+:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
+const shell = (text) =>
+  /^[\w@%+:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 const snakeCase = (name) => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 
 function literal(value) {
   if (typeof value === "boolean") return value ? "True" : "False";
   if (typeof value !== "object") return JSON.stringify(value);
-  return `{${Object.entries(value).map((pair) => pair.map(literal).join(": ")).join(", ")}}`;
+  return `{${Object.entries(value)
+    .map((pair) => pair.map(literal).join(": "))
+    .join(", ")}}`;
 }
 
 function curl({ server, needsKey, request, fileName }) {
@@ -19,7 +22,9 @@ function curl({ server, needsKey, request, fileName }) {
 }
 
 function python({ server, request, fileName }) {
-  const given = Object.entries(request).map(([name, value]) => `${snakeCase(name)}=${literal(value)}`);
+  const given = Object.entries(request).map(
+    ([name, value]) => `${snakeCase(name)}=${literal(value)}`,
+  );
   if (fileName) given.unshift(`file=Path(${literal(fileName)}).read_bytes()`);
   return [
     ...(fileName ? ["from pathlib import Path", ""] : []),
@@ -35,7 +40,8 @@ function python({ server, request, fileName }) {
 
 function cli({ server, request, fileName }) {
   const { url, fields = {}, list, render, onlyMainContent, maxAgeMs } = request;
-  const named = ([name, type]) => (type === "string" && !name.includes(":") ? name : `${name}:${type}`);
+  const named = ([name, type]) =>
+    type === "string" && !name.includes(":") ? name : `${name}:${type}`;
   const flags = [
     fileName && url && `--url ${shell(url)}`,
     ...Object.entries(fields).map((field) => `-f ${shell(named(field))}`),
@@ -44,7 +50,11 @@ function cli({ server, request, fileName }) {
     onlyMainContent === false && "--whole-page",
     maxAgeMs === 0 && "--max-age-ms 0",
   ].filter(Boolean);
-  const lines = [`TAMIS_URL=${shell(server)}`, `tamis scrape ${shell(fileName ? `./${fileName}` : url)}`, flags.join(" ")];
+  const lines = [
+    `TAMIS_URL=${shell(server)}`,
+    `tamis scrape ${shell(fileName ? `./${fileName}` : url)}`,
+    flags.join(" "),
+  ];
   return lines.filter(Boolean).join(" \\\n  ");
 }
 

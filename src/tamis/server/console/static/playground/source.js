@@ -33,7 +33,8 @@ export class Source {
 
 async function base64(file) {
   if (!file.size) throw new Error(`${file.name} is empty.`);
-  if (file.size > LARGEST_FILE_MIB * 2 ** 20) throw new Error(`${file.name} is over the limit of ${LARGEST_FILE_MIB} MiB.`);
+  if (file.size > LARGEST_FILE_MIB * 2 ** 20)
+    throw new Error(`${file.name} is over the limit of ${LARGEST_FILE_MIB} MiB.`);
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
     reader.onload = () => resolve(reader.result.slice(reader.result.lastIndexOf(",") + 1));
@@ -42,14 +43,20 @@ async function base64(file) {
   });
 }
 
-/** Gives the bar, and a function that opens a file in it. */
+/** Gives the bar, and functions that open a file or a URL in it. */
 export function sourceBar(source, run) {
   const bound = (name) => ({
     [typeof source[name] === "boolean" ? "checked" : "value"]: source[name],
-    oninput: ({ target }) => (source[name] = target.type === "checkbox" ? target.checked : target.value),
+    oninput: ({ target }) =>
+      (source[name] = target.type === "checkbox" ? target.checked : target.value),
   });
   const chip = h("span");
-  const url = input("url", { ...bound("url"), "aria-label": "URL", inputmode: "url", autofocus: true });
+  const url = input("url", {
+    ...bound("url"),
+    "aria-label": "URL",
+    inputmode: "url",
+    autofocus: true,
+  });
   const savedFrom = input("savedFrom", { ...bound("savedFrom"), placeholder: "https://…" });
   function setFile(file) {
     source.file = file;
@@ -64,22 +71,43 @@ export function sourceBar(source, run) {
     setFile(file);
     run();
   }
+  function openUrl(address) {
+    source.url = url.value = address;
+    setFile(null);
+    run();
+  }
   const onchange = () => (openFile(chooser.files[0]), (chooser.value = ""));
   const chooser = h("input", { type: "file", hidden: true, onchange });
-  const options = h("div.options", { hidden: true },
+  const options = h(
+    "div.options",
+    { hidden: true },
     labelled("Use a browser", select(RENDERING, bound("render"))),
     labelled("A file was saved from", savedFrom),
     checkbox("Keep menus in the Markdown", bound("wholePage")),
-    checkbox("Skip the cache", bound("fresh")));
-  const toggle = button("Options", () => {
-    options.hidden = !options.hidden;
-    toggle.ariaExpanded = String(!options.hidden);
-  }, { icon: "options" });
+    checkbox("Skip the cache", bound("fresh")),
+  );
+  const toggle = button(
+    "Options",
+    () => {
+      options.hidden = !options.hidden;
+      toggle.ariaExpanded = String(!options.hidden);
+    },
+    { icon: "options" },
+  );
   url.addEventListener("input", () => setFile(null));
   setFile(source.file);
-  const bar = h("form.source-bar", { onsubmit: (event) => (event.preventDefault(), run()) },
-    h("div.row", h("div.address", chip, url), h("button.button.primary", "Run"),
-      button("Open a file", () => chooser.click(), { icon: "file" }), toggle, chooser),
-    options);
-  return { bar, openFile };
+  const bar = h(
+    "form.source-bar",
+    { onsubmit: (event) => (event.preventDefault(), run()) },
+    h(
+      "div.row",
+      h("div.address", chip, url),
+      h("button.button.primary", "Run"),
+      button("Open a file", () => chooser.click(), { icon: "file" }),
+      toggle,
+      chooser,
+    ),
+    options,
+  );
+  return { bar, openFile, openUrl };
 }

@@ -1,15 +1,25 @@
 // The page in its frame: picking by mouse or keyboard, and highlights.
 
 import { frameOf } from "../parts/frame.js";
-import { textOf, valueElement } from "./guesses.js";
+import { spaced, textOf, valueElement } from "./guesses.js";
 
 const PICKABLE = "page-text, page-image";
-const STEPS = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1, PageDown: 15, PageUp: -15, Home: -Infinity, End: Infinity };
+const STEPS = {
+  ArrowDown: 1,
+  ArrowRight: 1,
+  ArrowUp: -1,
+  ArrowLeft: -1,
+  PageDown: 15,
+  PageUp: -15,
+  Home: -Infinity,
+  End: Infinity,
+};
 
 export class Stage {
   elements = [];
   #stops = [];
   #cursor;
+  #byText;
 
   /** `onPick(element, selectedText)` */
   constructor(nodes, onPick, onReady) {
@@ -23,11 +33,21 @@ export class Stage {
         const clicked = selection.isCollapsed ? stopIn(target) : selection.anchorNode.parentElement;
         if (!clicked?.node) return;
         if (clicked.matches(PICKABLE)) this.#moveTo(clicked);
-        onPick(valueElement(clicked), selection.toString().replace(/\s+/g, " ").trim());
+        onPick(valueElement(clicked), spaced(selection.toString()));
       });
       page.addEventListener("keydown", (event) => this.#onKey(event, onPick));
+      // Left to the browser, a dropped page would be opened as it is, scripts and all.
+      for (const type of ["dragover", "drop"]) {
+        page.addEventListener(type, (event) => {
+          event.preventDefault();
+          this.frame.dispatchEvent(
+            new DragEvent(type, { dataTransfer: event.dataTransfer, bubbles: true }),
+          );
+        });
+      }
       // With its styles gone, a page's menus can fill the first screen.
-      const start = page.querySelector("main h1") ?? page.querySelector("h1") ?? page.querySelector("main");
+      const start =
+        page.querySelector("main h1") ?? page.querySelector("h1") ?? page.querySelector("main");
       this.#moveTo(start?.querySelector(PICKABLE) ?? this.#stops[0]);
       const top = start?.getBoundingClientRect().top;
       if (top > page.defaultView.innerHeight / 2) page.defaultView.scrollTo(0, top - 60);
@@ -45,28 +65,37 @@ export class Stage {
     element?.classList.add("chosen");
   }
 
-  /** `marks` are `{at, name, hue, raw}`. */
+  /** `marks` are `{at, name, hue, raw}`. With no `at`, the value came from outside the visible text. */
   highlight(marks) {
     for (const old of this.page?.querySelectorAll("[data-field]") ?? []) delete old.dataset.field;
     for (const mark of marks) {
       const element = this.#elementOf(mark);
       if (!element) continue;
       element.dataset.field = mark.name;
+      element.classList.toggle("echo", mark.at === null);
       element.style.setProperty("--hue", mark.hue);
     }
   }
 
+  /** False if the page does not show it. */
   reveal(mark) {
     const element = this.#elementOf(mark);
     element?.scrollIntoView({ block: "center", behavior: "smooth" });
     element?.animate({ outlineWidth: ["8px", "1px"] }, 700);
+    return Boolean(element);
   }
 
   /** A receipt names a whole element; the text in it that was read is the better place. */
   #elementOf({ at, raw }) {
+    if (at === null) {
+      this.#byText ??= new Map(
+        this.#stops.toReversed().map((stop) => [spaced(stop.textContent), stop]),
+      );
+      return raw ? this.#byText.get(raw) : undefined;
+    }
     const element = this.elements[at];
     const texts = [...(element?.querySelectorAll("page-text") ?? [])];
-    const holdsRaw = (text) => typeof raw === "string" && text.textContent.replace(/\s+/g, " ").includes(raw);
+    const holdsRaw = (text) => typeof raw === "string" && spaced(text.textContent).includes(raw);
     return texts.find(holdsRaw) ?? element;
   }
 

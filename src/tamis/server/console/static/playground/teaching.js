@@ -4,7 +4,7 @@ import { button, toast } from "../parts/widgets.js";
 import { alike, nearest, readingsOf } from "./guesses.js";
 import { closePicker, openPicker } from "./picker.js";
 
-export function onPick(stage, lesson, element, selected, changed) {
+export function onPick(stage, lesson, element, selected, { changed, open }) {
   const positionOf = (one) => stage.elements.indexOf(one);
   const add = (pick) => {
     lesson.addPick(pick);
@@ -32,19 +32,24 @@ export function onPick(stage, lesson, element, selected, changed) {
     if (!lesson.isList || !first || name === first.name) return positionOf(named);
     const anchors = itemsOf(stage, lesson);
     const anchor = nearest(anchors, named);
-    return lesson.picks.find((pick) => stage.elements[pick.at] === anchor)?.record ?? positionOf(anchor);
+    return (
+      lesson.picks.find((pick) => stage.elements[pick.at] === anchor)?.record ?? positionOf(anchor)
+    );
   }
 
-  const isLikeFirst = first && alike(firstElement, element).length > 0;
+  const isLikeFirst =
+    firstElement && firstElement !== element && alike(firstElement, element).length > 0;
   if (lesson.unpaired && isLikeFirst) return pair();
-  const isOffered = lesson.unpaired || (!lesson.isList && isLikeFirst);
-  const extra = isOffered && button(`This is the ${first.name} of another item`, pair, { kind: "small" });
-  return openPicker({ stage, lesson, element, selected, onName, extra });
+  const isOffered =
+    firstElement !== element && (lesson.unpaired || (!lesson.isList && isLikeFirst));
+  const extra =
+    isOffered && button(`This is the ${first.name} of another item`, pair, { kind: "small" });
+  return openPicker({ stage, lesson, element, selected, onName, open, extra });
 }
 
 /** The first field's element in every item of a list, as far as the clicks show. */
 export function itemsOf(stage, lesson) {
   const clicked = lesson.picksOf(lesson.picks[0]?.name).map((pick) => stage.elements[pick.at]);
-  const found = clicked[0] && clicked[1] ? alike(clicked[0], clicked[1]) : [];
+  const found = clicked[0] ? alike(clicked[0], clicked[1]) : [];
   return found.length ? found : clicked.filter(Boolean);
 }

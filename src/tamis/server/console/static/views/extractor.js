@@ -15,15 +15,32 @@ const SOURCES = {
 };
 
 function variantCard({ source, spec }, at) {
-  const rows = Object.entries(spec.fields).map(([name, { confidence, selector, label, column, path, ...rest }]) => [
-    h("strong", name),
-    h("code", [label && `beside “${label}”`, column && `column “${column}”`, selector, path].filter(Boolean).join(" ") || "the record itself"),
-    h("code.muted", Object.entries(rest).map(([key, value]) => `${key}: ${JSON.stringify(value)}`).join(", ")),
-    confidence == null ? badge("settled", "good") : badge(`guessed, ${Math.round(100 * confidence)}%`, "warn"),
-  ]);
+  const rows = Object.entries(spec.fields).map(
+    ([name, { confidence, selector, label, column, path, ...rest }]) => [
+      h("strong", name),
+      h(
+        "code",
+        [label && `beside “${label}”`, column && `column “${column}”`, selector, path]
+          .filter(Boolean)
+          .join(" ") || "the record itself",
+      ),
+      h(
+        "code.muted",
+        Object.entries(rest)
+          .map(([key, value]) => `${key}: ${JSON.stringify(value)}`)
+          .join(", "),
+      ),
+      confidence == null
+        ? badge("settled", "good")
+        : badge(`guessed, ${Math.round(100 * confidence)}%`, "warn"),
+    ],
+  );
   const root = spec.root ?? spec.path;
-  return card([`Variant ${at + 1}`, badge(SOURCES[source])],
-    table(["Field", "Where", "How", "Certainty"], rows), root && h("p.note", "Each record is ", h("code", root)));
+  return card(
+    [`Variant ${at + 1}`, badge(SOURCES[source])],
+    table(["Field", "Where", "How", "Certainty"], rows),
+    root && h("p.note", "Each record is ", h("code", root)),
+  );
 }
 
 export default async function extractorView({ id }) {
@@ -35,22 +52,45 @@ export default async function extractorView({ id }) {
     toast(`Version ${version} is back, as version ${now.version}`);
     refresh();
   };
-  const drop = () => confirmed("Delete this extractor?", "Its versions and what it was taught go with it.", "Delete", async () => {
-    await remove(path);
-    location.hash = "#/extractors";
-  });
+  const drop = () =>
+    confirmed(
+      "Delete this extractor?",
+      "Its versions and what it was taught go with it.",
+      "Delete",
+      async () => {
+        await remove(path);
+        location.hash = "#/extractors";
+      },
+    );
   const history = versions.toReversed().map(({ version, reason, createdAt, variants }) => [
-    h("strong", `v${version}`), reason, variants.length, when(createdAt),
-    h("div.row.end",
-      button("Rules", () => dialog(`Version ${version}`, h("div.stack", variants.map(variantCard)), "wide"), { kind: "small" }),
+    h("strong", `v${version}`),
+    reason,
+    variants.length,
+    when(createdAt),
+    h(
+      "div.row.end",
+      button(
+        "Rules",
+        () => dialog(`Version ${version}`, h("div.stack", variants.map(variantCard)), "wide"),
+        { kind: "small" },
+      ),
       version === extractor.version
         ? badge("current", "good")
-        : button("Roll back", () => rollBack(version), { kind: "small", label: `Roll back to version ${version}` })),
+        : button("Roll back", () => rollBack(version), {
+            kind: "small",
+            label: `Roll back to version ${version}`,
+          }),
+    ),
   ]);
   return [
-    heading(siteOf(extractor), `${extractor.list ? "A list of" : "One record of"} ${fieldsOf(extractor).join(", ")}`,
-      button("Export", () => download(`${extractor.id}.json`, [json(extractor)]), { icon: "download" }),
-      button("Delete", drop, { kind: "danger" })),
+    heading(
+      siteOf(extractor),
+      `${extractor.list ? "A list of" : "One record of"} ${fieldsOf(extractor).join(", ")}`,
+      button("Export", () => download(`${extractor.id}.json`, [json(extractor)]), {
+        icon: "download",
+      }),
+      button("Delete", drop, { kind: "danger" }),
+    ),
     figures({
       Health: badge(health.title, health.tone),
       Version: extractor.version,

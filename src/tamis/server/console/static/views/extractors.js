@@ -10,18 +10,30 @@ export default async function extractorList() {
     const { title, tone } = healthOf(extractor);
     return [
       h("a", { href: `#/extractors/${extractor.id}` }, siteOf(extractor)),
-      h("div.row.tight", extractor.list && badge("list", "info"), fieldsOf(extractor).map((name) => badge(name))),
+      h(
+        "div.row.tight",
+        extractor.list && badge("list", "info"),
+        fieldsOf(extractor).map((name) => badge(name)),
+      ),
       badge(title, tone),
       extractor.variants.length,
       `v${extractor.version}`,
       when(extractor.updatedAt),
     ];
   });
-  const none = empty("extractors", "No extractors yet",
+  const none = empty(
+    "extractors",
+    "No extractors yet",
     "Click a few values on a page to teach one. It then runs on the whole site, with no model.",
-    link("Open the playground", "#/playground"));
+    link("Open the playground", "#/playground"),
+  );
   return [
     heading("Extractors", "What Tamis has learnt about each site."),
-    card("", rows.length ? table(["Site", "Fields", "Health", "Variants", "Version", "Changed"], rows) : none),
+    card(
+      "",
+      rows.length
+        ? table(["Site", "Fields", "Health", "Variants", "Version", "Changed"], rows)
+        : none,
+    ),
   ];
 }

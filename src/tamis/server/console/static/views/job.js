@@ -5,7 +5,20 @@ import { count, json, number, shortUrl, when } from "../parts/format.js";
 import { confirmed, dialog } from "../parts/forms.js";
 import { markdownFrame } from "../parts/frame.js";
 import { isActive, progressBar, statusBadge } from "../parts/progress.js";
-import { badge, button, card, code, failure, figures, heading, outsideLink, row, table, tierBadge, warnings } from "../parts/widgets.js";
+import {
+  badge,
+  button,
+  card,
+  code,
+  failure,
+  figures,
+  heading,
+  outsideLink,
+  row,
+  table,
+  tierBadge,
+  warnings,
+} from "../parts/widgets.js";
 
 const AT_ONCE = 100;
 const ENDINGS = {
@@ -20,15 +33,30 @@ function resultCells(result) {
   const { url, error, data, markdown, metadata, meta } = result;
   if (error) return [outsideLink(url), badge(error.code, "bad"), error.message, ""];
   const open = async () =>
-    dialog(shortUrl(url), data === undefined && markdown ? await markdownFrame(markdown, url) : code(json(data ?? result)), "wide");
-  const summary = Array.isArray(data) ? count(data.length, "record") : data ? JSON.stringify(data) : metadata.title;
-  return [outsideLink(url), tierBadge(meta.tier), h("span.summary", summary), button("View", open, { kind: "small" })];
+    dialog(
+      shortUrl(url),
+      data === undefined && markdown
+        ? await markdownFrame(markdown, url)
+        : code(json(data ?? result)),
+      "wide",
+    );
+  const summary = Array.isArray(data)
+    ? count(data.length, "record")
+    : data
+      ? JSON.stringify(data)
+      : metadata.title;
+  return [
+    outsideLink(url),
+    tierBadge(meta.tier),
+    h("span.summary", summary),
+    button("View", open, { kind: "small" }),
+  ];
 }
 
 /** All that there is so far. */
 async function allResults(path) {
   const results = [];
-  for (let cursor = "0"; cursor; ) {
+  for (let cursor = "0"; cursor;) {
     const page = await pageOf(`${path}/results`, cursor, 1000);
     results.push(...page.results);
     cursor = page.results.length && page.nextCursor;
@@ -46,10 +74,18 @@ export default async function jobView({ id, signal }) {
 
   function show(job) {
     cancel.hidden = !isActive(job);
-    fill(state,
-      figures({ Status: statusBadge(job), Completed: number(job.completed), Failed: number(job.failed), Started: when(job.createdAt), Expires: when(job.expiresAt) }),
+    fill(
+      state,
+      figures({
+        Status: statusBadge(job),
+        Completed: number(job.completed),
+        Failed: number(job.failed),
+        Started: when(job.createdAt),
+        Expires: when(job.expiresAt),
+      }),
       progressBar(job),
-      warnings([ENDINGS[job.stopReason], ...job.warnings].filter(Boolean)));
+      warnings([ENDINGS[job.stopReason], ...job.warnings].filter(Boolean)),
+    );
   }
 
   async function update() {
@@ -65,25 +101,43 @@ export default async function jobView({ id, signal }) {
     show(job);
     fill(problem);
     const hasMore = rows.children.length >= wanted && job.completed + job.failed > wanted;
-    const nothing = !rows.children.length && (isActive(job) ? "Waiting for the first page…" : "This job has no results.");
+    const nothing =
+      !rows.children.length &&
+      (isActive(job) ? "Waiting for the first page…" : "This job has no results.");
     fill(more, hasMore ? showMore : nothing);
     return job;
   }
 
   const showMore = button("Show more", () => ((wanted += AT_ONCE), update()));
   const job = await update();
-  if (isActive(job)) repeat(signal, 700, async () => isActive(await update()), (error) => fill(problem, failure(error)));
+  if (isActive(job))
+    repeat(
+      signal,
+      700,
+      async () => isActive(await update()),
+      (error) => fill(problem, failure(error)),
+    );
   const saver = (text, suffix, write) =>
-    button(text, async () => download(`${job.id}.${suffix}`, write(await allResults(path))), { icon: "download", label: `Download ${text}` });
-  const drop = () => confirmed("Delete this job?", "Its results go with it.", "Delete", async () => {
-    await remove(path);
-    location.hash = "#/jobs";
-  });
+    button(text, async () => download(`${job.id}.${suffix}`, write(await allResults(path))), {
+      icon: "download",
+      label: `Download ${text}`,
+    });
+  const drop = () =>
+    confirmed("Delete this job?", "Its results go with it.", "Delete", async () => {
+      await remove(path);
+      location.hash = "#/jobs";
+    });
   return [
-    heading(shortUrl(job.url), `${job.kind === "crawl" ? "Crawl" : "Batch"} ${job.id}`,
+    heading(
+      shortUrl(job.url),
+      `${job.kind === "crawl" ? "Crawl" : "Batch"} ${job.id}`,
       saver("CSV", "csv", csv),
       saver("JSON Lines", "jsonl", (all) => all.map((result) => `${JSON.stringify(result)}\n`)),
-      cancel, button("Delete", drop, { kind: "danger" })),
-    problem, state, card("Results", results, more),
+      cancel,
+      button("Delete", drop, { kind: "danger" }),
+    ),
+    problem,
+    state,
+    card("Results", results, more),
   ];
 }

@@ -3,7 +3,18 @@ import { fill, h } from "../parts/dom.js";
 import { json } from "../parts/format.js";
 import { markdownFrame } from "../parts/frame.js";
 import { icon } from "../parts/icons.js";
-import { button, code, empty, failure, heading, link, loading, tabs, toast, warnings } from "../parts/widgets.js";
+import {
+  button,
+  code,
+  empty,
+  failure,
+  heading,
+  link,
+  loading,
+  tabs,
+  toast,
+  warnings,
+} from "../parts/widgets.js";
 import { fieldsPanel } from "../playground/fields.js";
 import { Lesson } from "../playground/lesson.js";
 import { dataPanel, receiptLine } from "../playground/results.js";
@@ -17,7 +28,11 @@ import { itemsOf, onPick } from "../playground/teaching.js";
 const kept = { source: new Source(), lesson: new Lesson(), result: null, tab: "Data", turn: 0 };
 
 export default function playground({ query, signal }) {
-  const [status, problems, body] = [h("div.receipt", { role: "status" }), h("div.stack"), h("div.workbench")];
+  const [status, problems, body] = [
+    h("div.receipt", { role: "status" }),
+    h("div.stack"),
+    h("div.workbench"),
+  ];
   const [fields, output] = [h("section.card.teach"), h("section.card.output")];
   let stage;
 
@@ -33,9 +48,10 @@ export default function playground({ query, signal }) {
       if (!isCurrent()) return;
       // Picks are positions in one page. They stay while it does, so that more can join them.
       if (result.reply.rawHtml !== kept.result?.reply.rawHtml) kept.lesson.picks = [];
+      kept.lesson.isTaught =
+        Boolean(before) || (kept.lesson.isTaught && kept.lesson.picks.length > 0);
       kept.result = result;
       draw(said);
-      if (before) toast("Taught. Try it on another page of this site.");
     } catch (error) {
       if (!isCurrent()) return;
       if (!before) kept.result = null;
@@ -46,66 +62,103 @@ export default function playground({ query, signal }) {
   }
 
   function changed(focused) {
-    const { lesson, result } = kept;
-    const teachPicks = () => run(async (given) => (await teach(given, lesson)).warnings);
-    const actions = { changed, teach: () => teachPicks().then(refocus), extract: () => run().then(refocus) };
-    fill(fields, fieldsPanel(lesson, actions));
-    if (focused) fields.querySelector(focused).focus();
-    const isAsked = ({ name }) => !result.asked.fields || lesson.fields.some((field) => field.name === name);
-    const items = lesson.isList && result.reply.data === undefined ? itemsOf(stage, lesson) : [];
-    const guessed = items.map((item) => ({ at: stage.elements.indexOf(item), name: lesson.picks[0].name }));
-    const marks = [...result.marks.filter(isAsked), ...guessed, ...lesson.picks];
-    stage.highlight(marks.map((mark) => ({ ...mark, hue: lesson.hue(mark.name) })));
+    kept.lesson.isTaught = false;
+    drawFields(focused);
+    highlight(stage);
   }
 
-  const refocus = () => fields.querySelector("#act")?.focus({ preventScroll: true });
+  function drawFields(focused) {
+    const teachPicks = () => run(async (given) => (await teach(given, kept.lesson)).warnings);
+    fill(fields, fieldsPanel(kept.lesson, { changed, teach: teachPicks, extract: () => run() }));
+    if (focused) fields.querySelector(focused).focus({ preventScroll: true });
+  }
 
   function draw(said = []) {
-    const { reply, refusal, preview, marks } = kept.result;
+    const { reply, refusal, preview, marks, given } = kept.result;
+    const focused = fields.contains(document.activeElement) && "#act";
     const scrolled = kept.lesson.picks.length ? stage?.page?.defaultView?.scrollY : null;
-    const picked = (element, selected) => onPick(stage, kept.lesson, element, selected, changed);
+    const actions = { changed, open: !given.fileName && openUrl };
+    const picked = (element, selected) => onPick(stage, kept.lesson, element, selected, actions);
     stage = new Stage(preview.nodes, picked, () => {
       if (scrolled != null) stage.page.defaultView.scrollTo(0, scrolled);
-      changed(fields.contains(document.activeElement) && "#act");
+      highlight(stage);
     });
     const reveal = (receipt) => {
       body.querySelector("[role=tab]").click();
       const mark = marks.find((one) => one.receipt === receipt);
-      if (mark) stage.reveal(mark);
-      else toast("This value is in the page's source, not in its visible text");
+      if (!mark || !stage.reveal(mark))
+        toast("This value is in the page's source, not in its visible text");
     };
     const cut = preview.cut ? ["This page is very long, so only its start is shown."] : [];
     fill(status, receiptLine(reply));
     fill(problems, refusal && failure(refusal), warnings([...said, ...reply.warnings, ...cut]));
     fill(output, outputTabs(reveal));
-    changed();
     fill(body, h("section.card.viewer", pageTabs(stage, reply)), h("div.side", fields, output));
+    drawFields(focused);
   }
 
   if (query.has("url")) {
-    Object.assign(kept, { source: Object.assign(new Source(), { url: query.get("url") }), lesson: new Lesson(), result: null });
+    Object.assign(kept, {
+      source: Object.assign(new Source(), { url: query.get("url") }),
+      lesson: new Lesson(),
+      result: null,
+    });
     history.replaceState(null, "", "#/playground");
   }
-  const { bar, openFile } = sourceBar(kept.source, () => run());
+  const { bar, openFile, openUrl } = sourceBar(kept.source, () => run());
   if (kept.result) draw();
   else fill(body, welcome(openFile));
   // Another site can link here too, and must not start a fetch.
   if (query.has("url") && sessionStorage.getItem("tamis.open") === query.get("url")) run();
   const ondragover = (event) => event.preventDefault();
-  const ondrop = (event) => event.dataTransfer.files.length && (event.preventDefault(), openFile(event.dataTransfer.files[0]));
-  return h("div.playground", { ondragover, ondrop },
-    heading("Playground", "Open a page, click what you want, and Tamis learns the site."), bar, status, problems, body);
+  const ondrop = (event) =>
+    event.dataTransfer.files.length &&
+    (event.preventDefault(), openFile(event.dataTransfer.files[0]));
+  return h(
+    "div.playground",
+    { ondragover, ondrop },
+    heading("Playground", "Open a page, click what you want, and Tamis learns the site."),
+    bar,
+    status,
+    problems,
+    body,
+  );
+}
+
+/** Once taught, the receipts say where values came from. Until then, the clicks do. */
+function highlight(stage) {
+  const { lesson, result } = kept;
+  const picks = lesson.isTaught ? [] : lesson.picks;
+  const stands = ({ name }) =>
+    !picks.some((pick) => pick.name === name) &&
+    (!result.asked.fields || lesson.fields.some((field) => field.name === name));
+  const items = lesson.isList && picks.length && !lesson.unpaired ? itemsOf(stage, lesson) : [];
+  const positions = new Map(items.length ? stage.elements.map((element, at) => [element, at]) : []);
+  const others = items.map((item) => ({ at: positions.get(item), name: picks[0].name }));
+  const marks = [...result.marks.filter(stands), ...others, ...picks];
+  stage.highlight(marks.map((mark) => ({ ...mark, hue: lesson.hue(mark.name) })));
 }
 
 function welcome(openFile) {
-  const sample = (text, name) => button(text, async () => {
-    const page = await (await fetch(`console/samples/${name}.html`)).blob();
-    kept.lesson = new Lesson();
-    openFile(new File([page], `${name}.html`, { type: "text/html" }), `https://shop.example/${name}`);
-  });
-  return h("section.card.welcome", empty("playground", "Start with a page",
-    "Enter a URL, or drop a saved page or PDF here. You get its Markdown at once, and typed data after a few clicks.",
-    sample("Try a product page", "product"), sample("Try a list", "catalogue")));
+  const sample = (text, name) =>
+    button(text, async () => {
+      const page = await (await fetch(`console/samples/${name}.html`)).blob();
+      kept.lesson = new Lesson();
+      openFile(
+        new File([page], `${name}.html`, { type: "text/html" }),
+        `https://shop.example/${name}`,
+      );
+    });
+  return h(
+    "section.card.welcome",
+    empty(
+      "playground",
+      "Start with a page",
+      "Enter a URL, or drop a saved page or PDF here. You get its Markdown at once, and typed data after a few clicks.",
+      sample("Try a product page", "product"),
+      sample("Try a list", "catalogue"),
+    ),
+  );
 }
 
 function pageTabs(stage, reply) {
@@ -115,9 +168,25 @@ function pageTabs(stage, reply) {
     fill(rendered, loading());
     fill(rendered, await markdownFrame(reply.markdown, reply.finalUrl).catch(failure));
   };
-  const keys = h("p.note", h("kbd", "↑"), h("kbd", "↓"), " move between values, ", h("kbd", "Enter"), " picks. Drag to take part of a text.");
-  const aside = h("span.faint.safe", { title: "The page's scripts, styles and images are not loaded" }, icon("shield"), "Sandboxed");
-  const panels = { Page: [h("div.fill", stage.frame), keys], Markdown: rendered, Source: code(reply.markdown) };
+  const keys = h(
+    "p.note",
+    h("kbd", "↑"),
+    h("kbd", "↓"),
+    " move between values, ",
+    h("kbd", "Enter"),
+    " picks. Drag to take part of a text.",
+  );
+  const aside = h(
+    "span.faint.safe",
+    { title: "The page's scripts, styles and images are not loaded" },
+    icon("shield"),
+    "Sandboxed",
+  );
+  const panels = {
+    Page: [h("div.fill", stage.frame), keys],
+    Markdown: rendered,
+    "Markdown source": code(reply.markdown),
+  };
   return tabs("Views of the page", panels, { onChoose, aside });
 }
 
@@ -131,17 +200,36 @@ function outputTabs(reveal) {
     request: { ...page, ...(!file && { url: reply.url }), ...asked, ...given.options },
     fileName: given.fileName,
   };
-  const keyNote = () => call.needsKey && h("p.note", "Set TAMIS_API_KEY in your environment first.");
-  const snippets = Object.entries(SNIPPETS).map(([title, write]) => [title, [code(write(call)), keyNote()]]);
-  const data = reply.data === undefined
-    ? empty("extractors", "No data yet", "Add fields, and their values appear here with where each came from.")
-    : [dataPanel(reply, kept.lesson, reveal), !file && nextSteps(reply.url, asked)];
-  const panels = { Data: data, JSON: code(json(reply.data ?? rest)), ...Object.fromEntries(snippets) };
+  const keyNote = () =>
+    call.needsKey && h("p.note", "Set TAMIS_API_KEY in your environment first.");
+  const snippets = Object.entries(SNIPPETS).map(([title, write]) => [
+    title,
+    [code(write(call)), keyNote()],
+  ]);
+  const data =
+    reply.data === undefined
+      ? empty(
+          "extractors",
+          "No data yet",
+          "Add fields, and their values appear here with where each came from.",
+        )
+      : [dataPanel(reply, kept.lesson, reveal), !file && nextSteps(reply.url, asked)];
+  const panels = {
+    Data: data,
+    JSON: code(json(reply.data ?? rest)),
+    ...Object.fromEntries(snippets),
+  };
   return tabs("Results", panels, { chosen: kept.tab, onChoose: (title) => (kept.tab = title) });
 }
 
 function nextSteps(url, { fields = {}, list }) {
-  const named = Object.entries(fields).map((field) => field.join(":")).join(", ");
+  const named = Object.entries(fields)
+    .map((field) => field.join(":"))
+    .join(", ");
   const query = new URLSearchParams({ url, fields: named, ...(list && { list }) });
-  return h("div.row.next", link("Crawl with these fields", `#/jobs?${query}`), link("Watch for changes", `#/watches?${query}`));
+  return h(
+    "div.row.next",
+    link("Crawl with these fields", `#/jobs?${query}`),
+    link("Watch for changes", `#/watches?${query}`),
+  );
 }

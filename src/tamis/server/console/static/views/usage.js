@@ -17,14 +17,29 @@ export default async function usageView() {
     const rows = usage.filter(({ day }) => date.toISOString().startsWith(day));
     return {
       name: date.toLocaleDateString(undefined, { day: "numeric", month: "short", timeZone: "UTC" }),
-      parts: tiers.map((tier) => ({ tier, value: sum(rows.filter((row) => row.tier === tier), "requests") })),
+      parts: tiers.map((tier) => ({
+        tier,
+        value: sum(
+          rows.filter((row) => row.tier === tier),
+          "requests",
+        ),
+      })),
     };
   });
   const totals = tiers.map((tier) => {
     const rows = usage.filter((row) => row.tier === tier);
-    return [tierBadge(tier), h("span.muted", MEANINGS[tier]), ...["requests", "tokens", "credits"].map((name) => number(sum(rows, name)))];
+    return [
+      tierBadge(tier),
+      h("span.muted.long", MEANINGS[tier]),
+      ...["requests", "tokens", "credits"].map((name) => number(sum(rows, name))),
+    ];
   });
-  const none = empty("usage", "No requests yet", "Each page that you scrape is counted here, by the tier that answered.", link("Open the playground", "#/playground"));
+  const none = empty(
+    "usage",
+    "No requests yet",
+    "Each page that you scrape is counted here, by the tier that answered.",
+    link("Open the playground", "#/playground"),
+  );
   return [
     heading("Usage", "The last 30 days, in UTC."),
     figures({
@@ -33,8 +48,14 @@ export default async function usageView() {
       "Model tokens": number(sum(usage, "tokens")),
       "Tokens saved, about": number(tokensSaved),
     }),
-    card("Requests by tier", usage.length
-      ? [stackedBars("Requests a day, by tier", columns), table(["Tier", "Meaning", "Requests", "Tokens", "Credits"], totals)]
-      : none),
+    card(
+      "Requests by tier",
+      usage.length
+        ? [
+            stackedBars("Requests a day, by tier", columns),
+            table(["Tier", "Meaning", "Requests", "Tokens", "Credits"], totals),
+          ]
+        : none,
+    ),
   ];
 }

@@ -4,7 +4,18 @@ import { fill, h, refresh } from "../parts/dom.js";
 import { leaves, moment, shortUrl, shown, when } from "../parts/format.js";
 import { confirmed, select } from "../parts/forms.js";
 import { scheduleOf, stateBadge } from "../parts/schedule.js";
-import { badge, button, card, empty, failure, figures, heading, paged, table, toast } from "../parts/widgets.js";
+import {
+  badge,
+  button,
+  card,
+  empty,
+  failure,
+  figures,
+  heading,
+  paged,
+  table,
+  toast,
+} from "../parts/widgets.js";
 
 const PLOTTED = 500;
 const LINE_TAGS = { "+": "ins", "-": "del", "@": "span.faint" };
@@ -14,7 +25,9 @@ function seriesOf(watch, readings) {
   const series = new Map();
   for (const { at, url, data } of readings.toReversed()) {
     for (const record of [data ?? []].flat()) {
-      const item = Array.isArray(data) && (record[watch.key] ?? Object.values(record).find((value) => typeof value === "string"));
+      const item =
+        Array.isArray(data) &&
+        (record[watch.key] ?? Object.values(record).find((value) => typeof value === "string"));
       for (const [field, value] of leaves(record).filter(([, leaf]) => typeof leaf === "number")) {
         const name = [field, item, watch.urlCount > 1 && shortUrl(url)].filter(Boolean).join(" · ");
         if (!series.has(name)) series.set(name, []);
@@ -35,20 +48,40 @@ function plot(series) {
 
 function change({ at, url, diff }) {
   const side = (tag, value) => (value == null ? h("span.faint", "–") : h(tag, shown(value)));
-  const body = typeof diff === "string"
-    ? h("pre.diff", diff.split("\n").slice(2).map((line) => h(LINE_TAGS[line[0]] ?? "span", line)))
-    : table(["Field", "Before", "After"], diff.map(({ path, before, after }) => [h("code", path), side("del", before), side("ins", after)]));
+  const body =
+    typeof diff === "string"
+      ? h(
+          "pre.diff",
+          diff
+            .split("\n")
+            .slice(2)
+            .map((line) => h(LINE_TAGS[line[0]] ?? "span", line)),
+        )
+      : table(
+          ["Field", "Before", "After"],
+          diff.map(({ path, before, after }) => [
+            h("code", path),
+            side("del", before),
+            side("ins", after),
+          ]),
+        );
   return h("article.change", h("p.note", h("strong", moment(at)), ` ${shortUrl(url)}`), body);
 }
 
 function checkCells({ at, changed, error, data }) {
-  const outcome = error ? badge(error.code, "bad") : badge(changed ? "changed" : "no change", changed ? "info" : "");
+  const outcome = error
+    ? badge(error.code, "bad")
+    : badge(changed ? "changed" : "no change", changed ? "info" : "");
   return [when(at), outcome, h("span.summary", error?.message ?? (data && JSON.stringify(data)))];
 }
 
 export default async function watchView({ id }) {
   const path = `/v1/watches/${id}`;
-  const unchanged = empty("watches", "No changes yet", "When a check finds something new, the difference is shown here.");
+  const unchanged = empty(
+    "watches",
+    "No changes yet",
+    "When a check finds something new, the difference is shown here.",
+  );
   const [watch, { readings }, changes] = await Promise.all([
     get(path),
     pageOf(`${path}/readings`, null, PLOTTED),
@@ -56,23 +89,42 @@ export default async function watchView({ id }) {
   ]);
   const check = async () => {
     const { changed, failures } = await post(`${path}/run`);
-    toast(failures.length ? failure(failures[0].error) : changed ? "It has changed" : "Nothing has changed");
+    toast(
+      failures.length
+        ? failure(failures[0].error)
+        : changed
+          ? "It has changed"
+          : "Nothing has changed",
+    );
     refresh();
   };
   const pause = () => call("PATCH", path, { paused: !watch.paused }).then(refresh);
-  const drop = () => confirmed("Delete this watch?", "Its history goes with it.", "Delete", async () => {
-    await remove(path);
-    location.hash = "#/watches";
-  });
+  const drop = () =>
+    confirmed("Delete this watch?", "Its history goes with it.", "Delete", async () => {
+      await remove(path);
+      location.hash = "#/watches";
+    });
   const series = seriesOf(watch, readings);
   return [
-    heading(shortUrl(watch.url), `Checked ${watch.cron ? "at " : ""}${scheduleOf(watch)}`,
+    heading(
+      shortUrl(watch.url),
+      `Checked ${watch.cron ? "at " : ""}${scheduleOf(watch)}`,
       button("Check now", check, { kind: "primary" }),
       button(watch.paused ? "Resume" : "Pause", pause),
-      button("Delete", drop, { kind: "danger" })),
-    figures({ State: stateBadge(watch), Pages: watch.urlCount, "Last check": when(watch.lastRunAt), "Next check": when(watch.nextRunAt) }),
+      button("Delete", drop, { kind: "danger" }),
+    ),
+    figures({
+      State: stateBadge(watch),
+      Pages: watch.urlCount,
+      "Last check": when(watch.lastRunAt),
+      "Next check": when(watch.nextRunAt),
+    }),
     series.size > 0 && plot(series),
     card("Changes", changes),
-    readings.length > 0 && card("Latest checks", table(["When", "Outcome", "Reading"], readings.slice(0, 10).map(checkCells))),
+    readings.length > 0 &&
+      card(
+        "Latest checks",
+        table(["When", "Outcome", "Reading"], readings.slice(0, 10).map(checkCells)),
+      ),
   ];
 }
