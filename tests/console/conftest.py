@@ -3,8 +3,17 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from support.service import Service
+
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
 _PATIENCE_MS = 60_000
+
+
+@pytest.fixture(scope="module")
+def tamis(tmp_path_factory):
+    """Not the shared server: these tests leave extractors, jobs and watches behind."""
+    with Service(tmp_path_factory.mktemp("console") / "home") as service:
+        yield service
 
 
 # Playwright's loop runs in this thread, so it must end before another module's async tests.

@@ -15,9 +15,6 @@ from support.site import Page
 
 @pytest.fixture
 def page(page, tamis):
-    # Every loopback port is one site, so what an earlier test taught would be lent to this one.
-    for extractor in tamis.http.get("/v1/extractors").json()["extractors"]:
-        tamis.http.delete(f"/v1/extractors/{extractor['id']}")
     page.goto(tamis.url)
     return page
 
@@ -56,8 +53,9 @@ def test_a_record_is_taught_by_clicking_and_runs_on_a_second_page(page, site):
     press(page, "Roll back to version 1")
     expect(page.get_by_text("beside “Brand”")).to_be_visible()
     visit(page, "Extractors")
-    expect(page.get_by_role("row").last).to_contain_text("Healthy")
-    expect(page.get_by_role("row").last).to_contain_text("v3")
+    listed = page.get_by_role("row", name=f":{site.port}")
+    expect(listed).to_contain_text("Healthy")
+    expect(listed).to_contain_text("v3")
 
 
 def test_two_clicks_make_a_list_and_other_fields_take_one(page, site):
@@ -213,7 +211,8 @@ def test_a_hostile_page_runs_nothing_and_loads_nothing(page, tamis, site, new_si
     expect(tab(page, "Data")).to_contain_text("<img src=x onerror=")
     tab(page, "Markdown").frame_locator("iframe").get_by_text("a link").click()
     for frame in page.frames[1:]:
-        assert not frame.locator("body :is([src], [href], [onclick], script, form, img)").count()
+        active = "[src], [href], [onclick], script, style, link, meta, form, iframe, img"
+        assert not frame.locator(f"body :is({active})").count()
     press(page, "Remove <b>name</b>")
     run(page, f"{site.url}/notes.md")
     expect(preview(page).get_by_text("# Notes")).to_be_visible()
