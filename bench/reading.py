@@ -11,10 +11,8 @@ import lzma
 import subprocess
 import sys
 import time
-import venv
 from pathlib import Path
 
-PEER_HOME = Path(__file__).parent.parent / ".cache" / "trafilatura"
 TURN = 25  # pages; the two take turns, so that both meet the same load on the machine
 MIB = 1024 * 1024
 SHAPES = {
@@ -48,12 +46,9 @@ def serve_as_peer(pages):
 
 
 def start_peer(folder):
-    python = PEER_HOME / "bin" / "python"
-    if not python.exists():
-        venv.create(PEER_HOME, with_pip=True)
-    install = [python, "-m", "pip", "install", "-q", "trafilatura==2.4.*", "lxml_html_clean"]
-    subprocess.run(install, check=True)
-    command = [python, "-W", "ignore", __file__, folder, "--peer"]
+    from rig.peers import python_of
+
+    command = [python_of("trafilatura"), "-W", "ignore", __file__, folder, "--peer"]
     return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
 
 

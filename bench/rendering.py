@@ -10,21 +10,16 @@ peak proportional set size (Linux), and what the whole service holds at rest bet
 
 import json
 import sys
-import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from pathlib import Path
 
 import psutil
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-
+from rig.measure import cpu_seconds, family, fresh_server, memory_mib, total
 from support.browsers import browser_settings, library
-from support.service import Service
 from support.site import Page, Site
 
-AT_ONCE, ROUNDS, MIB = 4, 5, 2**20
+AT_ONCE, ROUNDS = 4, 5
 APP = """<div id="root"></div><script src="/react.js"></script><script src="/dom.js"></script>
 <script>const h = React.createElement;
 function App() {
@@ -35,26 +30,9 @@ function App() {
 ReactDOM.createRoot(document.getElementById("root")).render(h(App))</script>"""
 
 
-def total(processes, measure):
-    amount = 0
-    for process in processes:
-        with suppress(psutil.Error):
-            amount += measure(process)
-    return amount
-
-
-def cpu_seconds(server):
-    return total([server, *server.children(recursive=True)], lambda p: sum(p.cpu_times()[:4]))
-
-
-def memory_mib(processes):
-    return total(processes, lambda process: process.memory_full_info().pss) / MIB
-
-
 def measure(browser, url, renders):
     with (
-        tempfile.TemporaryDirectory() as home,
-        Service(home, "--ephemeral", **browser_settings(browser)) as tamis,
+        fresh_server("--ephemeral", **browser_settings(browser)) as tamis,
         ThreadPoolExecutor(AT_ONCE) as pool,
     ):
 
@@ -63,25 +41,20 @@ def measure(browser, url, renders):
             reply = tamis.scrape(url, actions=[{"type": "wait", "ms": 0}])
             assert "Product 99" in reply.get("markdown", ""), reply
 
-        def weigh(child):
-            # Until it has exec'd, a new child shows the server's memory as its own.
-            return 0 if child.cmdline() == server.cmdline() else memory_mib([child])
-
         server = psutil.Process(tamis.process.pid)
         render()  # starting Chromium is not counted
-        before, own_before = cpu_seconds(server), sum(server.cpu_times()[:2])
+        before, own_before = cpu_seconds(server.pid), sum(server.cpu_times()[:2])
         peak, at_rest = 0, []
         for _ in range(ROUNDS):
             pending = [pool.submit(render) for _ in range(renders // ROUNDS)]
             while not all(future.done() for future in pending):
-                peak = max(peak, total(server.children(recursive=True), weigh))
+                peak = max(peak, total(server.children(), lambda child: memory_mib(child.pid)))
                 time.sleep(0.2)
             for future in pending:
                 future.result()
             time.sleep(1)
-            tree = [server, *server.children(recursive=True)]
-            at_rest.append(f"{memory_mib(tree):.0f} MiB/{len(tree)}")
-        cpu = (cpu_seconds(server) - before) / renders * 1000
+            at_rest.append(f"{memory_mib(server.pid):.0f} MiB/{len(family(server.pid))}")
+        cpu = (cpu_seconds(server.pid) - before) / renders * 1000
         own = (sum(server.cpu_times()[:2]) - own_before) / renders * 1000
     print(f"{browser}: {cpu:.0f} ms of CPU a page ({own:.0f} in the server), peak {peak:.0f} MiB")
     print(f"  memory/processes at rest after each round: {', '.join(at_rest)}", flush=True)

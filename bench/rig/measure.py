@@ -35,8 +35,8 @@ def cpu_seconds(pid):
 def memory_mib(pid):
     def weigh(process):
         # Until it has exec'd, a new child shows its parent's memory as its own.
-        is_newborn = process.pid != pid and process.cmdline() == process.parent().cmdline()
-        is_newborn = is_newborn and not sum(process.cpu_times()[:2])
+        is_newborn = not sum(process.cpu_times()[:2])
+        is_newborn = is_newborn and process.cmdline() == process.parent().cmdline()
         return 0 if is_newborn else process.memory_full_info().pss
 
     return total(family(pid), weigh) / MIB

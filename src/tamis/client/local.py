@@ -25,7 +25,7 @@ class PrivateServer:
             settings["allow_networks"] = f"{allowed},{LOOPBACK_NETWORKS}"
             settings["always_revalidate"] = True  # a site in development changes by the second
         process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "tamis.server.private"],
+            [sys.executable, "-P", "-m", "tamis", "--private-server"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,

@@ -147,7 +147,10 @@ class Scheduler:
             abandoned = select(jobs.c.id).where(UNFINISHED, jobs.c.private_node.is_not(None))
             for job_id in connection.scalars(abandoned.where(jobs.c.created_at < now - kept)).all():
                 self._endings.end(connection, job_id, "time_limit")
-            connection.execute(delete(jobs).where(jobs.c.finished_at < now - kept))
+            expired = delete(jobs).where(jobs.c.finished_at < now - kept)
+            if self._node.private_id:  # a real server may have been told to keep its jobs longer
+                expired = expired.where(jobs.c.private_node.is_not(None))
+            connection.execute(expired)
             stale = deliveries.c.created_at < now - _DELIVERIES_KEPT
             connection.execute(delete(deliveries).where(stale))
 

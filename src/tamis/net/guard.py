@@ -3,6 +3,7 @@
 import asyncio
 import socket
 from collections.abc import Awaitable, Callable, Sequence
+from functools import lru_cache
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address
 
 from tamis.contract.errors import FetchFailed, UnsafeUrl
@@ -70,6 +71,7 @@ class Guard:
         return addresses
 
 
+@lru_cache(256)
 def _unwrapped(text: str) -> Address:
     address = ip_address(text)
     return (isinstance(address, IPv6Address) and address.ipv4_mapped) or address

@@ -54,8 +54,8 @@ def create_app(
         responses={"default": {"model": ErrorReply, "description": "A failure"}},
         generate_unique_id_function=lambda route: route.name,
     )
-    api = (scrape, extractors, jobs, watches, search, firecrawl)
-    for routes in (*api, health, doctor, metrics, console):
+    api = (health, scrape, extractors, jobs, watches, search, firecrawl)
+    for routes in (*api, doctor, metrics, console):
         app.include_router(routes.router)
     if settings.accounts:
         from tamis.server.routes.hosted import account, auth, billing, demo

@@ -4,6 +4,7 @@ import logging
 import os
 import time
 
+from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from tamis.contract.errors import InvalidRequest, Overloaded, TooLarge
@@ -57,6 +58,8 @@ class Door:
         try:
             await self._admit(scope)
             await self._app(scope, receive_bounded, send_with_id)
+        except ClientDisconnect:
+            pass
         except Exception as failure:
             error = as_error(failure)
             if not status:

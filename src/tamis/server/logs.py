@@ -28,6 +28,7 @@ class JsonFormatter(logging.Formatter):
 def configure_logs(level: int = logging.INFO) -> None:
     # Our lines show none of these, and every request would pay for finding them.
     logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
+    logging._srcfile = None
     handler = logging.StreamHandler()
     handler.setFormatter(JsonFormatter())
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)

@@ -46,7 +46,3 @@ def main() -> None:
             server.run([listener])
     except TamisError as failure:
         _tell_parent(error=failure.to_json())
-
-
-if __name__ == "__main__":
-    main()

@@ -15,6 +15,8 @@ from tamis.contract.base import invalid_request
 from tamis.contract.errors import Internal, InvalidRequest, NotFound, TamisError
 from tamis.server.firecrawl import replies as firecrawl
 
+NOT_JSON = "Send JSON, with Content-Type: application/json."
+
 log = logging.getLogger(__name__)
 
 
@@ -45,7 +47,7 @@ def as_error(failure: BaseException) -> TamisError:
 async def handle_failure(request: Request, failure: Exception) -> Response:
     path = request.scope["path"]
     if isinstance(failure, RequestValidationError):
-        not_json = InvalidRequest("Send JSON, with Content-Type: application/json.")
+        not_json = InvalidRequest(NOT_JSON)
         is_json = not isinstance(failure.body, bytes)
         return error_reply(invalid_request(failure.errors()) if is_json else not_json, path)
     if isinstance(failure, HTTPException):

@@ -1,9 +1,11 @@
 """Listens, runs the app until it is told to stop, and lets local clients find it."""
 
 import asyncio
+import gc
 import json
 import logging
 import os
+import resource
 import secrets
 import signal
 import socket
@@ -56,6 +58,7 @@ class Server(uvicorn.Server):
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
         if self.started:
+            gc.freeze()  # what starting made lives for ever, and need not be looked at again
             self._on_ready()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
@@ -77,6 +80,10 @@ def listen(settings: Settings) -> socket.socket:
             f"Listening on {settings.host} would let anyone on the network use this server. "
             "Set TAMIS_API_KEY to a long random string first."
         )
+    # A fetch takes four descriptors, and many systems start a process with only 256.
+    allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(allowed, min(most, 10_240)), most))
     family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
     try:
         listener = socket.create_server((settings.host, settings.port), family=family, backlog=2048)

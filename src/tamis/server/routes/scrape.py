@@ -2,10 +2,11 @@ from fastapi import APIRouter, Request, Response
 
 from tamis.contract.scrape import ScrapeReply, ScrapeRequest
 from tamis.server.events import event_stream, wants_events, with_progress
+from tamis.server.lean import LeanRoute
 from tamis.server.replies import json_reply
 from tamis.server.services import authorise
 
-router = APIRouter(tags=["scrape"])
+router = APIRouter(tags=["scrape"], route_class=LeanRoute)
 
 
 @router.post("/v1/scrape", response_model=ScrapeReply, summary="One page, as Markdown or data")
