@@ -199,3 +199,17 @@ def test_nested_objects_from_one_example():
     example = REVIEWED | {"reviews": REVIEWED["reviews"][:1]}
     data = taught(NESTED, REVIEWS, example, REVIEWS.replace("Book Barn", "Inkwell"))
     assert data == REVIEWED | {"seller": {"name": "Inkwell", "rating": "4.8"}}
+
+
+@pytest.mark.parametrize(
+    ("body", "price"),
+    [
+        ("<p>£10.00</p><p>£20.00</p><p>£30.00</p>", None),
+        ('<b>£47.82</b><h2>You may also like</h2><p class="price">£5.00</p>', 47.82),
+        ('<ul><li><a href="/1">Pot</a> £5.00</li><li><a href="/2">Pan</a> £6.00</li></ul>', None),
+        ("<p>Price excl. tax: £10.00</p><p>Price incl. tax: £12.00</p><p>Tax: £2.00</p>", 12),
+    ],
+)
+def test_other_prices_are_not_the_price(body, price):
+    data = guessed(f"<h1>Kettle</h1>{body}", {"price": "number"})
+    assert (data and data["price"]) == price

@@ -234,7 +234,9 @@ class Table:
                 "varied": column.varied,
             }
         else:
-            features["is_title"] = is_title and spot.origin == "text"
+            features["is_title"] = (
+                is_title and spot.origin == "text" and not all(f.find == "findPrice" for f in fits)
+            )
         if kind == "prose" and spot.origin == "text" and not meaning.is_qualified:
             features |= {
                 "prose": min(column.length / 70, 1.2) * column.varied,

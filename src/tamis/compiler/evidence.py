@@ -3,11 +3,11 @@
 import math
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from tamis.compiler.fit import TELLING, Fit, fit_of
+from tamis.compiler.fit import TELLING, Fit, fit_of, is_a_value
 from tamis.compiler.meaning import Meaning
 from tamis.compiler.outline import HEADINGS, Box, words_of
 from tamis.compiler.spots import Spot, Survey, key_of
@@ -27,7 +27,6 @@ FLAWS = (
     "repeated",
     "hidden",
     "unseen",
-    "unprinted",
 )
 _COUNTED = re.compile(r"(\d[\d.,]*) ([^\W\d]+)")
 _PLAIN_KEYS = ("name", "value", "text", "url", "amount")
@@ -130,6 +129,8 @@ class Witness:
             if not (anyway or is_named or named["heading"] or named["h1"] or named["echo"] > 0.3):
                 return None
         fit = fit_of(meaning, spot.text)
+        if named.get("label") == 1 and meaning.field.type == "string" and is_a_value(spot.text):
+            fit = replace(fit, degree=max(fit.degree, -0.9))
         if not anyway and (fit.degree <= -1 or (may_tell and not is_named and fit.degree < 0.6)):
             return None
         features = named | {"bias": 1, "fit": max(fit.degree, 0), "misfit": max(-fit.degree, 0)}
@@ -157,6 +158,7 @@ class Witness:
         if spot.box:
             features |= self._place(meaning, spot, spot.box)
         text = spot.text.partition(fit.after)[2].strip() if fit.after else spot.text
+        text = text.partition(fit.before)[0].strip() if fit.before else text
         if fit.find:
             text = TRANSFORMS[fit.find](text, self.survey.locator.page, "") or text
         return Candidate(spot, fit, features, text)
@@ -266,7 +268,7 @@ class Witness:
             element = spot.box.element
             path = (element.attr("href") or "").split("/")[-3:-1]
             hints = [*path, element.attr("rel") or ""] if spot.box.tag == "a" else [spot.box.tag]
-            found["link_path"] = max([0, *map(meaning.of_label, hints)])
+            found["link_path"] = max([0, *map(meaning.of_label, hints)]) * (1 + meaning.field.many)
         return found
 
     def _neighbours(self, meaning: Meaning, spot: Spot, found: Features) -> None:
@@ -322,6 +324,7 @@ class Witness:
         gap = spot.start - self._anchor
         found: Features = {
             "chrome": box.chrome is not None,
+            "suggested": box.chrome is not None and box.chrome.tag in HEADINGS,
             "hidden": box.hider is not None and spot.origin == "text",
             "repeated": not meaning.field.many
             and self.subject.is_in_a_card(box)
@@ -358,7 +361,11 @@ class Witness:
         if spot.name in _ADDRESSES.get(meaning.kind, ()) and meaning.kind == "image":
             found["picture"] = box.tag == "img" and not meaning.is_qualified
         if meaning.kind == "prose" and spot.origin == "text":
-            found["paragraph"] = box.tag == "p" and not meaning.is_qualified
+            holder = box.parent or box
+            is_part = (
+                len(holder.children) > 1 and max([0, *map(meaning.of_name, holder.names)]) > 0.5
+            )
+            found["paragraph"] = box.tag == "p" and not meaning.is_qualified and not is_part
         if (
             self.subject.heading
             and spot.start == self.subject.heading.start

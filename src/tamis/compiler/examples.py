@@ -115,13 +115,18 @@ def _for_array(
         {"transform": (FOR_TYPE[case.field.type],)} if case.field.type in FOR_TYPE else {}
     )
     sighted = [
-        (spot, [(0.0, typed)]) for spot in spots if spot.count > 1 and spot.origin == "jsonld"
+        (spot, [(0.0, typed)])
+        for spot in spots
+        if spot.count > 1 and spot.origin in ("jsonld", "meta")
     ]
+    is_listable = meaning.kind in ("name", "person") and not any("," in one.text for one in wanted)
     for one in {wanted[0], wanted[len(wanted) // 2]}:
         sighted += sorted(one.sightings(spots, keys), key=lambda found: found[1][0][0])[:10]
     for spot, key in zip(spots, keys, strict=True):
-        if wanted[0].key in key and (spot.label or spot.end - spot.start <= 1):
-            marks = [m for m in _SEPARATORS if m in spot.text or (m == "\n" and not spot.box)]
+        if wanted[0].key in key and (
+            spot.label or spot.end - spot.start <= 1 or key.startswith(wanted[0].key)
+        ):
+            marks = [m for m in _SEPARATORS if m in spot.text or m == "\n"]
             cuts = [(0.3, typed | {"split": mark, "after": spot.after}) for mark in marks]
             sighted.append((spot, [(0.0, typed), *cuts]))
     for spot, cuts in sighted[:80]:
@@ -129,8 +134,9 @@ def _for_array(
         if spot.box is None and not is_named and spot.count > 1 and spot.text != wanted[0].text:
             continue
         for cost, rule in array_rules_for(survey, spot, meaning.affinity, case.record):
-            for cut_cost, change in cuts[:4]:
-                option = Option(cost + cut_cost - bonus, replace(rule, **change), is_named)
+            for cut_cost, change in cuts[:3] + cuts[3:][-1:]:
+                usual: dict[str, Any] = {"split": ","} if is_listable and rule.source else {}
+                option = Option(cost + cut_cost - bonus, replace(rule, **usual | change), is_named)
                 # Many rules reach one member; only those that reach the rest are worth a place.
                 if (error := case.error(option.rule)) is not None and error < 8:
                     yield replace(option, reasoned=is_named and error < 2)

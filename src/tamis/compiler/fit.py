@@ -18,6 +18,7 @@ class Fit:
     degree: float  # from -1, it cannot be, through 0, it may be, to 1, it looks just like one
     find: str | None = None  # the transform that takes the value out of the text
     after: str | None = None
+    before: str | None = None
 
 
 _NO, _MAYBE, _YES = Fit(-1), Fit(0), Fit(1)
@@ -27,8 +28,10 @@ _AGO = re.compile(
     r"(?i)\b(?:ago|yesterday|today|just now|gestern|heute|hier|ayer)\b|^(?:vor|il y a|hace) \w"
 )
 _BY = re.compile(
-    r"(?i)(?:(?:written|posted|sold|directed|recipe|words) )?(?:by|von|par|por|di|door):? (?=\S)"
+    r"(?i)(?:(?:written|posted|sold|directed|recipe) )?(?:by|von|par|por|di|door|af|av):? (?=\S)"
 )
+_END_OF_NAME = re.compile(r" (?:[|·•]|[-–—] |on |in |at )")
+_NAME_AND_PRICE = re.compile(rf"( [-–—|] |: )(?:{CURRENCY}|\d)")
 _IMAGE = re.compile(r"(?i)\.(?:jpe?g|png|webp|avif|gif)\b|/images?/")
 _CURRENCY = re.compile(CURRENCY)
 _PROPER = re.compile(r"(?:[^\W\d_a-z][\w.'’-]*,? ){1,3}[^\W\d_a-z][\w.'’-]+")
@@ -79,7 +82,8 @@ def _name(text: str) -> Fit:
 
 def _person(text: str) -> Fit:
     if (by := _BY.match(text)) and len(text) < 60:
-        return Fit(1, after=by[0].strip())
+        end = _END_OF_NAME.search(text)
+        return Fit(1, after=by[0].strip(), before=end and end[0])
     if _DIGIT.match(text):
         return Fit(-0.6)
     return Fit(0.5) if len(text) < 50 and _PROPER.fullmatch(text) else _name(text)
@@ -122,6 +126,12 @@ def _stock(text: str) -> Fit:
 def _title(text: str) -> Fit:
     if len(text) > 300 or text.startswith(("http", "/")) or price_in(text) == text:
         return _NO
+    if (
+        (price := price_in(text))
+        and text.endswith(price)
+        and (mark := _NAME_AND_PRICE.search(text))
+    ):
+        return Fit(0.2, before=mark[1])
     is_date = (date := find_date(text)) and date[0] == text
     return Fit(0.2) if any(map(str.isalpha, text)) and not is_date else Fit(-0.4)
 
@@ -186,16 +196,14 @@ TELLING = frozenset(
 )
 
 
-def fit_of(meaning: Meaning, text: str) -> Fit:
+def is_a_value(text: str) -> bool:
     plain = text.lower() if len(text) < 20 else ""
-    if not any(map(str.isalnum, text)) and meaning.kind not in (
-        "currency",
-        "rating",
-        "stock",
-        "any",
-    ):
-        return _NO
-    if not text or plain in PLACEHOLDERS or plain.strip(" .…»›>") in CONTROLS:
+    return bool(text) and plain not in PLACEHOLDERS and plain.strip(" .…»›>()") not in CONTROLS
+
+
+def fit_of(meaning: Meaning, text: str) -> Fit:
+    may_be_a_sign = meaning.kind in ("currency", "rating", "stock", "any")
+    if not is_a_value(text) or not (may_be_a_sign or any(map(str.isalnum, text))):
         return _NO
     if meaning.field.type == "boolean" and meaning.kind != "stock":
         return _MAYBE

@@ -2,6 +2,7 @@
 
 from urllib.parse import urlsplit
 
+from tamis.compiler.evidence import Witness
 from tamis.compiler.health import Trial
 from tamis.compiler.meaning import meaning_of
 from tamis.compiler.outline import words_of
@@ -62,7 +63,10 @@ def may_be_a_record(survey: Survey, leaves: dict[str, Field], resolved: set[str]
 
 
 def _states_facts(survey: Survey) -> bool:
-    shown = [spot for spot in survey.texts if spot.box and not spot.box.chrome]
+    in_card = Witness.of(survey).subject.is_in_a_card
+    shown = [
+        spot for spot in survey.texts if spot.box and not spot.box.chrome and not in_card(spot.box)
+    ]
     facts = any(
         spot.is_label or spot.after or price_in(spot.text[:30]) == spot.text for spot in shown
     )

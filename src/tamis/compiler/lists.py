@@ -177,6 +177,8 @@ def _rule(table: Table, meaning: Meaning, choice: Choice) -> Rule:
         rule = next((r for _, r in named if table.values(r) == column.values), rule)
         if choice.fit.after and all(choice.fit.after in value for value in column.given):
             rule = replace(rule, after=choice.fit.after)
+        if choice.fit.before and all(choice.fit.before in value for value in column.given):
+            rule = replace(rule, before=choice.fit.before)
         if choice.fit.find and field.type == "string":
             rule = replace(rule, transform=(choice.fit.find,))
         rule = with_spares(rule, choice.spares)

@@ -83,7 +83,11 @@ class Meaning:
         self.is_qualified = broader is not None and broader.kind != "title"
         self.concept = concept or broader or Concept("any", "")
         self._learn_names(words, hint, concept is not None or not self.is_qualified)
-        self._never = set(words_of(self.concept.never)) - set(words)
+        self._never = {
+            n
+            for n in words_of(self.concept.never)
+            if not any(w.startswith(n) for w in (*words, *hint))
+        }
         self.kind = self._kind()
         self.pattern = re.compile(self.concept.pattern) if self.concept.pattern else None
 
@@ -189,7 +193,11 @@ class Meaning:
 
 def _concept_in(hint: Words) -> Concept | None:
     parts = [hint[at : at + size] for size in (2, 1) for at in range(len(hint) - size + 1)]
-    return next(filter(None, map(_concept_named, parts)), None)
+    found = list(filter(None, map(_concept_named, parts)))
+    # "The name of the maker" is no title.
+    return next(
+        (concept for concept in found if concept.kind != "title"), found[0] if found else None
+    )
 
 
 @lru_cache(maxsize=400)

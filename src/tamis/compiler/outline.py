@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 
 from turbohtml import Element, Node, Text
 
-from tamis.compiler.vocabulary import CHROME_ROLES, CHROME_WORDS, STRUCK_WORDS
+from tamis.compiler.vocabulary import CHROME_ROLES, CHROME_WORDS, STRUCK_WORDS, SUGGESTIONS
 from tamis.extract.locate import Locator
 from tamis.extract.wording import fold
 from tamis.page.text import SPACED_TAGS, UNSEEN_TAGS, is_hidden
@@ -115,6 +115,7 @@ class Outline:
         self.body = self.boxes[body] = Box(body, None, 0)
         self._walk()
         self._reclaim_content()
+        self._set_suggestions_aside()
 
     def _walk(self) -> None:
         stack = [(self.body, iter(self.body.element.children), dict[str, int]())]
@@ -148,6 +149,19 @@ class Outline:
                 is_own = box.chrome is box and 2 * self.size(box) <= self.lengths[-1]
                 is_own |= box.chrome is box and box.tag in ("nav", "footer", "aside")
                 box.chrome = box if is_own else box.parent and box.parent.chrome
+
+    def _set_suggestions_aside(self) -> None:
+        """What follows "You may also like" is about other things."""
+        for heading in (box for box in self.boxes.values() if box.tag in HEADINGS[1:]):
+            said = " ".join(words_of(self.text(heading)[:80]))
+            if heading.parent is None or not said.startswith(SUGGESTIONS):
+                continue
+            siblings = heading.parent.children
+            for sibling in siblings[siblings.index(heading) + 1 :]:
+                if sibling.tag in HEADINGS and sibling.tag <= heading.tag:
+                    break
+                for box in sibling.inside(5000):
+                    box.chrome = box.chrome or heading
 
     def size(self, box: Box) -> int:
         return self.lengths[box.end] - self.lengths[box.start]

@@ -167,12 +167,14 @@ def _label_cost(
         return None
     if named > 0.2:
         return (0.6 if is_formal else 1.2) - named
+    if label.count(" ") > 3 or any(text.startswith(label) for text in survey.headlines):
+        return None
     if top and not survey.recurs(label):
         return 2.5 if is_formal else None
     if is_formal:
         return 0.6 + 3.5 * any(map(str.isdigit, label))
     is_own = survey.locator.page.source.personal or any(map(str.isdigit, label))
-    is_own |= label in survey.outline.title or label in survey.headlines
+    is_own |= label in survey.outline.title
     return None if is_own else 2.4 if top else GUESSWORK
 
 

@@ -15,7 +15,7 @@ Affinity = Callable[[str], float]  # how well a name on the page speaks of the f
 _IDENTIFIER = re.compile(r"-?[^\W\d][\w-]*")
 _HOOKS = ("itemprop", "data-testid", "data-test", "data-qa", "data-cy", "data-field", "property")
 _TAG_COSTS = {
-    "h1": 1.0, "main": 1.5, "article": 1.8, "time": 1.8, "address": 1.8, "cite": 1.8, "h2": 2.0,
+    "h1": 0.4, "main": 1.5, "article": 1.8, "time": 1.8, "address": 1.8, "cite": 1.8, "h2": 2.0,
     "h3": 2.0, "h4": 2.2, "h5": 2.2, "ins": 2.0, "del": 2.0, "s": 2.0, "div": 3.2, "span": 3.0,
 }  # fmt: skip
 POSITION = 1.6
@@ -53,7 +53,7 @@ def compounds(box: Box, affinity: Affinity, in_record: bool = False) -> list[Cos
         found.append((_name_cost(name) - affinity(name), f"{tag}[name={quoted(name)}]"))
     usable = [name for name in box.classes[:12] if _IDENTIFIER.fullmatch(name)]
     classes = sorted((_name_cost(name) - affinity(name), name) for name in usable)[:4]
-    found += [(cost - 0.3 * (tag == "h1"), f"{tag}.{name}") for cost, name in classes]
+    found += [(cost, f"{tag}.{name}") for cost, name in classes]
     if len(classes) > 1:
         found.append((classes[1][0] + 0.4, f"{tag}.{classes[0][1]}.{classes[1][1]}"))
     if tag == "a" and (scheme := re.match(r"tel:|mailto:", element.attr("href") or "")):

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from turbohtml import Element, Node
 
 from tamis.compiler.outline import HEADINGS, Atom, Box, Outline, words_of
-from tamis.compiler.vocabulary import LABEL_WORDS, SITE_TYPES
+from tamis.compiler.vocabulary import LABEL_WORDS, SETTING_TYPES, SITE_TYPES
 from tamis.extract.labels import COLONS, cell_after, line_after
 from tamis.extract.locate import Locator
 from tamis.extract.spec import Rule
@@ -205,10 +205,10 @@ class Survey:
     def _linked_data(self) -> Iterator[Spot]:
         embedded, seen = self.locator.embedded, set()
         kinds = [types[0] for item in embedded.items if (types := types_of(item))]
-        has_subject = any(kind not in SITE_TYPES and kind != "Article" for kind in kinds)
+        has_subject = any(kind not in SITE_TYPES | SETTING_TYPES for kind in kinds)
         for item in embedded.items[:40]:
             for kind in types_of(item)[:1]:
-                rank = 2 if kind in SITE_TYPES else int(kind == "Article" and has_subject)
+                rank = 2 if kind in SITE_TYPES else int(kind in SETTING_TYPES and has_subject)
                 rank = max(rank, 2 if kinds.count(kind) > 3 else 0)
                 for path in _paths(item, embedded.resolved, 3):
                     if (kind, path) not in seen and "." not in kind:
@@ -232,10 +232,14 @@ class Survey:
 
     def _head(self) -> Iterator[Spot]:
         tree = self.locator.tree
+        contents: dict[str, list[str]] = {}
         for tag in tree.select("meta[content]")[:300]:
-            text = collapse(tag.attr("content") or "")
             if name := tag.attr("property") or tag.attr("name"):
-                yield Spot(text, rule=Rule(source="meta", path=name), name=name)
+                contents.setdefault(name, []).append(collapse(tag.attr("content") or ""))
+        for name, texts in contents.items():
+            yield Spot(
+                texts[0], rule=Rule(source="meta", path=name), name=name, count=len(set(texts))
+            )
         title = self.outline.title
         yield Spot(title, rule=Rule(selector="title"), name="page title")
         if mark := next((mark for mark in (" | ", " – ", " — ", " - ") if mark in title), None):

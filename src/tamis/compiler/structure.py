@@ -9,9 +9,10 @@ from tamis.compiler.evidence import Candidate, Witness
 from tamis.compiler.examples import trust_in
 from tamis.compiler.meaning import Meaning, meaning_of
 from tamis.compiler.rules import GUESSWORK, array_rules_for, rules_for
-from tamis.compiler.spots import Survey
+from tamis.compiler.spots import Spot, Survey
 from tamis.compiler.verify import Case, Option, choose, is_positional
-from tamis.extract.run import Found, cut, run_alone
+from tamis.extract.locate import Match
+from tamis.extract.run import Found, run_alone
 from tamis.extract.schema import Field
 from tamis.extract.spec import Rule
 from tamis.extract.transforms import FOR_TYPE, price_in
@@ -86,24 +87,26 @@ def settle(
         best = reading.candidates[0]
         # Several values with the right name are a choice, but any of them is no blunder.
         confidence = max(reading.probability, min(0.6, _odds_alone(best.score - 3)))
-        if _is_one_card_of_many(best, usable):
+        if _is_one_of_many(meaning, best, usable):
             return None
         if confidence >= SURE_ENOUGH and (rule := rule_for(survey, meaning, reading, like)):
             return Guess(rule, round(min(confidence, 0.99), 2), best)
     return None
 
 
-def _is_one_card_of_many(best: Candidate, candidates: list[Candidate]) -> bool:
-    """The first price on a page of products is not the page's price."""
-    box = best.spot.box
-    if box is None or not best.features.get("repeated"):
+def _is_one_of_many(meaning: Meaning, best: Candidate, candidates: list[Candidate]) -> bool:
+    """The first price of several cards, or of several bare prices, is not the page's."""
+    box, in_card = best.spot.box, best.features.get("repeated")
+    is_bare = meaning.kind == "money" and best.score < 2 and not best.spot.label
+    if box is None or not (in_card or is_bare):
         return False
-    kin = (c for c in candidates if c.spot.box and c.features.get("repeated") and c.key != best.key)
     return any(
-        c.spot.box
-        and (c.spot.box.signature, c.spot.box.depth) == (box.signature, box.depth)
-        and c.score > best.score - 5
-        for c in kin
+        other.spot.box
+        and (other.spot.box.signature, other.spot.box.depth) == (box.signature, box.depth)
+        and other.key != best.key
+        and other.flaws == best.flaws
+        and other.score > best.score - (5 if in_card else 2)
+        for other in candidates
     )
 
 
@@ -135,6 +138,8 @@ def _cuts_of(candidate: Candidate) -> dict[str, Any]:
         return candidate.change
     if fit.after:
         change["after"] = fit.after
+    if fit.before:
+        change["before"] = fit.before
     if fit.find:
         change["transform"] = (fit.find,)
     return change
@@ -211,13 +216,20 @@ def _array_rule(survey: Survey, meaning: Meaning, reading: Reading) -> Rule | No
                 )
                 found = run_alone(survey.locator, survey.locator.tree, rule, field)
                 values = found.value or []
-                if len(values) == 1 and (mark := _separator(meaning, found.matches[0].text)):
+                if len(values) == 1 and (mark := _separator(meaning, found.matches[0])):
                     rule = replace(rule, split=mark)
-                    values = cut(found.matches[0].text, rule)
-                if values and _stays_near(survey, candidate, found):
+                    values = run_alone(survey.locator, survey.locator.tree, rule, field).value or []
+                elif rule.source and meaning.kind in ("name", "person"):
+                    rule = replace(rule, split=",")
+                if values and _stays_near(survey, candidate, spot, found):
                     lag = 0.5 * (best.score - candidate.score) - trust_in(meaning, spot)
                     lag += 2 * rule.extract.startswith("node")
-                    length = sum(map(len, values)) / len(values)
+                    lag += 3 * (
+                        len(values) == 1 and spot.origin == "text" and spot.end - spot.start > 1
+                    )
+                    length = sum(map(len, {value.rstrip("0123456789") for value in values})) / len(
+                        values
+                    )
                     if meaning.kind == "lines" and (
                         length < 9 or (len(values) < 2 and not rule.source)
                     ):
@@ -226,7 +238,7 @@ def _array_rule(survey: Survey, meaning: Meaning, reading: Reading) -> Rule | No
     return max(worth, key=worth.__getitem__, default=None)
 
 
-def _members(survey: Survey, candidate: Candidate) -> list[Any]:
+def _members(survey: Survey, candidate: Candidate) -> list[Spot]:
     """The spot, and if it holds a list, that list's first item."""
     spot = candidate.spot
     if spot.box is None or spot.origin != "text":
@@ -237,18 +249,30 @@ def _members(survey: Survey, candidate: Candidate) -> list[Any]:
     return [spot, *(items or [s for s in inner if s is not spot and s.extract == "text"])[:2]]
 
 
-def _stays_near(survey: Survey, candidate: Candidate, found: Found) -> bool:
-    """`li` is a cheap way to many values, most of them from the menu."""
-    box = candidate.spot.box
-    if box is None or found.rule.label:
+def _stays_near(survey: Survey, candidate: Candidate, member: Spot, found: Found) -> bool:
+    """`li` is a cheap way to many values, most of them from other lists."""
+    if member.box is None or candidate.spot.box is None or found.rule.label:
         return True
-    around = box.lineage(most=4 if "." in (found.rule.selector or "") else 2)[-1]
+    around, home = member.box.lineage(most=6)[-1], candidate.spot
     boxes = [survey.outline.boxes.get(m.element) for m in found.matches if m.element]
-    return all(b and around.start <= b.start and b.end <= around.end for b in boxes)
+    own = next((b for b in boxes if b and b.start <= member.start < max(b.end, b.start + 1)), None)
+    if own is None:
+        return False
+    kin = [above.signature for above in own.lineage(most=3)[1:]]
+    return all(
+        box
+        and around.start <= box.start <= around.end
+        and (
+            home.start <= box.start < home.end
+            or [b.signature for b in box.lineage(most=3)[1:]] == kin
+        )
+        for box in boxes
+    )
 
 
-def _separator(meaning: Meaning, text: str) -> str | None:
-    if meaning.kind in ("lines", "prose"):
-        return "\n" if "\n" in text.strip() else None
+def _separator(meaning: Meaning, match: Match) -> str | None:
+    has_breaks = match.element is not None and match.element.select_one("br") is not None
+    if meaning.kind in ("lines", "prose") or has_breaks:
+        return "\n" if has_breaks or "\n" in match.text.strip() else None
     is_listable = meaning.kind not in ("link", "image", "money", "date")
-    return next((mark for mark in (",", ";", "|", "·") if mark in text and is_listable), None)
+    return next((mark for mark in (",", ";", "|", "·") if mark in match.text and is_listable), None)

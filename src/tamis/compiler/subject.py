@@ -102,13 +102,13 @@ class Subject:
             return False
         if parent not in self._siblings:
             self._siblings[parent] = Counter(map(_pattern, parent.children))
-        needed = 2 if box.classes and box.tag in ("li", "article") else 3
         first = self.outline.atoms[box.start]
+        is_led = box.tag == "a" or any(above.tag == "a" for above in first.box.lineage(box, 3))
+        needed = 2 if is_led or (box.classes and box.tag in ("li", "article")) else 3
         if self._siblings[parent][_pattern(box)] < needed or ":" in first.text[:30]:
             return False
         if self.survey.starting[box.start][0].is_label:
             return False
-        is_led = box.tag == "a" or any(above.tag == "a" for above in first.box.lineage(box, 3))
         marks = (
             f"{_CARD_MARKS}, h2, h3, h4, a[href]"
             if box.classes and box.tag != "td"

@@ -9,6 +9,12 @@ CHROME_WORDS = frozenset(
     "crosssell also promo advert advertisement minicart pagination pager share sharing "
     "social facet filter dropdown recently trending".split()
 )
+SUGGESTIONS = (
+    "you may also", "you might", "related", "similar", "recommended", "customer also",
+    "customer who", "people also", "frequently bought", "recently viewed", "more like this",
+    "more from", "ahnliche", "das konnte", "kunden kauften", "vou aimerez", "produit similaire",
+    "tambien te", "producto relacionado", "potrebbe interessarti", "prodotti correlati",
+)  # fmt: skip
 STRUCK_WORDS = frozenset("old was strike strikethrough struck crossed rrp uvp through".split())
 SALE_WORDS = frozenset("sale now special reduced discounted deal final jetzt ahora".split())
 LABEL_WORDS = frozenset("label lbl key term caption".split())
@@ -29,6 +35,8 @@ SITE_TYPES = frozenset(
     "SiteNavigationElement ItemList CollectionPage SearchAction VideoObject FAQPage Comment "
     "ItemPage AboutPage Corporation OnlineStore ListItem Review Question".split()
 )
+# These are what a page is about only if nothing else is: a recipe stands in an article.
+SETTING_TYPES = frozenset("Article LocalBusiness Store Brand Blog Place Offer".split())
 # Words that add nothing to a name: a `product_name` is a name.
 FILLER_WORDS = frozenset(
     "the a an of its this our your main primary current full product item book job article movie "

@@ -10,6 +10,7 @@ from tamis.compiler.examples import learn
 from tamis.compiler.health import PROBATION, Trial, has_its_label, look_of, printed
 from tamis.compiler.matching import Wanted
 from tamis.compiler.meaning import meaning_of
+from tamis.compiler.outline import HEADINGS
 from tamis.compiler.spots import Spot, Survey, key_of
 from tamis.compiler.structure import read_as, settle
 from tamis.compiler.study import label_key, names_around, neighbours, rival_place, spot_of
@@ -93,11 +94,9 @@ class Ballot:
         return Verdict(None, True) if found else standing
 
     def _is_beyond_doubt(self, found: Found) -> bool:
-        """Linked data says what it is. Only what the page shows instead can speak against it."""
-        if found.rule.source != "jsonld" or cuts_in(found.rule) or self.meaning.is_volatile:
-            return False
-        return not self._new_flaws(
-            self.witness.candidate_at(self.meaning, spot_of(self.survey, found))
+        """Linked data says what it is, though a shop's may be out of date."""
+        return found.rule.source == "jsonld" and not (
+            cuts_in(found.rule) or self.meaning.is_volatile
         )
 
     @cached_property
@@ -153,7 +152,7 @@ class Ballot:
         chrome = candidate.spot.box and candidate.spot.box.chrome
         doubtful = (
             {"repeated"}
-            if chrome and chrome.tag in ("aside", "nav", "footer")
+            if chrome and chrome.tag in ("aside", "nav", "footer", *HEADINGS)
             else {"chrome", "repeated"}
         )
         return is_amount and bool(self._new_flaws(candidate) - doubtful)
@@ -242,7 +241,12 @@ class Ballot:
             candidate.text, candidate.change = printed(found), cuts_in(rule)
             votes = self._standing(found, candidate.spot)
             backing.append(
-                (candidate, votes if rule is self.rule else min(votes, 3 if backing else 6))
+                (
+                    candidate,
+                    votes
+                    if rule is self.rule
+                    else min(votes, 6 if not backing else 3 if self.is_taught else 1),
+                )
             )
         return backing
 
@@ -282,7 +286,7 @@ class Ballot:
 
     def _likeness(self, candidate: Candidate) -> float:
         trait, spot, votes = self.trait, candidate.spot, 0.0
-        if trait.rivals:
+        if trait.rivals and (self.is_taught or not trait.seen or spot.origin != "jsonld"):
             was_rival = rival_place(candidate) in trait.rivals and not self._is_own_path(spot)
             votes -= (6 if trait.seen else 14) * was_rival
             votes -= 3 * (digest(key_of(spot.text)) in trait.rivals)
@@ -320,7 +324,8 @@ class Ballot:
 
 def _speaks(rule: Rule) -> bool:
     """It finds its value by a name, so that a redesign cannot leave it on something else."""
-    return bool(rule.label or rule.column or rule.source or "itemprop" in (rule.selector or ""))
+    is_data = rule.source and not (rule.after and rule.before)
+    return bool(rule.label or rule.column or is_data or "itemprop" in (rule.selector or ""))
 
 
 def _first(value: Any) -> Any:

@@ -28,6 +28,7 @@ RECORD: Features = {
     "distance": -0.8, "above": -0.5, "first": 1.0, "agreed": 1.0, "repeats": 0.3,
     # Signs that it is some other value.
     "other_name": -4.0, "outer_other": -2.0, "chrome": -2.7, "hidden": -3.0, "repeated": -3.8,
+    "suggested": -4.0,
     "struck": -6.0, "struck_wanted": 3.0, "on_sale": 1.5, "superseded": -4.0, "own_site": -6.0,
 }  # fmt: skip
 

@@ -1,6 +1,6 @@
 """Runs a spec on a page. The caller's schema says which fields are arrays, and of what type."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from turbohtml import Element
@@ -10,7 +10,7 @@ from tamis.extract.numbers import Unreadable
 from tamis.extract.schema import Field, Schema
 from tamis.extract.spec import Rule, Spec
 from tamis.extract.transforms import FOR_TYPE, TRANSFORMS
-from tamis.page.text import collapse, visible_text
+from tamis.page.text import collapse, lines_of, visible_text
 
 _AMOUNTS = frozenset({"findPrice", "findNumber", "toNumber"})
 BULLETS = " ▢☐□•"
@@ -106,8 +106,12 @@ def run_alone(locator: Locator, scope: Scope, rule: Rule, wanted: Field) -> Foun
         return Found(rule, value or None, count=len(rows), rows=rows)
     matches, count = locator.matches(scope, rule, wanted.many)
     found, values = Found(rule, None, matches, count), []
+    if rule.split and len(matches) > 1 and rule.part is None and rule.split != "\n":
+        rule = replace(rule, split=None)  # the members are apart already
     for match in matches:
         said = match.text.lstrip(BULLETS) if wanted.many else match.text
+        if rule.split == "\n" and match.element and match.text == visible_text(match.element):
+            said = "\n".join(line.lstrip(BULLETS) for line in lines_of(match.element))
         if wanted.type in ("number", "integer") or not _AMOUNTS.isdisjoint(rule.transform):
             said = _unstruck(said, match.element)
         for text in cut(said, rule):

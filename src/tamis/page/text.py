@@ -47,6 +47,17 @@ def visible_text(node: Node) -> str:
 
 def text_of(nodes: list[Node]) -> str:
     """The visible text of nodes that follow one another."""
+    return collapse(_joined(nodes, " "))
+
+
+def lines_of(element: Element) -> list[str]:
+    """Its visible text, broken where a browser would break it."""
+    return [
+        line for line in map(collapse, _joined(list(element.children), "\0").split("\0")) if line
+    ]
+
+
+def _joined(nodes: list[Node], between_blocks: str) -> str:
     parts: list[str] = []
     pending: list[Node | str] = [*reversed(nodes)]
     while pending:
@@ -56,11 +67,11 @@ def text_of(nodes: list[Node]) -> str:
         elif isinstance(item, str):
             parts.append(item)
         elif isinstance(item, Element) and not is_hidden(item):
-            if item.tag in SPACED_TAGS:
-                parts.append(" ")
-                pending.append(" ")
+            if (tag := item.tag) in SPACED_TAGS:
+                parts.append(gap := " " if tag == "sup" else between_blocks)
+                pending.append(gap)
             pending.extend(reversed(item.children))
-    return collapse("".join(parts))
+    return "".join(parts)
 
 
 def own_texts(element: Element) -> list[Text]:
