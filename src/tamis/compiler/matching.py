@@ -42,7 +42,9 @@ class Wanted:
         self.field, self._locator = replace(field, many=False), locator
         self.text = str(value).lower() if isinstance(value, bool) else " ".join(str(value).split())
         if field.many:
-            self.text = "".join(texts_of(self.text.lstrip(BULLETS))).strip() or self.text
+            self.text = (
+                "".join(texts_of(self.text.lstrip(BULLETS).removeprefix("- "))).strip() or self.text
+            )
         self.key = key_of(self.text)
         self.numbers: set[float] = set()
         self.dates: set[str] = set()

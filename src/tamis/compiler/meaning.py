@@ -33,6 +33,7 @@ class Concept:
     near: str = ""
     never: str = ""
     pattern: str = ""
+    members: str = ""
     modest: bool = False
 
 

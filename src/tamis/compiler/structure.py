@@ -1,6 +1,7 @@
 """The structure proposer: from a field's name, hint and type alone to a rule, or to nothing."""
 
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -18,7 +19,7 @@ from tamis.extract.spec import Rule
 from tamis.extract.transforms import FOR_TYPE, price_in
 
 SURE_ENOUGH = 0.5
-_RIVALS = 6
+_ARRAYS_TRIED = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,19 +57,18 @@ def _is_taken(guess: Guess, guesses: dict[str, Guess]) -> bool:
     )
 
 
-def readings(candidates: list[Candidate]) -> list[Reading]:
+def likeliest(candidates: list[Candidate]) -> Reading | None:
     """A softmax over the different values and "none of these", whose score is 0."""
     groups: dict[str, list[Candidate]] = {}
     for candidate in sorted(candidates, key=lambda one: -one.score):
         groups.setdefault(candidate.key, []).append(candidate)
+    if not groups:
+        return None
     odds = {key: math.exp(min(group[0].score, 40)) for key, group in groups.items()}
-    total = 1 + sum(odds.values())
-    found = []
-    for key, group in list(groups.items())[:_RIVALS]:
-        # To say more or less of the same text is not to disagree.
-        alike = (other for other in list(groups)[:40] if other == key or _overlap(key, other))
-        found.append(Reading(group, sum(odds[other] for other in alike) / total))
-    return found
+    best = next(iter(groups))
+    # To say more or less of the same text is not to disagree.
+    alike = sum(odd for key, odd in odds.items() if key == best or _overlap(key, best))
+    return Reading(groups[best], alike / (1 + sum(odds.values())))
 
 
 def _overlap(key: str, other: str) -> bool:
@@ -80,17 +80,23 @@ def settle(
     survey: Survey, meaning: Meaning, candidates: list[Candidate], like: Rule | None = None
 ) -> Guess | None:
     """`like` is the rule that is being replaced, whose language still applies."""
-    if meaning.field.type == "object":
-        return None
-    usable = [c for c in candidates if c.score > -6 and _conforms(survey, meaning, c)]
-    for reading in readings(usable)[:1]:
-        best = reading.candidates[0]
+    usable = [
+        c
+        for c in candidates
+        if c.score > -6 and meaning.field.type != "object" and _conforms(survey, meaning, c)
+    ]
+    # What looked like an array's first member may turn out to head no such array.
+    for _ in range(_ARRAYS_TRIED if meaning.field.many else 1):
+        reading = likeliest(usable)
+        if reading is None or _is_one_of_many(meaning, best := reading.candidates[0], usable):
+            return None
         # Several values with the right name are a choice, but any of them is no blunder.
         confidence = max(reading.probability, min(0.6, _odds_alone(best.score - 3)))
-        if _is_one_of_many(meaning, best, usable):
+        if confidence < SURE_ENOUGH:
             return None
-        if confidence >= SURE_ENOUGH and (rule := rule_for(survey, meaning, reading, like)):
+        if rule := rule_for(survey, meaning, reading, like):
             return Guess(rule, round(min(confidence, 0.99), 2), best)
+        usable = [candidate for candidate in usable if candidate.key != best.key]
     return None
 
 
@@ -230,6 +236,10 @@ def _array_rule(survey: Survey, meaning: Meaning, reading: Reading) -> Rule | No
                     length = sum(map(len, {value.rstrip("0123456789") for value in values})) / len(
                         values
                     )
+                    if sum(
+                        bool(re.search(meaning.concept.members, v)) for v in values
+                    ) < 0.25 * len(values):
+                        continue
                     if meaning.kind == "lines" and (
                         length < 9 or (len(values) < 2 and not rule.source)
                     ):

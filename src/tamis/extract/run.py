@@ -109,7 +109,7 @@ def run_alone(locator: Locator, scope: Scope, rule: Rule, wanted: Field) -> Foun
     if rule.split and len(matches) > 1 and rule.part is None and rule.split != "\n":
         rule = replace(rule, split=None)  # the members are apart already
     for match in matches:
-        said = match.text.lstrip(BULLETS) if wanted.many else match.text
+        said = match.text.lstrip(BULLETS).removeprefix("- ") if wanted.many else match.text
         if rule.split == "\n" and match.element and match.text == visible_text(match.element):
             said = "\n".join(line.lstrip(BULLETS) for line in lines_of(match.element))
         if wanted.type in ("number", "integer") or not _AMOUNTS.isdisjoint(rule.transform):

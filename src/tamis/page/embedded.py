@@ -173,7 +173,8 @@ def texts_of(value: Any, depth: int = 0) -> list[str]:
         return texts_of([value.get("name"), value["itemListElement"]], depth + 1)
     if isinstance(value.get("text"), str):
         title, text = "".join(texts_of(value.get("name"), depth + 1)), texts_of(value["text"])
-        return text if text[0].strip().startswith(title.strip().rstrip(".…")) else [title, *text]
+        is_said = text[0].strip().startswith(title.strip().rstrip(".…"))
+        return text if is_said or not any(map(str.isalpha, title)) else [title, *text]
     return texts_of(next((value[key] for key in _NAMES if value.get(key)), None), depth + 1)
 
 
