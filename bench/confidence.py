@@ -14,7 +14,8 @@ from pathlib import Path
 from statistics import fmean
 
 from tamis.compiler.review import review
-from tamis.compiler.spots import Survey, key_of
+from tamis.compiler.spot import key_of
+from tamis.compiler.survey import Survey
 from tamis.extract.schema import parse_schema
 from tamis.page.document import Page
 from tamis.page.source import Source

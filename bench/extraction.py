@@ -17,7 +17,7 @@ from statistics import median
 
 from tamis.compiler.health import PROBATION, Trial, passing
 from tamis.compiler.review import review
-from tamis.compiler.spots import Survey
+from tamis.compiler.survey import Survey
 from tamis.extract.locate import Locator
 from tamis.extract.schema import parse_schema
 from tamis.page.document import Page

@@ -4,7 +4,7 @@ from support.shop import document
 from tamis.compiler.health import Trial
 from tamis.compiler.list_examples import flatten
 from tamis.compiler.review import review
-from tamis.compiler.spots import Survey
+from tamis.compiler.survey import Survey
 from tamis.compiler.teach import teach
 from tamis.compiler.variant import Lesson
 from tamis.extract.locate import Locator

@@ -7,7 +7,7 @@ from typing import Any
 from tamis.compiler.evidence import Witness
 from tamis.compiler.meaning import Meaning
 from tamis.compiler.rules import GUESSWORK, array_rules_for, rules_for
-from tamis.compiler.spots import Spot, key_of
+from tamis.compiler.spot import Spot, key_of
 from tamis.compiler.verify import Case, Option, choose
 from tamis.compiler.weights import score_of
 from tamis.extract.spec import Rule

@@ -7,7 +7,8 @@ from tamis.compiler.health import Trial
 from tamis.compiler.meaning import meaning_of
 from tamis.compiler.outline import words_of
 from tamis.compiler.records import main_groups
-from tamis.compiler.spots import Survey, key_of
+from tamis.compiler.spot import key_of
+from tamis.compiler.survey import Survey
 from tamis.compiler.variant import Sample
 from tamis.compiler.vocabulary import COMMON_PAGES, NO_RESULTS
 from tamis.extract.schema import Field

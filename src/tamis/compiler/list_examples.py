@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from tamis.compiler.columns import Table
 from tamis.compiler.examples import learn
 from tamis.compiler.lists import completed
 from tamis.compiler.matching import Wanted
@@ -13,7 +12,9 @@ from tamis.compiler.meaning import meaning_of
 from tamis.compiler.outline import Box
 from tamis.compiler.records import Group, group_around
 from tamis.compiler.rules import Record
-from tamis.compiler.spots import Spot, Survey
+from tamis.compiler.spot import Spot
+from tamis.compiler.survey import Survey
+from tamis.compiler.table import Table
 from tamis.compiler.verify import Case
 from tamis.extract.schema import Field, Schema
 from tamis.extract.spec import Rule, Spec

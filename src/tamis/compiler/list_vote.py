@@ -5,17 +5,19 @@ from dataclasses import replace
 from math import sqrt
 from statistics import fmean
 
-from tamis.compiler.columns import Column, Table
+from tamis.compiler.column import Column
 from tamis.compiler.health import Trial
 from tamis.compiler.lists import Choice, assign, best_table, completed, spec_for, tables_of
 from tamis.compiler.meaning import meaning_of
 from tamis.compiler.records import Group, with_followers
-from tamis.compiler.spots import Survey, key_of
+from tamis.compiler.spot import key_of
 from tamis.compiler.structure import read_as, typed
 from tamis.compiler.study import names_around, spot_of
+from tamis.compiler.survey import Survey
+from tamis.compiler.table import Table
 from tamis.compiler.variant import Sample, Trait
+from tamis.compiler.verdict import Verdict, apply_cuts, cuts_in
 from tamis.compiler.verify import is_positional
-from tamis.compiler.vote import Verdict, apply_cuts, cuts_in
 from tamis.extract.shape import are_akin, mask_of, shape_of
 from tamis.extract.spec import Rule
 

@@ -4,13 +4,14 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from tamis.compiler.columns import Column, Table
+from tamis.compiler.column import Column
 from tamis.compiler.fit import Fit
 from tamis.compiler.meaning import Meaning, meaning_of
 from tamis.compiler.records import main_groups, weight_of
 from tamis.compiler.rules import array_rules_for, rules_for
-from tamis.compiler.spots import Survey
 from tamis.compiler.structure import SURE_ENOUGH, read_as, typed
+from tamis.compiler.survey import Survey
+from tamis.compiler.table import Table
 from tamis.compiler.weights import COLUMN, score_of
 from tamis.extract.run import run_alone
 from tamis.extract.schema import Field

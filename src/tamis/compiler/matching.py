@@ -6,7 +6,8 @@ from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any
 
-from tamis.compiler.spots import Spot, Survey, key_of
+from tamis.compiler.spot import Spot, key_of
+from tamis.compiler.survey import Survey
 from tamis.extract.dates import find_date, order_shown, to_date
 from tamis.extract.locate import Locator
 from tamis.extract.numbers import NUMBER, Unreadable, decimal_mark, to_number

@@ -3,11 +3,12 @@
 import re
 from dataclasses import replace
 
-from tamis.compiler.columns import Column, Table
+from tamis.compiler.column import Column
 from tamis.compiler.lists import assign, spec_for, tables_of
 from tamis.compiler.outline import words_of
 from tamis.compiler.rules import head_over
-from tamis.compiler.spots import Survey
+from tamis.compiler.survey import Survey
+from tamis.compiler.table import Table
 from tamis.compiler.vocabulary import CONTROLS, FILLER_WORDS, STYLE_WORDS
 from tamis.extract.labels import heads_of
 from tamis.extract.names import is_generated

@@ -3,13 +3,13 @@
 import math
 from dataclasses import replace
 
-from tamis.compiler.columns import Table
 from tamis.compiler.lists import assign, spec_for
 from tamis.compiler.meaning import Meaning, meaning_of
 from tamis.compiler.outline import HEADINGS
 from tamis.compiler.records import main_groups
-from tamis.compiler.spots import Survey
 from tamis.compiler.structure import typed
+from tamis.compiler.survey import Survey
+from tamis.compiler.table import Table
 from tamis.extract.schema import Field, Schema
 from tamis.extract.spec import Rule
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from tamis.compiler.outline import Box
 from tamis.compiler.rules import Record
 from tamis.compiler.selectors import compounds, selectors, tag_of
-from tamis.compiler.spots import Survey
+from tamis.compiler.survey import Survey
 
 _SAMPLED = 30
 _ALIKE = 0.3  # records that share less of their markup are headings, adverts and the like

@@ -4,42 +4,26 @@ A new skeleton is a reason to check, not to recompile. If the vote upholds a var
 variant adopts the page. Only if it upholds none is anything healed, and then as one more variant.
 """
 
-from collections.abc import Mapping
 from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from tamis.compiler import kinds
 from tamis.compiler.health import PROBATION, Trial
+from tamis.compiler.hearing import Vote, hold_vote
 from tamis.compiler.lend import overlay
-from tamis.compiler.list_vote import ListBallot
-from tamis.compiler.lists import guess_list, tables_of
+from tamis.compiler.lists import guess_list
 from tamis.compiler.meaning import meaning_of
 from tamis.compiler.naming import name_columns
 from tamis.compiler.nested import from_data, guess_rows
-from tamis.compiler.spots import Survey
 from tamis.compiler.structure import guess_record
 from tamis.compiler.study import study
-from tamis.compiler.variant import Change, Layout, Memory, Outcome, Sample, Variant, with_room
+from tamis.compiler.survey import Survey
+from tamis.compiler.variant import Change, Layout, Memory, Outcome, Variant, with_room
 from tamis.compiler.verify import is_positional
-from tamis.compiler.vote import Ballot, Verdict
-from tamis.extract.labels import heads_of
 from tamis.extract.schema import Schema
-from tamis.extract.spec import Rule, Spec
+from tamis.extract.spec import Spec
 
 _CONTENDERS = 3
-
-
-@dataclass(frozen=True)
-class _Vote:
-    trial: Trial
-    root: str | None
-    verdicts: Mapping[str, Verdict]
-    is_related: bool
-    fits: bool
-
-    @property
-    def changed(self) -> set[str]:
-        return {name for name, verdict in self.verdicts.items() if verdict.changed}
 
 
 def review(
@@ -62,7 +46,7 @@ def review(
     samples = [sample for trial in trials[::-1] for sample in trial.layout.memory.samples]
     votes = []
     for trial in trials[:_CONTENDERS]:
-        votes.append(vote := _hold_vote(survey, trial, samples))
+        votes.append(vote := hold_vote(survey, trial, samples))
         if vote.fits and not (vote.changed & trial.spec.fields.keys()):
             is_new = not any(trial.layout is one for one in layouts)
             is_changed = is_new or any(trial.layout is one for one in overlaid)
@@ -114,102 +98,9 @@ def _promise(trial: Trial) -> tuple[float, ...]:
     )
 
 
-def _hold_vote(survey: Survey, trial: Trial, samples: list[Sample]) -> _Vote:
-    memory, variant, root = trial.layout.memory, trial.layout.variant, trial.spec.root
-    related = kinds.is_related(survey, trial, samples)
-    rules = trial.spec.fields
-    standing = {n: Verdict(rules.get(n), False, n in trial.looks, True) for n in trial.leaves}
-    if not memory.studied and trial.looks:
-        # Written by hand or imported: there is nothing yet to compare it with.
-        fits = trial.schema.is_list or (
-            variant.source == "manual" and not kinds.is_common_page(survey.locator.page.url)
-        )
-        return _Vote(
-            trial,
-            root,
-            standing,
-            related,
-            fits or kinds.is_of_the_kind(survey, trial, set(trial.looks), False),
-        )
-    if trial.schema.is_list:
-        return _vote_on_list(survey, trial, samples, related, standing)
-    verdicts = dict(standing)
-    for name in trial.leaves:
-        is_settled = trial.is_familiar(name) and memory.studied >= PROBATION
-        is_nested = name in trial.given and name not in rules
-        if not (is_settled or is_nested or name in variant.barred):
-            verdicts[name] = _vote_on_field(survey, trial, name, samples)
-    resolved = {
-        n
-        for n, v in verdicts.items()
-        if v.has_value and (related or v.evident or trial.is_familiar(n))
-    }
-    return _Vote(
-        trial, root, verdicts, related, kinds.is_of_the_kind(survey, trial, resolved, related)
-    )
-
-
-def _vote_on_field(survey: Survey, trial: Trial, name: str, samples: list[Sample]) -> Verdict:
-    field = trial.leaves[name]
-    if field.type == "object" and name not in trial.looks:
-        rule = _guess_rows(survey, name, trial.schema)
-        return Verdict(rule, True, True, True) if rule else Verdict(trial.spec.fields.get(name))
-    return Ballot(survey, trial, name, samples).decide()
-
-
-def _vote_on_list(
-    survey: Survey, trial: Trial, samples: list[Sample], related: bool, standing: dict[str, Verdict]
-) -> _Vote:
-    url = survey.locator.page.url
-    if not trial.rows and kinds.says_it_is_empty(survey, trial):
-        return _Vote(
-            trial,
-            trial.spec.root,
-            standing,
-            related,
-            related or (not kinds.is_common_page(url) and trial.template != "/"),
-        )
-    if not trial.schema.fields:
-        # Its names came from a page, so a page that it does not suit is simply named anew.
-        is_same = bool(trial.rows) and 2 * len(trial.missing) < len(trial.leaves)
-        return _Vote(trial, trial.spec.root, standing, related, is_same and _has_same_heads(trial))
-    root, verdicts = ListBallot(survey, trial, samples).decide()
-    resolved = {name for name, verdict in verdicts.items() if verdict.has_value}
-    usual = trial.spec.fields.keys() & trial.leaves.keys()
-    wanted = kinds.specific(trial.leaves) & usual
-    has_most = 2 * len(resolved) > len(usual) and bool(resolved & wanted or not wanted)
-    if has_most or (trial.rows and root == trial.spec.root and resolved and related):
-        is_new_list = root != trial.spec.root and not related and not wanted
-        return _Vote(
-            trial, root, verdicts, related, not (is_new_list and kinds.is_common_page(url))
-        )
-    others = trial.layout.memory.other_lists
-    unknown = [
-        t
-        for t in tables_of(survey)
-        if t.group.selector not in others
-        and not t.group.records[0].box.chrome
-        and t.group.records[0].box.end - t.group.records[0].box.start > 1
-    ]
-    is_same_page = related and (
-        trial.template not in ("/*", "*")
-        or any(s.url and url and s.url.partition("?")[0] == url.partition("?")[0] for s in samples)
-    )
-    return _Vote(
-        trial, trial.spec.root, standing, related, not trial.rows and is_same_page and not unknown
-    )
-
-
-def _has_same_heads(trial: Trial) -> bool:
-    row = trial.rows[0].scope
-    table = None if isinstance(row, dict) else row.closest("table")
-    columns = {rule.column for rule in trial.spec.fields.values() if rule.column}
-    return not columns or not table or columns == set(filter(None, heads_of(table)))
-
-
 def _amended(
     survey: Survey,
-    vote: _Vote,
+    vote: Vote,
     layouts: list[Layout],
     asked: Spec | None,
     is_new: bool,
@@ -238,7 +129,7 @@ def _amended(
     )
 
 
-def _rebuilt(survey: Survey, vote: _Vote, layouts: list[Layout], asked: Spec | None) -> Outcome:
+def _rebuilt(survey: Survey, vote: Vote, layouts: list[Layout], asked: Spec | None) -> Outcome:
     trial, schema = vote.trial, vote.trial.schema
     old, memory = trial.layout.variant, trial.layout.memory
     is_redesign = len(vote.changed) > 1 or not any(map(trial.is_familiar, trial.looks))
@@ -355,13 +246,9 @@ def guess(survey: Survey, schema: Schema) -> Spec | None:
     guesses = guess_record(survey, schema.leaves)
     rules = {name: replace(one.rule, confidence=one.confidence) for name, one in guesses.items()}
     for name, field in schema.leaves.items():
-        if field.type == "object" and (rule := _guess_rows(survey, name, schema)):
+        if field.type == "object" and (rule := guess_rows(survey, meaning_of(name, field))):
             rules[name] = rule
     return Spec({name: rules[name] for name in schema.leaves if name in rules}) if rules else None
-
-
-def _guess_rows(survey: Survey, name: str, schema: Schema) -> Rule | None:
-    return guess_rows(survey, meaning_of(name, schema.leaves[name]))
 
 
 def _concluded(

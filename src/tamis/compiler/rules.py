@@ -7,7 +7,8 @@ from turbohtml import Element
 
 from tamis.compiler.outline import Box
 from tamis.compiler.selectors import POSITION, Affinity, compounds, selectors, tag_of
-from tamis.compiler.spots import Spot, Survey
+from tamis.compiler.spot import Spot
+from tamis.compiler.survey import Survey
 from tamis.extract.labels import cells_labelled, columns_of, heads_of
 from tamis.extract.locate import Scope
 from tamis.extract.run import cut

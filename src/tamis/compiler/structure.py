@@ -1,18 +1,18 @@
 """The structure proposer: from a field's name, hint and type alone to a rule, or to nothing."""
 
 import math
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from tamis.compiler.evidence import Candidate, Witness
+from tamis.compiler.arrays import array_rule
+from tamis.compiler.candidate import Candidate, Reading
+from tamis.compiler.evidence import Witness
 from tamis.compiler.examples import trust_in
 from tamis.compiler.meaning import Meaning, meaning_of
-from tamis.compiler.rules import GUESSWORK, array_rules_for, rules_for
-from tamis.compiler.spots import Spot, Survey
+from tamis.compiler.rules import GUESSWORK, rules_for
+from tamis.compiler.survey import Survey
 from tamis.compiler.verify import Case, Option, choose, is_positional
-from tamis.extract.locate import Match
 from tamis.extract.run import Found, run_alone
 from tamis.extract.schema import Field
 from tamis.extract.spec import Rule
@@ -27,14 +27,6 @@ class Guess:
     rule: Rule
     confidence: float
     candidate: Candidate
-
-
-@dataclass(frozen=True, slots=True)
-class Reading:
-    """One thing that the value might be, and the candidates that say so, best first."""
-
-    candidates: list[Candidate]
-    probability: float
 
 
 def guess_record(survey: Survey, leaves: dict[str, Field]) -> dict[str, Guess]:
@@ -154,7 +146,7 @@ def _cuts_of(candidate: Candidate) -> dict[str, Any]:
 def rule_for(survey: Survey, meaning: Meaning, reading: Reading, like: Rule | None) -> Rule | None:
     field, best = meaning.field, reading.candidates[0]
     if field.many:
-        rule = _array_rule(survey, meaning, reading)
+        rule = array_rule(survey, meaning, reading)
     else:
         as_text = replace(field, type="string", choices=(), bounds=None)
         backers = [
@@ -206,83 +198,3 @@ def _options(
         ):
             rule = replace(rule, transform=("findPrice",))  # a price's cell often says more
         yield Option(cost + lag + 0.3 * bool(change), replace(rule, **change), cost < GUESSWORK)
-
-
-def _array_rule(survey: Survey, meaning: Meaning, reading: Reading) -> Rule | None:
-    best, field = (
-        reading.candidates[0],
-        replace(meaning.field, type="string", choices=(), bounds=None),
-    )
-    worth: dict[Rule, float] = {}
-    for candidate in reading.candidates[:4]:
-        for spot in _members(survey, candidate):
-            for cost, rule in array_rules_for(survey, spot, meaning.affinity):
-                rule = replace(
-                    rule, after=None if rule.label else spot.after or candidate.fit.after
-                )
-                found = run_alone(survey.locator, survey.locator.tree, rule, field)
-                values = found.value or []
-                if len(values) == 1 and (mark := _separator(meaning, found.matches[0])):
-                    rule = replace(rule, split=mark)
-                    values = run_alone(survey.locator, survey.locator.tree, rule, field).value or []
-                elif rule.source and meaning.kind in ("name", "person"):
-                    rule = replace(rule, split=",")
-                if values and _stays_near(survey, candidate, spot, found):
-                    lag = 0.5 * (best.score - candidate.score) - trust_in(meaning, spot)
-                    lag += 2 * rule.extract.startswith("node")
-                    lag += 3 * (
-                        len(values) == 1 and spot.origin == "text" and spot.end - spot.start > 1
-                    )
-                    length = sum(map(len, {value.rstrip("0123456789") for value in values})) / len(
-                        values
-                    )
-                    if sum(
-                        bool(re.search(meaning.concept.members, v)) for v in values
-                    ) < 0.25 * len(values):
-                        continue
-                    if meaning.kind == "lines" and (
-                        length < 9 or (len(values) < 2 and not rule.source)
-                    ):
-                        continue
-                    worth[rule] = 0.8 * min(math.log2(len(values)), 3) - cost - lag
-    return max(worth, key=worth.__getitem__, default=None)
-
-
-def _members(survey: Survey, candidate: Candidate) -> list[Spot]:
-    """The spot, and if it holds a list, that list's first item."""
-    spot = candidate.spot
-    if spot.box is None or spot.origin != "text":
-        return [spot]
-    starts = range(spot.start, min(spot.start + 3, spot.end))
-    inner = [s for at in starts for s in survey.starting[at] if s.end <= spot.end and s.box]
-    items = [s for s in inner if s.box and any(b.tag == "li" for b in s.box.wrappers())]
-    return [spot, *(items or [s for s in inner if s is not spot and s.extract == "text"])[:2]]
-
-
-def _stays_near(survey: Survey, candidate: Candidate, member: Spot, found: Found) -> bool:
-    """`li` is a cheap way to many values, most of them from other lists."""
-    if member.box is None or candidate.spot.box is None or found.rule.label:
-        return True
-    around, home = member.box.lineage(most=6)[-1], candidate.spot
-    boxes = [survey.outline.boxes.get(m.element) for m in found.matches if m.element]
-    own = next((b for b in boxes if b and b.start <= member.start < max(b.end, b.start + 1)), None)
-    if own is None:
-        return False
-    kin = [above.signature for above in own.lineage(most=3)[1:]]
-    return all(
-        box
-        and around.start <= box.start <= around.end
-        and (
-            home.start <= box.start < home.end
-            or [b.signature for b in box.lineage(most=3)[1:]] == kin
-        )
-        for box in boxes
-    )
-
-
-def _separator(meaning: Meaning, match: Match) -> str | None:
-    has_breaks = match.element is not None and match.element.select_one("br") is not None
-    if meaning.kind in ("lines", "prose") or has_breaks:
-        return "\n" if has_breaks or "\n" in match.text.strip() else None
-    is_listable = meaning.kind not in ("link", "image", "money", "date")
-    return next((mark for mark in (",", ";", "|", "·") if mark in match.text and is_listable), None)

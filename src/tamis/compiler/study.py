@@ -1,12 +1,14 @@
 """Writes a page into a variant's memory: each field's place, label, shape and neighbourhood."""
 
-from tamis.compiler.evidence import Candidate, Witness
+from tamis.compiler.candidate import Candidate
+from tamis.compiler.evidence import Witness
 from tamis.compiler.health import Trial, printed
 from tamis.compiler.lists import tables_of
 from tamis.compiler.meaning import meaning_of
 from tamis.compiler.outline import Box
 from tamis.compiler.selectors import selectors
-from tamis.compiler.spots import Spot, Survey, key_of
+from tamis.compiler.spot import Spot, key_of
+from tamis.compiler.survey import Survey
 from tamis.compiler.variant import Trait, keep
 from tamis.extract.run import Found
 from tamis.extract.shape import mask_of
@@ -77,14 +79,16 @@ def _study_value(survey: Survey, trial: Trial, name: str, trait: Trait, is_perso
 
 def note_rivals(survey: Survey, name: str, trial: Trial, trait: Trait, own: set[str]) -> None:
     """What stood on a page and was not the value is not the value when the value is gone."""
-    candidates = Witness.of(survey).candidates(meaning_of(name, trial.leaves[name]))
-    others = [
-        c
-        for c in sorted(candidates, key=lambda c: -c.score)
-        if c.score > -4
-        and not any(key_of(c.text) in key or key in key_of(c.text) or c.key in key for key in own)
-    ]
-    for rival in others[:_MOST_RIVALS]:
+    meaning = meaning_of(name, trial.leaves[name])
+
+    def says_the_same(candidate: Candidate) -> bool:
+        said = key_of(candidate.text)
+        if candidate.spot.origin == "jsonld" and meaning.field.many:
+            return any(said.startswith(key) for key in own)
+        return any(said in key or key in said or candidate.key in key for key in own)
+
+    candidates = sorted(Witness.of(survey).candidates(meaning), key=lambda one: -one.score)
+    for rival in [c for c in candidates if c.score > -4 and not says_the_same(c)][:_MOST_RIVALS]:
         keep(trait.rivals, rival_place(rival), 60)
         if not survey.locator.page.source.personal:
             keep(trait.rivals, digest(key_of(rival.spot.text)), 60)

@@ -7,7 +7,8 @@ from os.path import commonpath
 from urllib.parse import urlsplit
 
 from tamis.compiler.outline import HEADINGS, Box, words_of
-from tamis.compiler.spots import Spot, Survey, key_of
+from tamis.compiler.spot import Spot, key_of
+from tamis.compiler.survey import Survey
 
 _PARTS = re.compile(r" [-–—|·•»/:]{1,2} |: |\|")
 _CARD_MARKS = ":is(h2, h3, h4, h5) a[href], a[href] :is(h2, h3, h4, h5, img)"

@@ -10,8 +10,8 @@ from tamis.compiler.list_examples import learn_list, learn_rows
 from tamis.compiler.matching import nearest_text
 from tamis.compiler.meaning import meaning_of
 from tamis.compiler.review import guess
-from tamis.compiler.spots import Survey
 from tamis.compiler.study import note_rivals, study
+from tamis.compiler.survey import Survey
 from tamis.compiler.variant import MOST_VARIANTS, Layout, Lesson, Taught, Trait, Variant
 from tamis.compiler.verify import Case
 from tamis.extract.schema import Schema

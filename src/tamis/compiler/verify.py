@@ -14,7 +14,8 @@ from turbohtml import Element
 
 from tamis.compiler.matching import Wanted
 from tamis.compiler.rules import Record, scope_of
-from tamis.compiler.spots import Survey, key_of
+from tamis.compiler.spot import key_of
+from tamis.compiler.survey import Survey
 from tamis.extract.run import Found, run_alone
 from tamis.extract.schema import Field
 from tamis.extract.shape import are_akin, shape_of

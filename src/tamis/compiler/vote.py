@@ -1,41 +1,32 @@
 """The memory proposer for one record. The old rule, its fallbacks, remembered values, the
 remembered neighbourhood and a fresh guess all vote on where each field now stands."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from tamis.compiler.evidence import Candidate, Witness
+from tamis.compiler.candidate import Candidate
+from tamis.compiler.evidence import Witness
 from tamis.compiler.examples import learn
 from tamis.compiler.health import PROBATION, Trial, has_its_label, look_of, printed
 from tamis.compiler.matching import Wanted
 from tamis.compiler.meaning import meaning_of
 from tamis.compiler.outline import HEADINGS
-from tamis.compiler.spots import Spot, Survey, key_of
+from tamis.compiler.spot import Spot, key_of
 from tamis.compiler.structure import read_as, settle
 from tamis.compiler.study import label_key, names_around, neighbours, rival_place, spot_of
+from tamis.compiler.survey import Survey
 from tamis.compiler.variant import Sample, Trait
+from tamis.compiler.verdict import Verdict, apply_cuts, cuts_in
 from tamis.compiler.verify import Case, is_positional
 from tamis.compiler.weights import score_of
 from tamis.extract.run import Found, run_alone
-from tamis.extract.schema import Field
 from tamis.extract.shape import are_akin, mask_of, shape_of
 from tamis.extract.skeleton import digest
 from tamis.extract.spec import Rule
-from tamis.extract.transforms import FOR_TYPE
 
 _NEIGHBOUR_VOTES = {"-1": 3.5, "1": 2.0, "-2": 0.8, "2": 0.8, "-3": 0.5, "3": 0.5}
-_PLAIN = Field("text")
 _NEVER_ALIKE = ("title", "code", "gtin", "prose", "phone", "address", "site", "link", "lines")
-
-
-@dataclass(frozen=True, slots=True)
-class Verdict:
-    rule: Rule | None  # None: no rule can be trusted here
-    changed: bool = False
-    has_value: bool = False
-    evident: bool = False  # the page itself names the value, whatever memory says
-    extends: bool = False  # the old rule stands, with a fallback added
 
 
 class Ballot:
@@ -288,7 +279,8 @@ class Ballot:
         trait, spot, votes = self.trait, candidate.spot, 0.0
         if trait.rivals and (self.is_taught or not trait.seen or spot.origin != "jsonld"):
             was_rival = rival_place(candidate) in trait.rivals and not self._is_own_path(spot)
-            votes -= (6 if trait.seen else 14) * was_rival
+            is_refuted = not trait.seen or (self.is_taught and spot.origin == "jsonld")
+            votes -= (14 if is_refuted else 6) * was_rival
             votes -= 3 * (digest(key_of(spot.text)) in trait.rivals)
         if not trait.seen:
             return votes
@@ -330,18 +322,3 @@ def _speaks(rule: Rule) -> bool:
 
 def _first(value: Any) -> Any:
     return value[0] if isinstance(value, list) else value
-
-
-def cuts_in(rule: Rule) -> dict[str, Any]:
-    finds = tuple(name for name in rule.transform if name not in FOR_TYPE.values())
-    change = {"after": rule.after, "before": rule.before, "part": rule.part, "transform": finds}
-    change["split"] = rule.split if rule.part is not None else None
-    return {name: value for name, value in change.items() if value not in (None, ())}
-
-
-def apply_cuts(survey: Survey, text: str, change: dict[str, Any]) -> str | None:
-    if not change:
-        return text
-    rule = Rule(path="text", **change)
-    value: str | None = run_alone(survey.locator, {"text": text}, rule, _PLAIN).value
-    return value

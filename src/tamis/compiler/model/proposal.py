@@ -9,8 +9,8 @@ from tamis.compiler.fit import fit_of
 from tamis.compiler.list_examples import flatten, learn_list, learn_rows
 from tamis.compiler.meaning import meaning_of
 from tamis.compiler.rules import Record
-from tamis.compiler.spots import Survey
 from tamis.compiler.structure import read_as, typed
+from tamis.compiler.survey import Survey
 from tamis.compiler.verify import Case, Option, choose, is_positional
 from tamis.contract.errors import InvalidRequest
 from tamis.extract.schema import Field, Schema

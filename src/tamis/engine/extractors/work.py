@@ -20,7 +20,7 @@ from tamis.reader.read import Reading, ReadOptions, read, read_source
 
 if TYPE_CHECKING:
     from tamis.compiler.model.proposal import Checked
-    from tamis.compiler.spots import Survey
+    from tamis.compiler.survey import Survey
 
 
 @dataclass
@@ -80,7 +80,7 @@ def look_closely(
 ) -> tuple[Outcome, Reading, int]:
     from tamis.compiler.lend import borrowed
     from tamis.compiler.review import review
-    from tamis.compiler.spots import Survey
+    from tamis.compiler.survey import Survey
 
     assert question.schema
     page, original = _pages(source)
@@ -101,7 +101,7 @@ def learn(schema: Schema, lessons: list[Lesson], layouts: list[Layout]) -> Taugh
 
 
 def _survey(source: Source) -> "Survey":
-    from tamis.compiler.spots import Survey
+    from tamis.compiler.survey import Survey
 
     return Survey(_pages(source)[0])
 

@@ -3,22 +3,22 @@
 import math
 import re
 from collections import Counter
-from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 
-from tamis.compiler.evidence import is_on_sale, note, strongest
+from tamis.compiler.calling import ADDRESSES, is_on_sale, note, strongest
+from tamis.compiler.column import Column, icons_of, is_link, offset_of
 from tamis.compiler.fit import TELLING, Fit, fit_of
 from tamis.compiler.meaning import Meaning
-from tamis.compiler.outline import Box
 from tamis.compiler.records import Group
 from tamis.compiler.rules import Record, head_over, rules_for
-from tamis.compiler.spots import Spot, Survey
+from tamis.compiler.spot import Spot
 from tamis.compiler.subject import heading_level
+from tamis.compiler.survey import Survey
 from tamis.compiler.weights import Features
 from tamis.extract.run import run_alone
 from tamis.extract.schema import Field
-from tamis.extract.shape import are_akin, shape_of
+from tamis.extract.shape import shape_of
 from tamis.extract.spec import Rule
 
 _TEXT = Field("column")
@@ -33,45 +33,6 @@ _READ_ATTRIBUTES = (
     "aria-label",
 )
 _MOST_SPOTS = 60
-
-
-@dataclass(eq=False)
-class Column:
-    rule: Rule
-    values: list[str | None]  # one for each record of the group's sample
-    spot: Spot  # where it stands in `record`
-    record: Record
-    cost: float
-
-    @cached_property
-    def given(self) -> list[str]:
-        return [value for value in self.values if value]
-
-    @property
-    def filled(self) -> float:
-        return len(self.given) / len(self.values)
-
-    @cached_property
-    def varied(self) -> float:
-        return len(set(self.given)) / len(self.given)
-
-    @cached_property
-    def length(self) -> float:
-        return fmean(map(len, self.given))
-
-    @cached_property
-    def steadiness(self) -> float:
-        shapes = [shape_of(value) for value in self.given[:12]]
-        usual = Counter(shapes).most_common(1)[0][0]
-        return fmean(are_akin(usual, shape) for shape in shapes)
-
-    @cached_property
-    def wording(self) -> list[str]:
-        """The words that most of its values share: `by`, `views`."""
-        words = Counter(
-            w for v in self.given for w in set(re.findall(r"[^\W\d_]+", v[:80].lower()))
-        )
-        return [word for word, count in words.items() if count > max(0.6 * len(self.given), 1)]
 
 
 class Table:
@@ -149,14 +110,14 @@ class Table:
         is_address = shape_of(column.given[0]) == "url"
         return (
             2 * bool(heading_level(box))
-            + 1.2 * _is_link(column)
+            + 1.2 * is_link(column)
             + named
             + 2 * column.varied
             + 2 * column.filled
             + length
             + letters
             - 3 * is_address
-            - 0.08 * _offset(column)
+            - 0.08 * offset_of(column)
             - 2 * self._compound(column)
             - 1.5 * column.rule.extract.startswith("node")
         )
@@ -179,7 +140,7 @@ class Table:
         fits = [fit_of(meaning, value) for value in column.given[:10]]
         degree = fmean(fit.degree for fit in fits)
         features = self._named(meaning, column)
-        is_address = spot.name in {"link": ("href",), "image": ("src", "data-src")}.get(kind, ())
+        is_address = spot.name in ADDRESSES.get(kind, ()) and kind != "site"
         if spot.origin == "attribute":
             is_rating = kind == "rating" and spot.name in ("class", "aria-label", "title")
             is_read = is_address or is_rating or spot.name in ("datetime", "content")
@@ -229,7 +190,7 @@ class Table:
         if kind == "title" and spot.origin == "text":
             features |= {
                 "heading": bool(heading_level(box)),
-                "link": _is_link(column),
+                "link": is_link(column),
                 "lead": 2 * column.filled * (column is self.title),
                 "varied": column.varied,
             }
@@ -299,7 +260,7 @@ class Table:
         if column.length < 60 and spot.origin == "text":
             note(found, "own_words", max([0, *map(meaning.of_label, column.wording)]))
             note(found, "near_word", max([0, *map(meaning.of_label, self._beside(column))]))
-            note(found, "icon", max([0, *map(meaning.of_name, _icons_of(spot.box))]))
+            note(found, "icon", max([0, *map(meaning.of_name, icons_of(spot.box))]))
         if link := next((b for b in spot.box.lineage(top, 2) if b.tag == "a"), None):
             steps = re.split(r"[/?=#&]", link.element.attr("href") or "")[-4:]
             found["link_path"] = max([0, *map(meaning.of_label, steps)])
@@ -321,30 +282,6 @@ class Table:
         return found
 
 
-def _icons_of(box: Box) -> list[str]:
-    """The names of the pictures in it, or just ahead of it."""
-    icons = []
-    for one in box.wrappers():
-        siblings = one.parent.children[:30] if one.parent else []
-        ahead = siblings[siblings.index(one) - 1 :][:1] if one in siblings[1:] else []
-        icons += [near.element for near in (*one.children[:3], *ahead) if near.end == near.start]
-        icons += one.element.select(":scope > svg")[:1]
-    said = [icon.attr(name) for icon in icons for name in ("aria-label", "title", "alt")]
-    return [
-        *filter(None, said),
-        *(name for icon in icons for name in (icon.attr("class") or "").split()),
-    ]
-
-
 def _appeal(column: Column) -> float:
     assert column.spot.box
-    return 2 * bool(heading_level(column.spot.box)) + _is_link(column) - 0.3 * column.cost
-
-
-def _is_link(column: Column) -> bool:
-    assert column.spot.box
-    return any(box.tag == "a" for box in column.spot.box.lineage(column.record.box.parent, 8))
-
-
-def _offset(column: Column) -> int:
-    return column.spot.start - column.record.box.start
+    return 2 * bool(heading_level(column.spot.box)) + is_link(column) - 0.3 * column.cost

@@ -2,63 +2,29 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
-from urllib.parse import unquote
 
 from turbohtml import Element, Node
 
 from tamis.compiler.outline import HEADINGS, Atom, Box, Outline, words_of
-from tamis.compiler.vocabulary import LABEL_WORDS, SETTING_TYPES, SITE_TYPES
+from tamis.compiler.spot import Spot, key_of
+from tamis.compiler.unseen import unseen_spots
+from tamis.compiler.vocabulary import LABEL_WORDS
 from tamis.extract.labels import COLONS, cell_after, line_after
 from tamis.extract.locate import Locator
 from tamis.extract.spec import Rule
-from tamis.extract.wording import fold
 from tamis.page.document import Page
-from tamis.page.embedded import JSON_SCRIPTS, texts_of, types_of
 from tamis.page.text import BLOCK_TAGS, collapse, text_of, visible_text
 
 _LONGEST_TEXT = 6000
 _LONGEST_LABEL = 48
-_MOST_PATHS = 3000
 _ATTRIBUTES = frozenset(
     {"content", "href", "src", "title", "alt", "value", "datetime", "aria-label"}
 )
 _LABEL_TAGS = frozenset({"th", "dt", "b", "strong", "label", *HEADINGS[1:]})
 _INLINE_LABEL = re.compile(r"(?:^|(?<=[,;|·•] ))([^\W\d][^:：,;|·•]{0,38})[:：](?!//) ?(?=\S)")
-_TYPEWRITER = str.maketrans("‘’“”–—", "''\"\"--", " \u200b\u200e\u200f\xad")
-
-
-def key_of(text: str) -> str:
-    """Equal for texts that differ only as a person's typing of them might."""
-    return fold(collapse(text)).translate(_TYPEWRITER)
-
-
-@dataclass(slots=True, eq=False)
-class Spot:
-    text: str
-    box: Box | None = None
-    start: int = 0  # in atoms
-    end: int = 0
-    extract: str = "text"
-    rule: Rule | None = None  # for what no selector reaches
-    name: str = ""  # an attribute's name, or a key in embedded data
-    label: str = ""
-    label_extract: str = "text"  # what to take from the label's cell to get this text
-    after: str | None = None
-    before: str | None = None
-    anchor: Box | None = None  # the element that it follows, if it is a run of text after one
-    is_label: bool = False
-    count: int = 1  # how many values stand at an embedded path
-    rank: int = 0  # of a JSON-LD item: 0 is what the page is about, 2 is the site itself
-
-    @property
-    def origin(self) -> str:
-        if self.rule and self.rule.source:
-            return self.rule.source
-        return "attribute" if self.extract.startswith("attr:") else "text"
 
 
 class Survey:
@@ -92,11 +58,7 @@ class Survey:
 
     @cached_property
     def embedded(self) -> list[Spot]:
-        spots = [*self._linked_data(), *self._head(), *self._json()]
-        for key, values in self.locator.embedded.assignments().items():
-            rule = Rule(source="script", path=key)
-            spots.append(Spot(collapse(values[0]), rule=rule, name=key, count=len(set(values))))
-        return [spot for spot in spots if spot.text]
+        return unseen_spots(self.locator, self.outline.title)
 
     @cached_property
     def spots(self) -> list[Spot]:
@@ -202,54 +164,6 @@ class Survey:
                 edges += [at, at + 1]
         return (edges[0], edges[-1]) if edges else None
 
-    def _linked_data(self) -> Iterator[Spot]:
-        embedded, seen = self.locator.embedded, set()
-        kinds = [types[0] for item in embedded.items if (types := types_of(item))]
-        has_subject = any(kind not in SITE_TYPES | SETTING_TYPES for kind in kinds)
-        for item in embedded.items[:40]:
-            for kind in types_of(item)[:1]:
-                rank = 2 if kind in SITE_TYPES else int(kind in SETTING_TYPES and has_subject)
-                rank = max(rank, 2 if kinds.count(kind) > 3 else 0)
-                for path in _paths(item, embedded.resolved, 3):
-                    if (kind, path) not in seen and "." not in kind:
-                        seen.add((kind, path))
-                        rule = Rule(source="jsonld", path=f"{kind}.{path}")
-                        yield from self._at_path(rule, path, rank)
-
-    def _json(self) -> Iterator[Spot]:
-        for script in self.locator.tree.select(JSON_SCRIPTS)[:8]:
-            data, name = self.locator.embedded.json_of(script), script.attr("id") or ""
-            selector = f"script#{name}" if re.fullmatch(r"[A-Za-z_][A-Za-z_-]*", name) else None
-            for path, value in _paths(data, lambda value: value, 8).items():
-                if not isinstance(value, dict) and (texts := texts_of(value)):
-                    rule = Rule(source="json", selector=selector, path=path)
-                    yield Spot(collapse(texts[0]), rule=rule, name=path, count=len(texts))
-
-    def _at_path(self, rule: Rule, name: str, rank: int) -> Iterator[Spot]:
-        matches, count = self.locator.matches(None, rule, True)
-        if matches:
-            yield Spot(collapse(matches[0].text), rule=rule, name=name, count=count, rank=rank)
-
-    def _head(self) -> Iterator[Spot]:
-        tree = self.locator.tree
-        contents: dict[str, list[str]] = {}
-        for tag in tree.select("meta[content]")[:300]:
-            if name := tag.attr("property") or tag.attr("name"):
-                contents.setdefault(name, []).append(collapse(tag.attr("content") or ""))
-        for name, texts in contents.items():
-            yield Spot(
-                texts[0], rule=Rule(source="meta", path=name), name=name, count=len(set(texts))
-            )
-        title = self.outline.title
-        yield Spot(title, rule=Rule(selector="title"), name="page title")
-        if mark := next((mark for mark in (" | ", " – ", " — ", " - ") if mark in title), None):
-            yield Spot(title.partition(mark)[0], rule=Rule("title", before=mark), name="title")
-        if link := tree.select_one('link[rel="canonical"][href]'):
-            rule = Rule(selector='link[rel="canonical"]', extract="attr:href")
-            yield Spot(link.attr("href") or "", rule=rule, extract="attr:href", name="url")
-        if url := self.locator.page.url:
-            yield Spot(unquote(url), rule=Rule(source="url"), name="page url")
-
 
 def attributes_of(box: Box) -> Iterator[Spot]:
     for name, value in box.element.attrs.items():
@@ -292,26 +206,3 @@ def _inline_values(whole: Spot, pairs: list[re.Match[str]]) -> Iterator[Spot]:
             after=pair[0].strip(),
             before=text[end : end + 2] if following else None,
         )
-
-
-def _paths(data: Any, resolved: Any, deepest: int) -> dict[str, Any]:
-    """Each path through the keys, with the first value there. Arrays are stepped over."""
-    found: dict[str, Any] = {}
-    pending = [("", data, 0)]
-    for path, value, depth in pending:
-        members = value[:3] if isinstance(value, list) else [value]
-        for member in map(resolved, members):
-            if not isinstance(member, dict) or depth >= deepest or len(pending) > _MOST_PATHS:
-                continue
-            if depth and "itemListElement" in member:
-                pending.append((path, member["itemListElement"], depth + 1))
-            for key, inner in member.items():
-                if (
-                    key.isprintable()
-                    and key[:1] not in ("", "@")
-                    and "." not in key
-                    and not key.isdecimal()
-                ):
-                    found.setdefault(step := f"{path}.{key}" if path else key, inner)
-                    pending.append((step, inner, depth + 1))
-    return found

@@ -1,0 +1,103 @@
+"""From a guess at one member of an array, or at its holder, to the rule for all its members."""
+
+import math
+import re
+from dataclasses import replace
+
+from tamis.compiler.candidate import Candidate, Reading
+from tamis.compiler.examples import trust_in
+from tamis.compiler.meaning import Meaning
+from tamis.compiler.rules import array_rules_for
+from tamis.compiler.spot import Spot
+from tamis.compiler.survey import Survey
+from tamis.extract.locate import Match
+from tamis.extract.run import Found, run_alone
+from tamis.extract.schema import Field
+from tamis.extract.spec import Rule
+
+
+def array_rule(survey: Survey, meaning: Meaning, reading: Reading) -> Rule | None:
+    worth: dict[Rule, float] = {}
+    for candidate in reading.candidates[:4]:
+        lag = 0.5 * (reading.candidates[0].score - candidate.score)
+        for spot in _members(survey, candidate):
+            for cost, rule in array_rules_for(survey, spot, meaning.affinity):
+                after = None if rule.label else spot.after or candidate.fit.after
+                found = _run_split(survey, meaning, replace(rule, after=after))
+                if not _is_plausible(meaning, found) or not _stays_near(
+                    survey, candidate, spot, found
+                ):
+                    continue
+                count, is_holder = (
+                    len(found.value),
+                    spot.origin == "text" and spot.end - spot.start > 1,
+                )
+                cost += lag - trust_in(meaning, spot) + 2 * rule.extract.startswith("node")
+                worth[found.rule] = (
+                    0.8 * min(math.log2(count), 3) - cost - 3 * (count == 1 and is_holder)
+                )
+    return max(worth, key=worth.__getitem__, default=None)
+
+
+def _run_split(survey: Survey, meaning: Meaning, rule: Rule) -> Found:
+    """One text may hold all the members; in embedded data it may on the next page."""
+    texts = Field(meaning.field.name, many=True)
+    found = run_alone(survey.locator, survey.locator.tree, rule, texts)
+    mark = _separator(meaning, found.matches[0]) if len(found.value or ()) == 1 else None
+    mark = mark or ("," if rule.source and meaning.kind in ("name", "person") else None)
+    return (
+        run_alone(survey.locator, survey.locator.tree, replace(rule, split=mark), texts)
+        if mark
+        else found
+    )
+
+
+def _is_plausible(meaning: Meaning, found: Found) -> bool:
+    values = found.value or []
+    typical = sum(bool(re.search(meaning.concept.members, value)) for value in values)
+    if not values or typical < 0.25 * len(values):
+        return False
+    # "Step 1", "Step 2" are not the steps.
+    said = sum(map(len, {value.rstrip("0123456789") for value in values}))
+    are_lines = said >= 9 * len(values) and (len(values) > 1 or found.rule.source is not None)
+    return are_lines or meaning.kind != "lines"
+
+
+def _members(survey: Survey, candidate: Candidate) -> list[Spot]:
+    """The spot, and if it holds a list, that list's first item."""
+    spot = candidate.spot
+    if spot.box is None or spot.origin != "text":
+        return [spot]
+    starts = range(spot.start, min(spot.start + 3, spot.end))
+    inner = [s for at in starts for s in survey.starting[at] if s.end <= spot.end and s.box]
+    items = [s for s in inner if s.box and any(b.tag == "li" for b in s.box.wrappers())]
+    return [spot, *(items or [s for s in inner if s is not spot and s.extract == "text"])[:2]]
+
+
+def _stays_near(survey: Survey, candidate: Candidate, member: Spot, found: Found) -> bool:
+    """`li` is a cheap way to many values, most of them from other lists."""
+    if member.box is None or candidate.spot.box is None or found.rule.label:
+        return True
+    around, home = member.box.lineage(most=6)[-1], candidate.spot
+    boxes = [survey.outline.boxes.get(m.element) for m in found.matches if m.element]
+    own = next((b for b in boxes if b and b.start <= member.start < max(b.end, b.start + 1)), None)
+    if own is None:
+        return False
+    kin = [above.signature for above in own.lineage(most=3)[1:]]
+    return all(
+        box
+        and around.start <= box.start <= around.end
+        and (
+            home.start <= box.start < home.end
+            or [b.signature for b in box.lineage(most=3)[1:]] == kin
+        )
+        for box in boxes
+    )
+
+
+def _separator(meaning: Meaning, match: Match) -> str | None:
+    has_breaks = match.element is not None and match.element.select_one("br") is not None
+    if meaning.kind in ("lines", "prose") or has_breaks:
+        return "\n" if has_breaks or "\n" in match.text.strip() else None
+    is_listable = meaning.kind not in ("link", "image", "money", "date")
+    return next((mark for mark in (",", ";", "|", "·") if mark in match.text and is_listable), None)

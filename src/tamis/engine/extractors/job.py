@@ -1,0 +1,68 @@
+"""One question about one page, on its way through the extractor, and its answer."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+
+from tamis.compiler.variant import Layout, Result
+from tamis.context import Context
+from tamis.contract.errors import (
+    CannotExtract,
+)
+from tamis.contract.scrape import ExtractorUsed
+from tamis.engine.answer import Answer, Question
+from tamis.engine.extractors import refusals
+from tamis.engine.extractors.shelf import Heads, Stored
+from tamis.extract.schema import Schema
+from tamis.fetch.classify import Verdict
+from tamis.page.source import Source
+from tamis.reader.read import Reading
+
+
+@dataclass
+class Job:
+    context: Context
+    source: Source
+    question: Question
+    schema: Schema
+    verdict: Verdict
+    stored: Stored
+    heads: Heads
+    warnings: list[str] = field(default_factory=list)
+
+
+def stamp_of(job: Job) -> Hashable:
+    stored = job.stored
+    return (stored.id, stored.version, job.heads.lent) if stored.version else job.heads.lent
+
+
+def answer_of(job: Job, layout: Layout, result: Result, reading: Reading) -> Answer:
+    stored = job.stored
+    position = next((at for at, one in enumerate(stored.layouts) if one is layout), 0)
+    used = ExtractorUsed(
+        id=stored.id, version=stored.version, variant=position, source=layout.variant.source
+    )
+    warnings = result.warnings + job.warnings
+    if result.unresolved:
+        line = refusals.teach_line(job.source, job.schema, result.unresolved)
+        warnings.append(
+            f"No rule could be trusted for {', '.join(result.unresolved)}. To settle it: {line}"
+        )
+    return Answer(
+        reading,
+        "compiled",
+        result.data,
+        result.provenance,
+        used,
+        result.unresolved,
+        warnings,
+        empty=result.data == [],
+        stamp=stamp_of(job),
+        reusable=not job.warnings,
+    )
+
+
+def refusal(job: Job, note: str | None = None) -> CannotExtract:
+    if job.verdict.kind == "js_shell":
+        return refusals.not_a_page(job.verdict)
+    note = " ".join(filter(None, [*job.warnings, note]))
+    return refusals.not_found(job.source, job.schema, bool(job.stored.version), note)
