@@ -4,6 +4,8 @@ import math
 import re
 from dataclasses import replace
 
+from turbohtml import Element
+
 from tamis.compiler.candidate import Candidate, Reading
 from tamis.compiler.examples import trust_in
 from tamis.compiler.meaning import Meaning
@@ -95,8 +97,13 @@ def _stays_near(survey: Survey, candidate: Candidate, member: Spot, found: Found
     )
 
 
+def is_broken_into_lines(element: Element) -> bool:
+    """By `br` alone: what has lists or headings in it is more than one array."""
+    return bool(element.select_one("br") and not element.select_one("li, h2, h3, h4, div div"))
+
+
 def _separator(meaning: Meaning, match: Match) -> str | None:
-    has_breaks = match.element is not None and match.element.select_one("br") is not None
+    has_breaks = match.element is not None and is_broken_into_lines(match.element)
     if meaning.kind in ("lines", "prose") or has_breaks:
         return "\n" if has_breaks or "\n" in match.text.strip() else None
     is_listable = meaning.kind not in ("link", "image", "money", "date")

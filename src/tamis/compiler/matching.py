@@ -180,7 +180,8 @@ class Wanted:
             afters: list[tuple[float, str | None]] = [] if lead.strip() else [(0, None)]
         else:
             afters = _afters(lead)
-        for find in _FINDS if not is_typed else ():
+        finds = _FINDS[:-1] if self.numbers and price_in(text) else _FINDS  # a price is no code
+        for find in finds if not is_typed else ():
             yield (
                 0.4
                 + 0.5 * (find == "findCode")

@@ -23,6 +23,7 @@ from tamis.extract.spec import Rule
 
 _MOST_OPTIONS = 48
 _MOST_FALLBACKS = 2
+_A_FEW = 3
 _WRONG = float("inf")
 
 
@@ -65,9 +66,9 @@ class Case:
             for one in self.wanted
         )
         recall, precision = hits / len(self.wanted), min(hits / len(got), 1)
-        if recall < 0.6:
+        # A person may well type only a few, but one who typed many left the others out on purpose.
+        if recall < 0.6 or (len(self.wanted) > _A_FEW and precision < 0.7):
             return _WRONG
-        # A person may well type only the first few.
         return 12 * (1 - recall) + 3 * (1 - precision) + (precision < 1)
 
 

@@ -5,6 +5,8 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+from turbohtml import Element
+
 from tamis.compiler.candidate import Candidate
 from tamis.compiler.evidence import Witness
 from tamis.compiler.examples import learn
@@ -295,6 +297,7 @@ class Ballot:
         votes += (2.5 if len(mask) > 5 else 0.8) * bool(mask and mask in trait.masks)
         if trait.echoed:
             votes += 2 if self.witness.subject.echo(candidate.text) > 0.3 else -2 * (trait.seen > 1)
+        votes -= 8 * bool(spot.box and spot.box.element in self._passed_over)
         votes -= 3 * (digest(label_key(spot.text)) in self._template)
         if self.elsewhere == {key_of(candidate.text)}:
             is_subject = self.witness.subject.echo(candidate.text) > 0.7
@@ -302,6 +305,14 @@ class Ballot:
                 self.meaning.kind in _NEVER_ALIKE
             )
         return votes + 0.5 * bool(spot.box and spot.box.tag == trait.tag)
+
+    @cached_property
+    def _passed_over(self) -> set[Element | None]:
+        """The elements that an old rule still finds, but which lack the words that it cuts at."""
+        rules = (self.rule, *self.rule.fallbacks) if self.rule and self._is_same_layout else ()
+        scope, locator = self.trial.rows[0].scope, self.survey.locator
+        tried = [run_alone(locator, scope, rule, self.field) for rule in rules if rule.after]
+        return {found.element for found in tried if found.value is None}
 
     @cached_property
     def _template(self) -> set[int]:
