@@ -20,6 +20,11 @@ from pathlib import Path
 import uvloop
 
 _REFRESH = re.compile(r"<meta[^>]+refresh[^>]*>", re.IGNORECASE)
+# What makes a page about something, so that the rest can frame a product.
+_SUBJECT = re.compile(
+    rb"<(title|h1)\b.*?</\1>|<meta[^>]*>|<script[^>]*ld\+json.*?</script>",
+    re.DOTALL | re.IGNORECASE,
+)
 _PROSE = "The workshop keeps careful notes on every job, so that new members can learn from them. "
 _APP = """<title>Shop</title><div id="root"></div><script>
 fetch("/items").then((reply) => reply.json()).then((items) => {
@@ -72,7 +77,7 @@ class Origin:
         self.pages = saved_pages(folder) if folder else [b"<body>"]
         middle = statistics.median(map(len, self.pages))
         framed = [page for page in self.pages if b"<body" in page]
-        self.frame = min(framed, key=lambda page: abs(len(page) - middle))
+        self.frame = _SUBJECT.sub(b"", min(framed, key=lambda page: abs(len(page) - middle)))
 
     def body(self, kind, numbers):
         match kind:

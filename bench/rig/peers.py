@@ -58,7 +58,11 @@ def run_peer(peer, **job):
     command = [python_of(peer), "-W", "ignore", ROOT / "bench/peers" / f"with_{peer}.py"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with tempfile.TemporaryDirectory() as home:
-        quiet = {"HOME": home, "LITELLM_LOCAL_MODEL_COST_MAP": "True"}
+        quiet = {
+            "HOME": home,
+            "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+            "CRAWL4AI_NO_CLOUD_NOTICE": "1",
+        }
         with subprocess.Popen(command, env=os.environ | quiet, cwd=home, **pipes) as process:
             print(json.dumps(job), file=process.stdin, flush=True)
             lines = (line.split() for line in process.stdout)

@@ -64,7 +64,7 @@ class Keys:
         if not key:
             raise Unauthorized("Send `Authorization: Bearer <key>`; /v1/auth/register gives one.")
         digest = {"digest": _digest(key)}
-        row = await self._database.read(lambda c: c.execute(_LOOKUP, digest).first())
+        row = await self._database.look_up(lambda c: c.execute(_LOOKUP, digest).first())
         if row is None or (row.expires_at and row.expires_at < time.time()):
             raise Unauthorized("This key is unknown, revoked or expired. Log in for another.")
         if row.suspended:

@@ -29,7 +29,10 @@ class Engine:
 @asynccontextmanager
 async def open_engine(settings: Settings, database: Database) -> AsyncIterator[Engine]:
     async with open_fetcher(settings, database) as fetcher:
-        cache = Cache(database, 0 if settings.ephemeral else settings.cache_disk_mib * MIB)
+        is_shared = settings.private or settings.workers > 1 or not database.is_sqlite
+        cache = Cache(
+            database, 0 if settings.ephemeral else settings.cache_disk_mib * MIB, is_shared
+        )
         pages = Pages(fetcher, cache, settings.always_revalidate)
         workers = Workers()
         extractors = Extractors(settings, database, workers, pages, fetcher.http)

@@ -1,13 +1,14 @@
 """Each account's private cache: pages and their answers in memory, pages alone on disk."""
 
 import logging
+import math
 import sys
 import time
 from collections import OrderedDict
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from sqlalchemy import Connection, delete, func, select
+from sqlalchemy import Connection, bindparam, delete, func, select
 from sqlalchemy.exc import IntegrityError
 
 from tamis.contract.errors import Unavailable
@@ -21,6 +22,8 @@ from tamis.store.tables.cache import cached_pages
 MEMORY_BYTES = 64 * MIB
 _ENTRY_OVERHEAD = 4096
 _ANSWERS_A_PAGE = 8
+_BY_KEY = select(cached_pages).where(cached_pages.c.key == bindparam("key"))
+_DELETE = delete(cached_pages).where(cached_pages.c.key == bindparam("key"))
 
 log = logging.getLogger(__name__)
 
@@ -37,17 +40,32 @@ class Entry:
     def __post_init__(self) -> None:
         self.lifetime = lifetime(self.page.headers, self.page.fetched_at)
 
+    @property
+    def is_lasting(self) -> bool:
+        """Whether it would still save something after a restart."""
+        has_validator = bool(self.page.headers.keys() & {"etag", "last-modified"})
+        return has_validator or 0 < self.lifetime < math.inf or self.page.egress != "direct/http"
+
     def is_fresh(self, max_age_ms: int) -> bool:
         return 0 <= time.time() - self.page.fetched_at < min(self.lifetime, max_age_ms / 1000)
 
 
 class Cache:
-    def __init__(self, database: Database, disk_bytes: int, memory_bytes: int = MEMORY_BYTES):
+    def __init__(
+        self,
+        database: Database,
+        disk_bytes: int,
+        is_shared: bool = True,
+        memory_bytes: int = MEMORY_BYTES,
+    ) -> None:
+        """`is_shared`: other processes read the database, so every page is worth writing to it."""
+        self._is_shared = is_shared
         self._database = database
         self._disk_bytes = disk_bytes
         self._memory_bytes = memory_bytes
         self._entries: OrderedDict[str, Entry] = OrderedDict()
         self._written = disk_bytes  # so that the first write trims
+        self._insert = database.upsert(cached_pages).on_conflict_do_nothing()
         self.size = 0
 
     def in_memory(self, key: str) -> Entry | None:
@@ -58,17 +76,16 @@ class Cache:
     async def get(self, key: str) -> Entry | None:
         if (entry := self.in_memory(key)) or not self._disk_bytes:
             return entry
-        query = select(cached_pages).where(cached_pages.c.key == key)
-        row = await self._database.read(lambda connection: connection.execute(query).first())
+        row = await self._database.look_up(lambda c: c.execute(_BY_KEY, {"key": key}).first())
         if row is None or key in self._entries:
             return self.in_memory(key)
         entry = Entry(key, row.account_id, Fetched(body=row.body, **row.response))
         self._hold(entry)
         return entry
 
-    async def put(self, entry: Entry) -> None:
+    async def put(self, entry: Entry, replaces: bool = False) -> None:
         self._hold(entry)
-        if not self._disk_bytes:
+        if not (self._disk_bytes and (replaces or self._is_shared or entry.is_lasting)):
             return
         try:
             await self._database.write(lambda c: self._save(c, entry), durable=False)
@@ -85,8 +102,7 @@ class Cache:
 
     async def drop(self, key: str) -> None:
         self._release(key)
-        statement = delete(cached_pages).where(cached_pages.c.key == key)
-        await self._database.write(lambda c: c.execute(statement), durable=False)
+        await self._database.write(lambda c: c.execute(_DELETE, {"key": key}), durable=False)
 
     def forget_account(self, account: str) -> None:
         """Its rows on disk go with the account's own."""
@@ -113,9 +129,8 @@ class Cache:
         body = response.pop("body")
         size = _size(entry.page)
         row = {"stored_at": time.time(), "size": size, "response": response, "body": body}
-        connection.execute(delete(cached_pages).where(cached_pages.c.key == entry.key))
-        new = self._database.upsert(cached_pages).on_conflict_do_nothing()
-        connection.execute(new, {"key": entry.key, "account_id": entry.account, **row})
+        connection.execute(_DELETE, {"key": entry.key})
+        connection.execute(self._insert, {"key": entry.key, "account_id": entry.account, **row})
         self._written += size
         margin = self._disk_bytes // 16
         if self._written > margin:

@@ -184,7 +184,7 @@ class Pages:
             obtained = Obtained(request, entry, cookies=page.cookies)
         stayed_empty = request.rendering and page.kind == "js_shell"
         if may_store(page.headers) and not (stayed_empty or page.kind == "error_page"):
-            await self._cache.put(entry)
+            await self._cache.put(entry, replaces=held is not None)
         elif held:
             await self._cache.drop(key)
         return obtained

@@ -29,12 +29,17 @@ class Database:
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
         self.is_sqlite = engine.dialect.name == "sqlite"
+        self._is_file = self.is_sqlite and "vfs" not in engine.url.query
         self._readers = ThreadPoolExecutor(_THREADS, "store-read")
         # SQLite takes one writer at a time; a queue is fairer than its busy handler.
         self._writers = ThreadPoolExecutor(1 if self.is_sqlite else _THREADS, "store-write")
 
     async def read(self, work: Work[T]) -> T:
         return await asyncio.wrap_future(self._readers.submit(self._run, work))
+
+    async def look_up(self, work: Work[T]) -> T:
+        """A read by key. In a WAL file that never waits, and costs less than changing threads."""
+        return self._run(work) if self._is_file else await self.read(work)
 
     async def write(self, work: Work[T], *, durable: bool = True) -> T:
         """One transaction. Not `durable`, it skips the disk flush: a power cut may undo it."""
