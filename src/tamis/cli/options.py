@@ -1,6 +1,7 @@
 """The flags of a scrape, declared once for every command that fetches pages."""
 
 import inspect
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import wraps
@@ -72,7 +73,9 @@ class ScrapeFlags:
             raise InvalidRequest("Give the fields with -f or with --schema, not both.")
         if self.cookies and not url:
             raise InvalidRequest("--cookies needs one site to send them to.")
-        named = dict(map(named_type, self.field)) if self.field else None
+        # `-f a,b` is two fields; `-f 'Size, cm'` is one.
+        names = [name for text in self.field or () for name in re.split(r",(?=\S)", text)]
+        named = dict(map(named_type, names)) or None
         options = {
             "fields": read_json(self.schema) if self.schema else named,
             "list": self.is_list or None,

@@ -111,7 +111,10 @@ def _success(body: bytes, headers: Mapping[str, str]) -> Verdict:
         for kind, pattern in markers.BARE_NOTICES:
             if re.search(pattern, seen.content):
                 return Verdict(kind, _vendor(headers))
-    if is_login and re.search(markers.PASSWORD_FIELD, markup):
+    is_bare_demand = len(seen.content) <= _TEXT_OF_A_BARE_NOTICE and _any_is(
+        markers.LOGIN_DEMAND, headings
+    )
+    if is_bare_demand or (is_login and re.search(markers.PASSWORD_FIELD, markup)):
         return Verdict("login_required")
     if _is_shell(seen, markup):
         return Verdict("js_shell")

@@ -126,6 +126,8 @@ ERROR_HEADING = (
     r"|we (?:can(?:no|')t|could(?: no|n')t) find (?:th(?:e|is|at)) page.*|nothing found"
     r"|internal server error|server error|bad gateway|service (?:temporarily )?unavailable"
     r"|something went wrong|an error (?:has )?occurred|(?:site |down for |under )+maintenance"
+    r"|we(?:'ll| will) be (?:right )?back(?: soon| shortly)?|scheduled maintenance"
+    r"|(?:th(?:e|is) )?(?:page|product|item|listing|job) (?:is no longer available|has expired)"
     r"|seite nicht gefunden|page (?:introuvable|non trouvée)|p[áa]gina n(?:o|ão) encontrada"
     r"|pagina (?:non trovata|niet gevonden)|страница не найдена|ページが見つかりません|页面不存在)"
     r"(?:\W+404)?|(?:error )?404(?: error| page)?|error(?: 50[0234])?"
@@ -134,6 +136,11 @@ LOGIN_HEADING = (
     r"(?:please |(?:member|customer|account|user) )?(?:log|sign)[ -]?(?:in|on)\b.{0,40}"
     r"|authentication required|anmelden|connexion|se connecter|iniciar sesión|accedi|inloggen"
     r"|вход|ログイン|登录"
+)
+# These ask for a login in so many words, and need no form beside them.
+LOGIN_DEMAND = (
+    r"(?:please |you (?:must|need to) )?(?:log|sign)[ -]?in "
+    r"(?:to (?:continue|view|see)\b.{0,40}|required)|authentication required"
 )
 LOGIN_PATHS = ("login", "log-in", "log_in", "signin", "sign-in", "sign_in")
 PASSWORD_FIELD = r"""<input\b[^<>]{0,300}type=["']?password"""
