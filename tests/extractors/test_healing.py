@@ -172,3 +172,29 @@ def test_an_unresolved_field_is_tried_again(tamis):
         assert (reply["meta"]["unresolved"], reply["data"]["sku"]) == (["sku"], None)
     reply = shop.product(6)
     assert (reply["data"], reply["meta"]["unresolved"]) == (values(6), [])
+
+
+NAMED = '<h1 class="name">{title}</h1><b class="price">£{price}</b><b class="sku">{sku}</b>'
+
+
+@pytest.mark.parametrize(
+    "after",
+    [
+        '<h1 class="name">{title}</h1><b class="sku">£{price}</b><b class="price">{sku}</b>',
+        '<div class="top"><h1>Spring sale</h1></div>' + NAMED.replace("h1", "h2"),
+        '<div class="promo"><h1 class="name">Spring sale</h1><b class="price">£5.00</b></div>'
+        '<h2 class="product-title">{title}</h2><i class="amount">£{price}</i>'
+        '<b class="sku">{sku}</b>',
+    ],
+    ids=["classes swapped", "a banner's heading", "a banner's price"],
+)
+def test_old_names_on_other_things(tamis, after):
+    shop = Shop(tamis)
+    shop.teach(("/p/0", design(NAMED)(0), values(0)))
+    for n in (1, 2):
+        assert shop.product(n, design(after))["data"] == values(n)
+
+
+def test_a_notice_at_a_products_address_is_no_product(shop):
+    notice = document("<h1>We will be back soon</h1><p>The shop is being painted.</p>")
+    assert shop.scrape("/p/3", notice)["error"]["code"] == "cannot_extract"

@@ -10,7 +10,7 @@ from tamis.compiler.records import main_groups
 from tamis.compiler.spot import key_of
 from tamis.compiler.survey import Survey
 from tamis.compiler.variant import Sample
-from tamis.compiler.vocabulary import COMMON_PAGES, NO_RESULTS
+from tamis.compiler.vocabulary import COMMON_PAGES, NO_RESULTS, NOTICES
 from tamis.extract.schema import Field
 from tamis.extract.transforms import price_in
 
@@ -55,7 +55,7 @@ def may_be_a_record(survey: Survey, leaves: dict[str, Field], resolved: set[str]
         return 2 * len(resolved) > len(leaves) or not (
             is_common_page(url) or (is_home and is_listing(survey))
         )
-    if is_common_page(url) or is_listing(survey):
+    if is_common_page(url) or _is_a_notice(survey) or is_listing(survey):
         return False
     steps = _steps(url)
     is_unheard_of = all(not meaning_of(name, leaves[name]).concept.names for name in wanted)
@@ -124,6 +124,8 @@ def is_of_the_kind(survey: Survey, trial: Trial, resolved: set[str], related: bo
         if n in trial.leaves and not (n in traits and traits[n].is_optional)
     }
     wanted = specific(trial.leaves)
+    if not related and trial.layout.variant.taught and is_common_page(survey.locator.page.url):
+        return len(resolved & wanted) > 0 and resolved >= usual
     if not related:
         has_most = 2 * len(resolved) > len(usual) or (
             len(resolved & wanted) > 0 and 2 * len(resolved) == len(usual) > 2
@@ -136,12 +138,21 @@ def is_of_the_kind(survey: Survey, trial: Trial, resolved: set[str], related: bo
     if resolved & wanted or not wanted or not resolved:
         return bool(resolved)
     if trial.template not in _VAGUE_TEMPLATES:
-        return not is_listing(survey) or _is_in_place(trial)
+        return (_is_in_place(trial) or not wanted & usual) and not _is_a_notice(survey)
     # Any page has a title, and under a vague template so little is not enough.
     if wanted & usual:
         is_named = any(traits[name].names for name in resolved if name in traits)
-        return _is_in_place(trial) and (is_named or may_be_a_record(survey, trial.leaves, resolved))
+        return (
+            _is_in_place(trial)
+            and not _is_a_notice(survey)
+            and (is_named or may_be_a_record(survey, trial.leaves, resolved))
+        )
     return may_be_a_record(survey, trial.leaves, resolved)
+
+
+def _is_a_notice(survey: Survey) -> bool:
+    said = (f" {' '.join(words_of(text))} " for text in survey.headlines[:1])
+    return any(f" {phrase} " in line for line in said for phrase in NOTICES)
 
 
 def _is_in_place(trial: Trial) -> bool:

@@ -160,7 +160,7 @@ def _rebuilt(survey: Survey, vote: Vote, layouts: list[Layout], asked: Spec | No
         is_own
         and not old.taught
         and not old.is_users
-        and memory.studied < PROBATION
+        and max((trait.seen for trait in memory.traits.values()), default=0) < PROBATION
         and _is_same_layout(trial)
     ):
         # A second page has shown the first one's guess to be poor.

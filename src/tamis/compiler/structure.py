@@ -80,7 +80,7 @@ def settle(
     # What looked like an array's first member may turn out to head no such array.
     for _ in range(_ARRAYS_TRIED if meaning.field.many else 1):
         reading = likeliest(usable)
-        if reading is None or _is_one_of_many(meaning, best := reading.candidates[0], usable):
+        if reading is None or is_one_of_many(meaning, best := reading.candidates[0], usable):
             return None
         # Several values with the right name are a choice, but any of them is no blunder.
         confidence = max(reading.probability, min(0.6, _odds_alone(best.score - 3)))
@@ -92,7 +92,7 @@ def settle(
     return None
 
 
-def _is_one_of_many(meaning: Meaning, best: Candidate, candidates: list[Candidate]) -> bool:
+def is_one_of_many(meaning: Meaning, best: Candidate, candidates: list[Candidate]) -> bool:
     """The first price of several cards, or of several bare prices, is not the page's."""
     box, in_card = best.spot.box, best.features.get("repeated")
     is_bare = meaning.kind == "money" and best.score < 2 and not best.spot.label

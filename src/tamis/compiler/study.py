@@ -2,7 +2,7 @@
 
 from tamis.compiler.candidate import Candidate
 from tamis.compiler.evidence import Witness
-from tamis.compiler.health import Trial, printed
+from tamis.compiler.health import PROBATION, Trial, printed
 from tamis.compiler.lists import tables_of
 from tamis.compiler.meaning import meaning_of
 from tamis.compiler.outline import Box
@@ -22,7 +22,12 @@ _MOST_RIVALS = 10
 def study(survey: Survey, trial: Trial) -> None:
     memory, is_personal = trial.layout.memory, survey.locator.page.source.personal
     keep(memory.templates, trial.template, 24)
-    memory.studied += 1
+    # A value in a new place may be a banner's; the next page will show whether it varies.
+    traits = memory.traits
+    has_moved = any(
+        n in traits and looks[0].path not in traits[n].paths for n, looks in trial.looks.items()
+    )
+    memory.studied = min(memory.studied + 1, PROBATION - 1) if has_moved else memory.studied + 1
     for name in trial.given:
         trait = memory.traits.setdefault(name, Trait())
         if name in trial.looks and name not in trial.missing:

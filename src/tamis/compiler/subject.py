@@ -84,7 +84,8 @@ class Subject:
             rank -= (
                 is_subtitled(spot) + 0.8 * self.leads_away(spot.box) + 3 * self.is_site_name(spot)
             )
-            return rank + 2 * echo
+            named = (word for name in spot.box.names for word in words_of(name))
+            return rank + 2 * echo + 0.6 * (level > 0 and not {"name", "product"}.isdisjoint(named))
 
         best = max(self.survey.texts[:4000], key=weight, default=None)
         return best if best and weight(best) > -2 else None

@@ -14,6 +14,7 @@ from tamis.compiler.unseen import unseen_spots
 from tamis.compiler.vocabulary import LABEL_WORDS
 from tamis.extract.labels import COLONS, cell_after, line_after
 from tamis.extract.locate import Locator
+from tamis.extract.shape import shape_of
 from tamis.extract.spec import Rule
 from tamis.page.document import Page
 from tamis.page.text import BLOCK_TAGS, collapse, text_of, visible_text
@@ -146,6 +147,7 @@ class Survey:
                 and box
                 and (box.tag == "a" or cell.holder.tag not in BLOCK_TAGS)
             )
+            is_alone = is_alone or (span[1] - span[0] == 1 and shape_of(text) in ("phone", "email"))
             spots[span].label_extract = "first" if is_alone else "text"
         elif text:
             box = self.outline.boxes.get(cell.holder)

@@ -56,6 +56,11 @@ NO_RESULTS = (
     "no item|no job|no record|no entrie|none found|found nothing|is empty|keine ergebnisse|"
     "keine treffer|aucun resultat|sin resultado|nessun risultato|nenhum resultado|geen resultaten"
 ).split("|")
+# Headings of pages that stand in a record's place.
+NOTICES = (
+    "not found|no longer|maintenance|back soon|went wrong|error|oop|sorry|unavailable|member only|"
+    "sign in|log in|login|access denied|nicht gefunden|introuvable|no encontrado|non trovato"
+).split("|")
 # What a page prints in a value's place when it has none.
 PLACEHOLDERS = frozenset(
     "n/a na - – — none null undefined unknown tba tbd loading… loading...".split()

@@ -15,7 +15,7 @@ from tamis.compiler.matching import Wanted
 from tamis.compiler.meaning import meaning_of
 from tamis.compiler.outline import HEADINGS
 from tamis.compiler.spot import Spot, key_of
-from tamis.compiler.structure import read_as, settle
+from tamis.compiler.structure import is_one_of_many, read_as, settle
 from tamis.compiler.study import label_key, names_around, neighbours, rival_place, spot_of
 from tamis.compiler.survey import Survey
 from tamis.compiler.variant import Sample, Trait
@@ -24,7 +24,7 @@ from tamis.compiler.verify import Case, is_positional
 from tamis.compiler.weights import score_of
 from tamis.extract.run import Found, run_alone
 from tamis.extract.shape import are_akin, mask_of, shape_of
-from tamis.extract.skeleton import digest
+from tamis.extract.skeleton import digest, path_of
 from tamis.extract.spec import Rule
 
 _NEIGHBOUR_VOTES = {"-1": 3.5, "1": 2.0, "-2": 0.8, "2": 0.8, "-3": 0.5, "3": 0.5}
@@ -47,9 +47,8 @@ class Ballot:
         url = survey.locator.page.url
         known = [(s.url == url and url is not None, s.rows[0].get(name)) for s in samples if s.rows]
         self.remembered = next((value for is_here, value in known[::-1] if is_here), None)
-        self.elsewhere = {
-            key_of(str(_first(v))) for is_here, v in known if v and url and not is_here
-        }
+        elsewhere = [value for is_here, value in known if value and url and not is_here]
+        self.previous = key_of(str(_first(elsewhere[-1]))) if elsewhere else None
 
     def decide(self) -> Verdict:
         rule, found = self.rule, self.found
@@ -84,7 +83,9 @@ class Ballot:
             is_sure = self.is_taught and rule is not None
             new = replace(guess.rule, confidence=None if is_sure else guess.confidence)
             return Verdict(new, True, True, score_of(guess.candidate.features) > 0)
-        return Verdict(None, True) if found else standing
+        # "Sold out", where the price stood, is what the page prints for it.
+        is_printed = incumbent and self.field.type == "string" and not self._new_flaws(incumbent)
+        return Verdict(None, True) if found and not (is_printed and self._is_in_place) else standing
 
     def _is_beyond_doubt(self, found: Found) -> bool:
         """Linked data says what it is, though a shop's may be out of date."""
@@ -119,7 +120,7 @@ class Ballot:
         backing = self._old_rules(candidate_at)
         for candidate in by_spot.values():
             candidate.key = self._key(candidate)
-        recalled = {candidate for candidate in recalled if not self._is_ruled_out(candidate)}
+        recalled = {candidate for candidate in recalled if not self._is_ruled_out(candidate, True)}
         # The value that this very page had is still there, and the old rule now gives another.
         has_moved = bool(recalled and self.found and not self.trial.is_familiar(self.name))
         backed: dict[str, float] = {}
@@ -129,26 +130,34 @@ class Ballot:
             if not self._new_flaws(candidate) and not self._is_odd(candidate):
                 backed[candidate.key] = backed.get(candidate.key, 0) + votes
         for spot, candidate in by_spot.items():
-            votes = near.get(spot, 0) + backed.get(candidate.key, 0) + self._likeness(candidate)
+            votes = (
+                near.get(spot, 0) * (0.3 if self._new_flaws(candidate) else 1)
+                + backed.get(candidate.key, 0)
+                + self._likeness(candidate)
+            )
             votes += (6 if len(candidate.key) > 6 else 5) * (candidate in recalled)
             candidate.score = self._own_score(candidate) + votes
-            if self._is_ruled_out(candidate):
+            if self._is_ruled_out(candidate, candidate in recalled):
                 candidate.score = min(candidate.score, -2)
         return list(by_spot.values()), backing[0][0] if backing and self.found else None
 
     def _new_flaws(self, candidate: Candidate) -> set[str]:
         return candidate.flaws - set(self.trait.flaws) if self.trait.seen else set()
 
-    def _is_ruled_out(self, candidate: Candidate) -> bool:
+    def _is_ruled_out(self, candidate: Candidate, is_recalled: bool) -> bool:
         """Pages are full of other prices, and the one that was right may now be the old one."""
+        flaws, chrome = self._new_flaws(candidate), candidate.spot.box and candidate.spot.box.chrome
+        is_in_doubt = "repeated" in flaws and not is_recalled and candidate.score > -1
+        candidate = replace(candidate, score=score_of(candidate.features))
+        if is_in_doubt and is_one_of_many(
+            self.meaning, candidate, self.witness.candidates(self.meaning)
+        ):
+            return True
+        # A class name is weaker than the page's own remembered value; a tag is not.
+        if is_recalled and chrome and chrome.tag not in ("aside", "nav", "footer", *HEADINGS):
+            flaws -= {"chrome"}
         is_amount = self.meaning.is_volatile or self.trait.shapes == ["money"]
-        chrome = candidate.spot.box and candidate.spot.box.chrome
-        doubtful = (
-            {"repeated"}
-            if chrome and chrome.tag in ("aside", "nav", "footer", *HEADINGS)
-            else {"chrome", "repeated"}
-        )
-        return is_amount and bool(self._new_flaws(candidate) - doubtful)
+        return is_amount and bool(flaws - {"repeated"})
 
     def _is_odd(self, candidate: Candidate) -> bool:
         """It has neither a shape that the field has had, nor its old place."""
@@ -160,7 +169,12 @@ class Ballot:
             return False
         box, found = candidate.spot.box, self.found
         is_incumbent = found and (box.element if box else None) == found.element
-        return not (found and is_incumbent and (_speaks(found.rule) or self._is_undisturbed))
+        return not (
+            found
+            and is_incumbent
+            and (_speaks(found.rule) or self._is_undisturbed)
+            and candidate.fit.degree > -1
+        )
 
     @cached_property
     def _is_undisturbed(self) -> bool:
@@ -173,7 +187,7 @@ class Ballot:
             features = features | dict.fromkeys(self.trait.flaws, 0)
             if shape_of(candidate.text) in self.trait.shapes:
                 features["misfit"] = 0
-        score = score_of(features) - 3 * bool(self._new_flaws(candidate))
+        score = score_of(features) - 4 * bool(self._new_flaws(candidate))
         # A user's name for a field need not be the page's.
         return 0.6 * score if self.is_taught and self.trait.seen and score > 0 else score
 
@@ -260,7 +274,8 @@ class Ballot:
                 - 2 * is_positional(found.rule)
                 - 2 * (found.count > 1)
             )
-        return 1.5 if is_positional(found.rule) else 3
+        is_bare = (found.rule.selector or "").isalnum()  # `h1` says little once it has moved
+        return 1 if is_positional(found.rule) or is_bare else 3
 
     def _neighbourhood(self, spot: Spot) -> float:
         trait = self.trait
@@ -274,7 +289,9 @@ class Ballot:
                     sure = 1.5 if trait.formal and step == "-1" else 0.8 if trait.seen == 1 else 1
                     votes += _NEIGHBOUR_VOTES[step] * sure * min(count / trait.seen + 0.15, 1)
         if trait.names and spot.box.names and trait.names[0] in spot.box.names:
-            votes += 1 + len(set(trait.names) & set(names_around(spot.box))) / len(trait.names)
+            votes += 0.5 + 3 * len(set(trait.names) & set(names_around(spot.box))) / len(
+                trait.names
+            )
         return votes
 
     def _likeness(self, candidate: Candidate) -> float:
@@ -299,9 +316,12 @@ class Ballot:
             votes += 2 if self.witness.subject.echo(candidate.text) > 0.3 else -2 * (trait.seen > 1)
         votes -= 8 * bool(spot.box and spot.box.element in self._passed_over)
         votes -= 3 * (digest(label_key(spot.text)) in self._template)
-        if self.elsewhere == {key_of(candidate.text)}:
+        if self.previous == key_of(candidate.text):
             is_subject = self.witness.subject.echo(candidate.text) > 0.7
-            votes -= (2 if is_subject or self.is_taught else 8) * (
+            is_its_home = self.is_taught and (
+                not spot.box or path_of(spot.box.element) in trait.paths[:1]
+            )
+            votes -= (2 if is_subject or is_its_home else 12 if self.is_taught else 8) * (
                 self.meaning.kind in _NEVER_ALIKE
             )
         return votes + 0.5 * bool(spot.box and spot.box.tag == trait.tag)

@@ -1,5 +1,6 @@
 """Runs a spec on a page. The caller's schema says which fields are arrays, and of what type."""
 
+import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -12,6 +13,7 @@ from tamis.extract.spec import Rule, Spec
 from tamis.extract.transforms import FOR_TYPE, TRANSFORMS
 from tamis.page.text import collapse, lines_of, visible_text
 
+_TWO_AMOUNTS = re.compile(r"\s{0,99}\D{0,6}\d[\d.,]{0,12}[^\d.,]{1,9}\d")
 _AMOUNTS = frozenset({"findPrice", "findNumber", "toNumber"})
 BULLETS = " ▢☐□•"
 _MACHINE_ATTRIBUTES = ("attr:content", "attr:value", "attr:data-")
@@ -112,7 +114,11 @@ def run_alone(locator: Locator, scope: Scope, rule: Rule, wanted: Field) -> Foun
         said = match.text.lstrip(BULLETS).removeprefix("- ") if wanted.many else match.text
         if rule.split == "\n" and match.element and match.text == visible_text(match.element):
             said = "\n".join(line.lstrip(BULLETS) for line in lines_of(match.element))
-        if wanted.type in ("number", "integer") or not _AMOUNTS.isdisjoint(rule.transform):
+        if (
+            wanted.type in ("number", "integer")
+            or not _AMOUNTS.isdisjoint(rule.transform)
+            or _TWO_AMOUNTS.match(said)
+        ):
             said = _unstruck(said, match.element)
         for text in cut(said, rule):
             try:
