@@ -213,3 +213,9 @@ def test_nested_objects_from_one_example():
 def test_other_prices_are_not_the_price(body, price):
     data = guessed(f"<h1>Kettle</h1>{body}", {"price": "number"})
     assert (data and data["price"]) == price
+
+
+def test_the_first_members_of_an_array_are_enough():
+    members = [f"member {letter}" for letter in "abcdefghij"]
+    body = f"<h1>Thing</h1><ul class='k'><li>{'</li><li>'.join(members)}</li></ul>"
+    assert taught({"x": "string[]"}, body, {"x": members[:4]}, body) == {"x": members}

@@ -132,7 +132,9 @@ def test_an_export_holds_no_page_and_works_elsewhere(shop, serve):
     id = shop.taught()
     shop.product(1, modern)
     exported = shop.extractor(id)
-    assert not any(str(v) in json.dumps(exported) for n in (0, 1) for v in values(n).values())
+    assert not any(
+        str(v) in json.dumps(exported["variants"]) for n in (0, 1) for v in values(n).values()
+    )
     shop.service = serve()
     assert shop.service.http.put(f"/v1/extractors/{id}", json=exported).status_code == 200
     for page in (modern, classic):

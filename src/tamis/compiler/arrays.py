@@ -57,7 +57,16 @@ def _run_split(survey: Survey, meaning: Meaning, rule: Rule) -> Found:
 def _is_plausible(meaning: Meaning, found: Found) -> bool:
     values = found.value or []
     typical = sum(bool(re.search(meaning.concept.members, value)) for value in values)
-    if not values or typical < 0.25 * len(values):
+    if not values or typical < (0.25 if found.rule.source else 0.5) * len(values):
+        return False
+    # Bare `div`s are a layout, and what holds other blocks is more than one member.
+    elements = [match.element for match in found.matches[:20] if match.element]
+    is_layout = (
+        e.matches("div:not([class]), :has(li, div div)")
+        or (found.rule.selector or "").endswith(" div")
+        for e in elements
+    )
+    if meaning.kind == "lines" and not found.rule.split and 2 * sum(is_layout) > len(elements):
         return False
     # "Step 1", "Step 2" are not the steps.
     said = sum(map(len, {value.rstrip("0123456789") for value in values}))

@@ -84,7 +84,8 @@ def settle(
             return None
         # Several values with the right name are a choice, but any of them is no blunder.
         confidence = max(reading.probability, min(0.6, _odds_alone(best.score - 3)))
-        if confidence < SURE_ENOUGH:
+        # A page is full of numbers that identify something.
+        if confidence < SURE_ENOUGH or (meaning.kind == "code" and reading.probability < 0.65):
             return None
         if rule := rule_for(survey, meaning, reading, like):
             return Guess(rule, round(min(confidence, 0.99), 2), best)
@@ -191,8 +192,8 @@ def _options(
     lag = 0.3 * (best.score - candidate.score) - 2 * trust_in(meaning, candidate.spot)
     for cost, rule in rules_for(survey, candidate.spot, meaning.affinity):
         if (
-            rule.label
-            and not change
+            not change
+            and meaning.kind == "money"
             and meaning.field.type == "string"
             and price_in(candidate.text) == candidate.text
         ):

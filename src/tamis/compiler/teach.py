@@ -225,7 +225,7 @@ def _warn(
             where = page.lesson.source.url or "the page"
             if nearest == str(first):
                 warnings.append(
-                    f"{name}: {str(first)[:80]!r} on {where} contradicts another example."
+                    f"{name}: {str(first)[:80]!r} is on {where}, but no rule fits the examples."
                 )
             else:
                 advice = f" The nearest text is {nearest[:200]!r}." if nearest else ""

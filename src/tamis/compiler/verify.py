@@ -48,7 +48,8 @@ class Case:
 
     def error(self, rule: Rule) -> float | None:
         """How far the rule's value is from the claim: None if it gives nothing."""
-        got = self.run(rule).value
+        found = self.run(rule)
+        got = found.value
         if got is None:
             return None
         if not self.wanted:
@@ -66,8 +67,12 @@ class Case:
             for one in self.wanted
         )
         recall, precision = hits / len(self.wanted), min(hits / len(got), 1)
-        # A person may well type only a few, but one who typed many left the others out on purpose.
-        if recall < 0.6 or (len(self.wanted) > _A_FEW and precision < 0.7):
+        # A person may type only a few, or one list's first; others were left out on purpose.
+        pairs = zip(self.wanted, got, strict=False)
+        lists = {match.element.closest("ul, ol, table") for match in found.matches if match.element}
+        is_one_list = not rule.split and len(lists) < 2 and None not in lists
+        are_first = is_one_list and all(one.distance(value) is not None for one, value in pairs)
+        if recall < 0.6 or (len(self.wanted) > _A_FEW and precision < 0.7 and not are_first):
             return _WRONG
         return 12 * (1 - recall) + 3 * (1 - precision) + (precision < 1)
 

@@ -1,6 +1,6 @@
 """How much each piece of evidence counts, in log-odds against "the page lacks this field".
 
-They are set by hand. `bench/confidence.py` shows how often each confidence is then right.
+They are chosen, not fitted. `bench/confidence.py` shows how often each confidence is then right.
 """
 
 Features = dict[str, float]
