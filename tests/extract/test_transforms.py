@@ -15,6 +15,9 @@ from tamis.page.source import Source
     ("text", "language", "number"),
     [
         ("£47.82", "", 47.82),
+        ("99p", "en", 0.99),
+        ("3.2e6", "en", 3_200_000),
+        ("6.02 × 10 23", "en", 6.02e23),
         ("€ 1.299,00", "", 1299),
         ("1 299,50 zł", "", 1299.5),
         ("CHF 1'299.–", "de-ch", 1299),
@@ -44,7 +47,10 @@ def test_numbers(text, language, number):
     assert to_number(text, language) == number
 
 
-@pytest.mark.parametrize("text", ["1.299", "1,299", "Call us", "1.2.3", "Free delivery today"])
+@pytest.mark.parametrize(
+    "text",
+    ["1.299", "1,299", "Call us", "1.2.3", "Free delivery today", "Call 0800 123 456", "($12.00)"],
+)
 def test_what_is_not_one_number(text):
     with pytest.raises(Unreadable):
         to_number(text)
@@ -63,6 +69,7 @@ def test_any_price_with_cents_reads_back(cents, marks):
         ("Published March 4th, 2024", ""),
         ("Mon, 4 Mar 2024 10:00", ""),
         ("4. März 2024", ""),
+        ("4–6 March 2024", ""),
         ("4 de marzo de 2024", ""),
         ("4 марта 2024 г.", ""),
         ("2024年3月4日", ""),

@@ -18,6 +18,7 @@ _WORDED = (
     re.compile(rf"\b{_WORD}\.?[ -]{_DAY}(?:, ?|[ -]){_YEAR}"),
     re.compile(rf"(?<!\d){_YEAR}\.? {_WORD}\.? {_DAY}(?!\d)"),
 )
+_FIRST_DAY = re.compile(r"(?<![\w.:/-])(\d\d?)(?:st|nd|rd|th|\.)? ?[-–] ?$")  # of `3–5 June`
 _MONTH_ONLY = re.compile(rf"\b{_WORD}\.?,? (?:de )?{_YEAR}")
 _TIME = re.compile(r"(?<![\d:])([012]?\d):([0-5]\d)(?::([0-5]\d))? ?([ap])?\.?(?:m\b)?", re.I)
 _YEAR_DIGITS = re.compile(r"[12]\d{3}|\d[-/.] ?\d\d?[-/.]")
@@ -35,6 +36,13 @@ def find_date(text: str) -> re.Match[str] | None:
     return min(found, key=re.Match.start, default=None)
 
 
+def date_in(text: str) -> str | None:
+    """As printed, with the first day of any range."""
+    match = find_date(text)
+    first = match and match.re in _WORDED and _FIRST_DAY.search(text, 0, match.start())
+    return (first[0] if first else "") + match[0] if match else None
+
+
 def to_date(text: str, language: str = "") -> str:
     match = find_date(text)
     if match is None or match.re is _MONTH_ONLY:
@@ -44,6 +52,8 @@ def to_date(text: str, language: str = "") -> str:
     else:
         year, day = int(match["year"]), int(match["day"])
         month = MONTHS.get(fold(match["month"])) or int(match["month"])
+        if (first := _FIRST_DAY.search(text, 0, match.start())) and int(first[1]) < day:
+            day = int(first[1])
     try:
         return date(year, month, day).isoformat()
     except ValueError:
@@ -73,7 +83,7 @@ def order_shown(text: str) -> str | None:
 def _in_order(match: re.Match[str], language: str) -> tuple[int, int, int]:
     first, second, year = int(match[1]), int(match[3]), int(match[4])
     if year < 100:
-        year += 2000 if year < 69 else 1900
+        year += 2000 if 2000 + year <= date.today().year + 15 else 1900
     if first > 12 or second > 12 or first == second:
         month_first = second > 12
     elif language in EITHER_ORDER and match[2] != ".":

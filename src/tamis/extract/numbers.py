@@ -23,6 +23,9 @@ _SPLIT_CENTS = re.compile(r"(?<=\d)(?: ?([.,]) | ([.,]))(?=\d\d(?!\d))")
 _LOOSE_CENTS = re.compile(rf"(?: ?€ ?| )(\d\d)(?: ?(?:{CURRENCY}))?\W{{0,2}}$")
 _MAGNITUDE = re.compile(r"( ?)([A-Za-z]{1,9})\b")
 _FRACTION = re.compile(r"(?:(\d{1,6}) ?)??(?:([¼½¾])|(?<!\d)([13])/([248]))(?![\d/])")
+_PENCE = re.compile(r"(\d\d?) ?[p¢]")
+_POWER = re.compile(r"(?:[eE]| ?[×x] ?10[ ^])([-+−]?\d\d?)(?![\w.,])")
+_DIALLED = re.compile(r"(?:0\d|\+\d)(?:[ ()/-]{0,2}\d){6}")
 _QUARTERS = {"¼": 0.25, "½": 0.5, "¾": 0.75}
 _LONGEST = 2000
 
@@ -48,6 +51,13 @@ def find_number(text: str) -> re.Match[str] | None:
     return NUMBER.search(text)
 
 
+def number_in(text: str) -> str | None:
+    """As printed, with any power of ten."""
+    number = find_number(text)
+    power = number and _POWER.match(text, number.end())
+    return number[0] + (power[0] if power else "") if number else None
+
+
 def is_money(number: re.Match[str]) -> bool:
     text, start = number.string, number.start()
     before = _CURRENCY_BEFORE.search(text, max(start - 8, 0), start)
@@ -60,21 +70,32 @@ def to_number(text: str, language: str = "", whole: bool = False) -> int | float
     if fraction := _FRACTION.match(text):
         part = _QUARTERS[fraction[2]] if fraction[2] else int(fraction[3]) / int(fraction[4])
         return int(fraction[1] or 0) + part
+    if pence := _PENCE.fullmatch(text):
+        return int(pence[1]) / 100
     text = _SPLIT_CENTS.sub(r"\1\2", text[:_LONGEST])
     match = find_number(text)
     if match is None:
         return _from_words(text)
     priced = bool(_CURRENCY.search(text))
+    if not is_money(match) and _DIALLED.match(
+        text, match.start() - text.endswith("+", 0, match.start())
+    ):
+        raise Unreadable("a telephone number")
+    if is_money(match) and re.fullmatch(r"\([^() ]+\)", text):
+        raise Unreadable("ambiguous: brackets may mark a loss or an aside")
     amount = Decimal(_plain(match, language, priced or whole))
     rest = text[match.end() :]
-    if priced and amount % 1 == 0 and (cents := _LOOSE_CENTS.match(rest)):
+    if priced and amount == amount.to_integral_value() and (cents := _LOOSE_CENTS.match(rest)):
         amount += Decimal(cents[1]) / 100
+    elif (power := _POWER.match(rest)) and "." in match[0].replace(",", "."):
+        amount = amount.scaleb(int(power[1].replace("−", "-")))
     elif (word := _MAGNITUDE.match(rest)) and (len(word[2]) > 1 or not word[1] or priced):
         amount *= MAGNITUDES.get(word[2], 10**6 if priced and word[0] == "m" else 1)
     lead = _CURRENCY.sub("", text[: match.start()])
     if lead.endswith(("-", "−")) and not lead[-2:-1].strip(" (:"):
         amount = -amount
-    return int(amount) if amount == amount.to_integral_value() else float(amount)
+    is_whole = amount == amount.to_integral_value() and amount.as_tuple().exponent in range(-99, 16)
+    return int(amount) if is_whole else float(amount)
 
 
 def _from_words(text: str) -> int:

@@ -6,7 +6,9 @@ from typing import Any
 
 from turbohtml import Element
 
-from tamis.extract.locate import STRUCK, Locator, Match, Scope
+from tamis.extract.amounts import completed, unstruck
+from tamis.extract.dates import order_shown
+from tamis.extract.locate import Locator, Match, Scope
 from tamis.extract.numbers import Unreadable
 from tamis.extract.schema import Field, Schema
 from tamis.extract.spec import Rule, Spec
@@ -61,7 +63,15 @@ def run_spec(locator: Locator, spec: Spec, schema: Schema) -> list[Row]:
 def _rows(
     locator: Locator, scopes: list[Scope], rules: dict[str, Rule], leaves: dict[str, Field]
 ) -> list[Row]:
-    rows = (_row(locator, scope, rules, leaves) for scope in scopes)
+    rows = [_row(locator, scope, rules, leaves) for scope in scopes]
+    for name, wanted in leaves.items():
+        if wanted.type in ("date", "datetime") and name in rules and not rules[name].language:
+            # One date such as 25/03 settles the order of its whole column, whatever the page's.
+            orders = {order_shown(row.found[name].raw or "") for row in rows} - {None}
+            for row in rows if len(orders) == 1 else ():
+                settled = replace(rules[name], language=next(iter(orders)))
+                again = run_rule(locator, row.scope, settled, wanted)
+                row.found[name] = replace(again, rule=row.found[name].rule)
     return [row for row in rows if not row.is_blank]
 
 
@@ -119,7 +129,9 @@ def run_alone(locator: Locator, scope: Scope, rule: Rule, wanted: Field) -> Foun
             or not _AMOUNTS.isdisjoint(rule.transform)
             or _TWO_AMOUNTS.match(said)
         ):
-            said = _unstruck(said, match.element)
+            said = unstruck(said, match.element)
+        if wanted.type == "number" and match.element:
+            said = completed(said, match.element)
         for text in cut(said, rule):
             try:
                 if (value := convert(locator, text, rule, wanted)) is not None:
@@ -129,14 +141,6 @@ def run_alone(locator: Locator, scope: Scope, rule: Rule, wanted: Field) -> Foun
     if values:
         found.value = values if wanted.many else values[0]
     return found
-
-
-def _unstruck(text: str, element: Element | None) -> str:
-    """`<del>£12</del> £9` is £9."""
-    rest = text
-    for struck in element.select(STRUCK) if element else ():
-        rest = rest.replace(visible_text(struck), "", 1)
-    return rest if any(map(str.isdigit, rest)) else text
 
 
 def cut(text: str, rule: Rule) -> list[str]:

@@ -19,6 +19,10 @@ Extract = Annotated[
 ]
 Origin = Literal["jsonld", "microdata", "meta", "json", "script", "url"]
 _MOST_RULES = 10 * MAX_FIELDS
+_PLAINER = {
+    "dataclass_type": 'this must be an object, such as {"selector": "h1"}',
+    "string_pattern_mismatch": "use text, ownText, following, withLabel, html, node:N or attr:NAME",
+}
 
 
 @with_config(ConfigDict(extra="forbid", defer_build=True))
@@ -80,6 +84,7 @@ def load_spec(written: Any) -> Spec:
         where = ".".join(map(str, ("spec", *fault["loc"][:12])))
         unknown = fault["type"] == "unexpected_keyword_argument"
         cause = f"unknown key; a rule has {', '.join(Rule.__slots__)}" if unknown else fault["msg"]
+        cause = _PLAINER.get(fault["type"], cause)
         raise InvalidRequest(f"{where}: {cause}.") from None
 
 
@@ -88,6 +93,9 @@ def parse_spec(written: Any) -> Spec:
     spec = load_spec(written)
     if not spec.fields:
         raise InvalidRequest("spec.fields: give a rule for at least one field.")
+    for name, rule in spec.fields.items():
+        if rule == Rule() and not (spec.root or spec.path):
+            raise InvalidRequest(f"spec.fields.{name}: give a selector, a label or a source.")
     for count, (name, rule) in enumerate(_rules("spec", spec.records)):
         if count > _MOST_RULES:
             raise InvalidRequest(f"A spec may hold at most {_MOST_RULES} rules.")

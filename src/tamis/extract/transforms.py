@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from tamis.extract.dates import find_date, to_date, to_date_time
-from tamis.extract.numbers import Unreadable, find_number, is_money, to_number
+from tamis.extract.dates import date_in, to_date, to_date_time
+from tamis.extract.numbers import Unreadable, find_number, is_money, number_in, to_number
 from tamis.extract.wording import AVAILABLE, CURRENCY, NEGATIONS, NO, UNAVAILABLE, YES, fold
 from tamis.page.document import Page
 
@@ -79,10 +79,10 @@ TRANSFORMS: dict[str, Transform] = {
     "trim": lambda text, *_: text.strip(),
     "lowercase": lambda text, *_: text.lower(),
     "uppercase": lambda text, *_: text.upper(),
-    "findNumber": _first(find_number),
+    "findNumber": lambda text, *_: number_in(text),
     "findPrice": lambda text, *_: price_in(text),
     "findCurrency": _first(_CURRENCY.search),
-    "findDate": _first(find_date),
+    "findDate": lambda text, *_: date_in(text),
     "findEmail": _first(EMAIL.search),
     "findPhone": _first(PHONE.search),
     "findCode": _first(_CODE.search),

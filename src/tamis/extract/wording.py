@@ -82,4 +82,7 @@ AVAILABLE = (
     "disponible|disponibile|disponivel|em stock|em estoque|op voorraad|leverbaar|beschikbaar|"
     "dostepny|w magazynie|i lager|pa lager|skladem|в наличии"
 ).split("|")
-NEGATIONS = frozenset("not no never nicht kein pas non niet nao nie ikke ej when soon".split())
+NEGATIONS = frozenset(
+    "not no never nicht kein pas non niet nao nie ikke ej when soon"
+    " bald demnachst bientot prochainement pronto proximamente presto binnenkort breve".split()
+)

@@ -1,6 +1,7 @@
 """Adopts, heals or compiles for a page that no variant passed; asks the model for the rest."""
 
 import time
+from contextlib import AsyncExitStack
 
 from tamis.compiler.meaning import meaning_of
 from tamis.compiler.variant import Outcome
@@ -32,6 +33,11 @@ class Rebuilder:
         self._workers, self._consultant = workers, consultant
 
     async def review(self, job: Job) -> Answer:
+        # The model's price is settled last, so that a compile that was not stored costs nothing.
+        async with AsyncExitStack() as charges:
+            return await self._review(job, charges)
+
+    async def _review(self, job: Job, charges: AsyncExitStack) -> Answer:
         job.context.progress("compile")
         outcome, reading, skeleton = await self._look(job)
         if job.verdict.kind == "js_shell" and not _is_complete(outcome, job.schema):
@@ -40,7 +46,7 @@ class Rebuilder:
             self._check_heal_budget(job, outcome.family)
         advice = Advice()
         if wanted := self._for_the_model(job, outcome):
-            outcome, advice = await self._with_model(job, outcome, wanted, skeleton)
+            outcome, advice = await self._with_model(job, outcome, wanted, skeleton, charges)
         if advice.reading is not None:
             warning = (
                 "No rule could be verified. This is the model's own reading, and may be wrong."
@@ -100,7 +106,7 @@ class Rebuilder:
         return wanted
 
     async def _with_model(
-        self, job: Job, outcome: Outcome, wanted: list[str], skeleton: int
+        self, job: Job, outcome: Outcome, wanted: list[str], skeleton: int, charges: AsyncExitStack
     ) -> tuple[Outcome, Advice]:
         insists = job.question.compiler == "model"
         is_whole = len(wanted) == len(job.schema.leaves)
@@ -111,25 +117,25 @@ class Rebuilder:
         try:
             if calls:
                 job.context.progress("model")
-                async with job.context.meter.reserve("model") as charge:
-                    advice = await self._consultant.consult(
-                        job.context,
-                        job.source,
-                        job.stored,
-                        job.schema,
-                        wanted,
-                        skeleton,
-                        calls,
-                        insists and is_whole,
-                    )
-                    if advice.spec:
-                        outcome = (await self._look(job, advice.spec))[0]
-                    is_used = (
-                        outcome.used
-                        and advice.spec
-                        and advice.spec.fields.keys() & outcome.used.variant.spec.fields.keys()
-                    )
-                    charge.earned = bool(is_used) or advice.reading is not None
+                charge = await charges.enter_async_context(job.context.meter.reserve("model"))
+                advice = await self._consultant.consult(
+                    job.context,
+                    job.source,
+                    job.stored,
+                    job.schema,
+                    wanted,
+                    skeleton,
+                    calls,
+                    insists and is_whole,
+                )
+                if advice.spec:
+                    outcome = (await self._look(job, advice.spec))[0]
+                is_used = (
+                    outcome.used
+                    and advice.spec
+                    and advice.spec.fields.keys() & outcome.used.variant.spec.fields.keys()
+                )
+                charge.earned = bool(is_used) or advice.reading is not None
         except (ModelFailed, CreditsRequired, Forbidden) as failure:
             if insists:
                 raise

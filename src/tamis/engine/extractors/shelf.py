@@ -72,7 +72,7 @@ class Shelf:
 
     async def heads(self, account: str, site: str, schema: Schema) -> Heads:
         where = {"account": account, "site": site}
-        rows = await self._database.read(lambda c: c.execute(_HEADS, where).all())
+        rows = await self._database.look_up(lambda c: c.execute(_HEADS, where).all())
         own = next((row for row in rows if row.schema_key == schema.key), None)
         return Heads(own, [row for row in rows if row.taught_at and row is not own])
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from tamis.contract.watches import Condition
+from tamis.extract.numbers import Unreadable, to_number
 from tamis.jobs.watching.data_diff import Entry
 from tamis.jobs.webhooks import chat_line
 
@@ -69,9 +70,10 @@ def _holds(condition: Condition, entry: Entry) -> bool:
 
 def _number(value: Any) -> float | None:
     if isinstance(value, str):
-        from price_parser import Price
-
-        return Price.fromstring(value).amount_float
+        try:
+            return to_number(value)
+        except Unreadable:
+            return None
     return float(value) if type(value) in (int, float) else None
 
 
