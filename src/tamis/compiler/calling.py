@@ -3,17 +3,26 @@
 import re
 from typing import Any
 
-from tamis.compiler.meaning import Meaning
+from tamis.compiler.meaning import BROADER, Meaning
 from tamis.compiler.outline import HEADINGS, words_of
 from tamis.compiler.spot import Spot
 from tamis.compiler.survey import Survey
-from tamis.compiler.vocabulary import SALE_WORDS
+from tamis.compiler.vocabulary import SALE_WORDS, SUBJECT_WORDS
 from tamis.compiler.weights import Features
 from tamis.extract.transforms import price_in
 
 _COUNTED = re.compile(r"(\d[\d.,]*) ([^\W\d]+)")
 _PLAIN_KEYS = ("name", "value", "text", "url", "amount")
 _OWN_PARTS = ("offers", "aggregateRating", "address", "nutrition", "priceSpecification")
+_NO_NAMES = (
+    "other_name",
+    "outer_other",
+    "narrowed",
+    "is_label",
+    "label_part",
+    "foreign_head",
+    "script_several",
+)
 ADDRESSES = {"link": ("href",), "site": ("href",), "image": ("src", "data-src")}
 
 
@@ -47,6 +56,7 @@ class Calling:
             note(found, "label" if strength > 0.8 else "label_akin", strength)
             if strength > 0 and not is_whole:
                 found["label_part"] = 1
+            found |= label_details(meaning, spot.label)
         if spot.text:
             self._neighbours(meaning, spot, found)
         boxes = spot.box.lineage(most=4)
@@ -93,6 +103,7 @@ class Calling:
         if before and not spot.label:
             strength = meaning.of_label(before)
             note(found, "after_word" if strength > 0.8 else "after_akin", strength)
+            found |= label_details(meaning, before) if not any(map(str.isdigit, before)) else {}
         if len(spot.text) >= 50 or spot.end - spot.start > 3:
             return
         own = 0 if spot.label else meaning.of_label(spot.text)
@@ -101,6 +112,8 @@ class Calling:
             found["is_label"] = own > 0.5
         elif own:
             note(found, "own_words", min(2 * own, 1))
+            lead = re.split(r"[\d:]", atoms[spot.start].text)[0]
+            found["narrowed"] = "narrowed" in label_details(meaning, lead)
         elif following.startswith("(") or (
             meaning.kind in ("count", "amount", "rating") and spot.text[-1].isdigit()
         ):
@@ -124,6 +137,19 @@ class Calling:
             at - (at > 0 and len(atoms[at].text) < 3 and not atoms[at].text.isalpha())
         ].text
         return text if len(text) < 30 and text[0] != "(" and not price_in(text) else ""
+
+
+def label_details(meaning: Meaning, label: str) -> Features:
+    """What a label says besides the field's name."""
+    heeded = meaning.heeds_hint(label)
+    found = {"hinted": max(heeded, 0), "narrowed": heeded < 0 or meaning.is_narrowed_by(label)}
+    return {name: value for name, value in found.items() if value}
+
+
+def lacks_qualifier(meaning: Meaning, named: Features) -> bool:
+    """All that the page calls it is a price, and the field is a `member_price`."""
+    said = (value for name, value in named.items() if name not in _NO_NAMES)
+    return meaning.is_qualified and max(said, default=0) <= BROADER
 
 
 def key_names(meaning: Meaning, spot: Spot) -> Features:
@@ -164,6 +190,11 @@ def key_names(meaning: Meaning, spot: Spot) -> Features:
             "description",
             "code",
         )
+        if is_vague and spot.origin == "json" and len(steps) > 1:
+            # `product.name` says whose name it is, and so does `user.name`.
+            is_vague = SUBJECT_WORDS.isdisjoint(words_of(steps[-2])[-1:])
+            if strength > 0.5 and meaning.of_label(" ".join(steps[-2:])) < 0:
+                return {"other_name": 1}
         note(found, "script", strength * (0.4 if is_vague else 1) * (strength > 0.5))
         if found and spot.count > 1:
             found["script_several"] = not meaning.field.many

@@ -11,6 +11,8 @@ from tamis.compiler.weights import Features
 FLAWS = (
     "other_name",
     "outer_other",
+    "narrowed",
+    "unqualified",
     "struck",
     "superseded",
     "chrome",

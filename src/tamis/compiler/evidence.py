@@ -5,8 +5,15 @@ from collections import Counter
 from dataclasses import replace
 from functools import cached_property
 
-from tamis.compiler.calling import ADDRESSES, Calling, counted_in, is_on_sale, key_names
-from tamis.compiler.candidate import Candidate
+from tamis.compiler.calling import (
+    ADDRESSES,
+    Calling,
+    counted_in,
+    is_on_sale,
+    key_names,
+    lacks_qualifier,
+)
+from tamis.compiler.candidate import FLAWS, Candidate
 from tamis.compiler.fit import TELLING, Fit, fit_of, is_a_value
 from tamis.compiler.meaning import Meaning
 from tamis.compiler.outline import HEADINGS, Box
@@ -39,6 +46,11 @@ class Witness:
             s.text for s in self.survey.texts if len(s.text) < 40 and s.box and not s.box.hider
         )
         return {self.amount(text) for text in short}
+
+    @cached_property
+    def _is_shell(self) -> bool:
+        """It shows nothing but its menus until its scripts have run."""
+        return sum(not atom.box.chrome for atom in self.outline.atoms) < 3
 
     def amount(self, text: str) -> str:
         try:
@@ -80,7 +92,8 @@ class Witness:
             )
             return Candidate(spot, Fit(0.4), features, counted[0], change=counted[1])
         named = self._calling.names(meaning, spot) if spot.box else key_names(meaning, spot)
-        is_named = any(value > 0 for name, value in named.items() if "other" not in name)
+        is_named = any(value > 0 for name, value in named.items() if name not in FLAWS)
+        is_borrowed = lacks_qualifier(meaning, named) and not self.subject.is_about(meaning)
         is_title = meaning.kind == "title" and spot.origin == "text"
         is_address = spot.name in ADDRESSES.get(meaning.kind, ())
         is_said = (
@@ -93,7 +106,7 @@ class Witness:
         is_prose = meaning.kind == "prose" and spot.origin == "text" and len(spot.text) > 60
         if not (anyway or is_named or is_title or may_tell or is_address or is_prose):
             return None
-        if is_title and spot.box:
+        if is_title and spot.box and not is_borrowed:
             named |= self._as_title(spot, spot.box)
             if not (anyway or is_named or named["heading"] or named["h1"] or named["echo"] > 0.3):
                 return None
@@ -103,6 +116,7 @@ class Witness:
         if not anyway and (fit.degree <= -1 or (may_tell and not is_named and fit.degree < 0.6)):
             return None
         features = named | {"bias": 1, "fit": max(fit.degree, 0), "misfit": max(-fit.degree, 0)}
+        features["unqualified"] = is_borrowed
         if fit.degree >= 0.6 and (meaning.kind in TELLING or meaning.pattern):
             features["telling"] = fit.degree * meaning.distinctness
         if features.get("label") and fit.degree > -1:
@@ -120,7 +134,7 @@ class Witness:
             )
         if "jsonld" in features and meaning.is_volatile:
             features["jsonld_volatile"] = 1
-        if spot.origin == "json" and len(self.outline.atoms) < 3:
+        if spot.origin == "json" and self._is_shell:
             features["only_data"] = 1 - 0.1 * spot.name.count(".")
         if meaning.field.many:
             features["data_array"] = spot.origin == "jsonld" and "jsonld" in features
@@ -210,6 +224,11 @@ class Witness:
             inner = self.survey.starting[spot.start + 1]
             found["holds_label"] = (
                 any(one.label and one.end <= spot.end for one in inner) and not meaning.field.many
+            )
+        elif spot.origin == "text" and not spot.label:
+            parts = self.survey.starting.get(spot.start, ())
+            found["holds_label"] = not meaning.field.many and any(
+                part.after and meaning.of_label(part.label) > 0.3 for part in parts
             )
         if spot.is_label or spot.text.endswith(":"):
             found["is_label"] = 1

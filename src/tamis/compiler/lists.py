@@ -5,8 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from tamis.compiler.column import Column
+from tamis.compiler.concept import concept_named
 from tamis.compiler.fit import Fit
 from tamis.compiler.meaning import Meaning, meaning_of
+from tamis.compiler.outline import words_of
 from tamis.compiler.records import main_groups, weight_of
 from tamis.compiler.rules import array_rules_for, rules_for
 from tamis.compiler.structure import SURE_ENOUGH, read_as, typed
@@ -51,10 +53,43 @@ def best_table(
         if best and prior + 5 * len(leaves) < best[0]:
             continue
         choices = assign(table, leaves, votes)
+        inner = (other for other in tables if only_groups(table, other))
+        if any(assign(other, leaves, votes).keys() >= choices.keys() for other in inner):
+            continue
         worth = prior + sum(2 + 0.5 * min(choice.score, 6) for choice in choices.values())
         if choices and _is_credible(table, choices, leaves) and (best is None or worth > best[0]):
             best = worth, table, choices
     return best[1:] if best else None
+
+
+def only_groups(outer: Table, inner: Table) -> bool:
+    """Its records are a grid's rows or a menu's sections: the other's, under a heading at most."""
+    holders, records = {r.box: r for r in outer.group.records}, inner.group.records
+    if len(records) <= len(holders) or any(r.parts[-1].end - r.box.start < 2 for r in records):
+        return False
+    homes = [next((b for b in r.box.lineage(most=5)[1:] if b in holders), None) for r in records]
+    held = sum(
+        r.parts[-1].end - r.box.start for r, home in zip(records, homes, strict=True) if home
+    )
+    own = sum(r.parts[-1].end - r.box.start for r in holders.values()) - held
+    if outer.group.sample[0].box.tag == "tr" or not held or own > len(holders):
+        return False
+    # The facts or the sizes of several cards repeat from card to card.
+    return inner.title is not None and inner.title.varied > 0.8
+
+
+def _are_facts(table: Table, choices: dict[str, Choice], leaves: dict[str, Field]) -> bool:
+    """The labels of one thing's facts are not the titles of several things."""
+    meanings = {name: meaning_of(name, field) for name, field in leaves.items()}
+    wanted = {n for n, m in meanings.items() if m.concept.names and not m.is_generic}
+    if not wanted or not all(meanings[name].is_generic for name in choices):
+        return False
+    titles = (choice.column for n, choice in choices.items() if meanings[n].kind == "title")
+    return any(
+        column.spot.is_label
+        or 2 * sum(bool(concept_named(words_of(text))) for text in column.given) > len(column.given)
+        for column in titles
+    )
 
 
 def _is_credible(table: Table, choices: dict[str, Choice], leaves: dict[str, Field]) -> bool:
@@ -65,7 +100,7 @@ def _is_credible(table: Table, choices: dict[str, Choice], leaves: dict[str, Fie
             choice.score > 3 and not meaning_of(n, leaves[n]).is_generic
             for n, choice in choices.items()
         )
-    return True
+    return not _are_facts(table, choices, leaves)
 
 
 def spec_for(table: Table, choices: dict[str, Choice], leaves: dict[str, Field]) -> Spec:
@@ -107,8 +142,23 @@ def assign(table: Table, leaves: dict[str, Field], votes: Votes | None = None) -
         if confidence >= SURE_ENOUGH:
             others = [(s, other) for s, n, other, _ in scored if n == name]
             spares = spares_for(column.values, others)
+            if whole := _in_full(table, column):
+                column, spares = whole, (column, *spares)
             choices[name] = Choice(column, fit, score, round(min(confidence, 0.99), 2), spares)
     return choices
+
+
+def _in_full(table: Table, column: Column) -> Column | None:
+    """The attribute that holds all of a text which the page cuts short."""
+    if not any(value.endswith(("…", "...")) for value in column.given):
+        return None
+    stems = [value and value.rstrip(".… ") for value in column.values]
+    for other in table.columns:
+        pairs = [(a, b) for a, b in zip(stems, other.values, strict=True) if a and b]
+        is_whole = other.spot.name in ("title", "aria-label")
+        if is_whole and pairs and all(full.startswith(stem) for stem, full in pairs):
+            return other
+    return None
 
 
 def spares_for(values: list[str | None], scored: list[tuple[float, Column]]) -> tuple[Column, ...]:

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from tamis.compiler.column import Column
-from tamis.compiler.lists import assign, spec_for, tables_of
+from tamis.compiler.lists import assign, only_groups, spec_for, tables_of
 from tamis.compiler.outline import words_of
 from tamis.compiler.rules import head_over
 from tamis.compiler.survey import Survey
@@ -21,6 +21,8 @@ _MOST_COLUMNS = 40
 
 def name_columns(survey: Survey) -> Spec | None:
     for table in tables_of(survey):
+        if any(only_groups(table, other) for other in tables_of(survey)):
+            continue
         records = table.group.sample
         if 2 * sum(record.box.chrome is not None for record in records) <= len(records):
             rules = _by_heads(table) or _by_content(table)

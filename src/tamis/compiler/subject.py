@@ -6,11 +6,15 @@ from functools import cached_property
 from os.path import commonpath
 from urllib.parse import urlsplit
 
+from tamis.compiler.meaning import Meaning
 from tamis.compiler.outline import HEADINGS, Box, words_of
 from tamis.compiler.spot import Spot, key_of
 from tamis.compiler.survey import Survey
 
 _PARTS = re.compile(r" [-–—|·•»/:]{1,2} |: |\|")
+_ENTRY = re.compile(
+    r"(?i)(?:review|comment|testimonial|bewertung|kommentar)(?:[-_]*(?:item|card|entry))?$"
+)
 _CARD_MARKS = ":is(h2, h3, h4, h5) a[href], a[href] :is(h2, h3, h4, h5, img)"
 
 
@@ -59,6 +63,23 @@ class Subject:
         parts = ([p for p in _PARTS.split(t) if _letters(p) not in self._site_names] for t in said)
         return [_letters("".join(kept)) for kept in parts]
 
+    def is_about(self, meaning: Meaning) -> bool:
+        """Whether the page says that it is what the field is qualified by: a `cheese_price`."""
+        return meaning.may_be_the_subject and self._topics.issuperset(meaning.qualifier)
+
+    @cached_property
+    def _topics(self) -> set[str]:
+        linked = (
+            s.rule.path
+            for s in self.survey.embedded
+            if s.rule and s.origin == "jsonld" and not s.rank
+        )
+        types = {path.partition(".")[0] for path in linked if path}
+        boxes = self.heading.box.lineage(most=3) if self.heading and self.heading.box else []
+        names = (name for box in boxes for name in box.names)
+        said = (self.url.path, *types, *names, *self.survey.headlines[:1])
+        return {word for text in said for word in words_of(text[:300])}
+
     def echo(self, text: str) -> float:
         """How much of the page's own title this text is."""
         key = _letters(text) if 2 < len(text) < 300 else ""
@@ -91,7 +112,7 @@ class Subject:
         return best if best and weight(best) > -2 else None
 
     def is_in_a_card(self, box: Box) -> bool:
-        """Whether it is in one of several like elements, each about another page."""
+        """Whether it is in one of several like elements: cards of other pages, or reviews."""
         lineage = box.lineage(most=9)
         for inner in lineage:
             if inner not in self._cards:
@@ -104,6 +125,8 @@ class Subject:
             return False
         if parent not in self._siblings:
             self._siblings[parent] = Counter(map(_pattern, parent.children))
+        if self._siblings[parent][_pattern(box)] > 1 and any(map(_ENTRY.search, box.names)):
+            return True
         first = self.outline.atoms[box.start]
         is_led = box.tag == "a" or any(above.tag == "a" for above in first.box.lineage(box, 3))
         needed = 2 if is_led or (box.classes and box.tag in ("li", "article")) else 3

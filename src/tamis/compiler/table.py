@@ -6,8 +6,16 @@ from collections import Counter
 from functools import cached_property
 from statistics import fmean
 
-from tamis.compiler.calling import ADDRESSES, is_on_sale, note, strongest
+from tamis.compiler.calling import (
+    ADDRESSES,
+    is_on_sale,
+    label_details,
+    lacks_qualifier,
+    note,
+    strongest,
+)
 from tamis.compiler.column import Column, icons_of, is_link, offset_of
+from tamis.compiler.evidence import Witness
 from tamis.compiler.fit import TELLING, Fit, fit_of
 from tamis.compiler.meaning import Meaning
 from tamis.compiler.records import Group
@@ -140,6 +148,11 @@ class Table:
         fits = [fit_of(meaning, value) for value in column.given[:10]]
         degree = fmean(fit.degree for fit in fits)
         features = self._named(meaning, column)
+        # In a list, a `cheese_name` is the title unless the page has a column for it.
+        is_own = meaning.may_be_the_subject and kind == "title"
+        is_borrowed = lacks_qualifier(meaning, features) and not (
+            is_own or Witness.of(self.survey).subject.is_about(meaning)
+        )
         is_address = spot.name in ADDRESSES.get(kind, ()) and kind != "site"
         if spot.origin == "attribute":
             is_rating = kind == "rating" and spot.name in ("class", "aria-label", "title")
@@ -155,6 +168,7 @@ class Table:
         )
         features |= {
             "bias": 1,
+            "unqualified": is_borrowed,
             "fit": max(degree, 0),
             "misfit": max(-degree, 0),
             "filled": column.filled - 1 + min(column.filled, 0.5),
@@ -184,6 +198,7 @@ class Table:
             if (
                 kind in ("name", "person", "place")
                 and meaning.concept.names
+                and not meaning.concept.modest
                 and column in self._spare
             ):
                 features["spare"] = 1 / len(self._spare)
@@ -241,6 +256,7 @@ class Table:
             strength = meaning.of_label(over[0])
             note(found, "head" if strength > 0.8 else "head_akin", strength)
             found["foreign_head"] = not strength and spot.origin == "text"
+            found |= label_details(meaning, over[0])
         if spot.label:
             note(found, "label", meaning.of_label(spot.label))
         if spot.name.startswith("data-"):

@@ -13,6 +13,7 @@ RECORD: Features = {
     # What the words around it call it.
     "label": 7.5, "label_akin": 5.8, "label_part": -1.0, "after_word": 5.0, "after_akin": 2.5,
     "before_word": 5.5, "own_words": 4.0, "is_label": -5.0, "holds_label": -2.5,
+    "hinted": 7.0, "narrowed": -7.0, "unqualified": -4.0,
     "common_label": -2.5, "foreign_label": -2.0,
     # What its markup calls it.
     "itemprop": 7.3, "class": 5.4, "outer_class": 2.5, "joined": 7.0, "link_path": 3.0,
@@ -46,6 +47,7 @@ COLUMN: Features = {
     # Signs that it is some other column.
     "foreign_head": -2.4, "foreign_name": -2.9, "other_name": -4.0, "is_label": -4.0,
     "hidden": -3.0, "struck": -6.0, "struck_wanted": 3.0, "on_sale": 1.5,
+    "hinted": 7.0, "narrowed": -7.0, "unqualified": -4.0,
 }  # fmt: skip
 
 

@@ -1,0 +1,185 @@
+"""From field names alone: the right value, or none."""
+
+import json
+
+import pytest
+
+from support.shop import document
+from tamis.compiler.review import review
+from tamis.compiler.survey import Survey
+from tamis.extract.schema import parse_schema
+from tamis.page.document import Page
+from tamis.page.source import Source
+
+PRICED = {"name": "string", "price": "number"}
+KETTLE = '<article class="product"><h1>Blue kettle</h1><p class="price">£47.82</p>{}</article>'
+
+
+def guessed(body, fields, is_list=False, lang="en", path="/p/1"):
+    html = document(body, lang=lang).encode()
+    page = Page(Source(html, "text/html; charset=utf-8", f"https://a.example{path}"))
+    outcome = review(Survey(page), parse_schema(fields, is_list), [], [])
+    return outcome.result and outcome.result.data
+
+
+def value_of(name, body, **options):
+    return guessed(body, ["title", name], **options)[name]
+
+
+def facts(*pairs, row="<tr><th>{}</th><td>{}</td></tr>", around="<table>{}</table>"):
+    return around.format("".join(row.format(*pair) for pair in (("Code", "X1"), *pairs)))
+
+
+@pytest.fixture(
+    params=[
+        {},
+        {"row": "<tr><td>{}</td><td>{}</td></tr>"},
+        {"row": "<dt>{}</dt><dd>{}</dd>", "around": "<dl>{}</dl>"},
+        {"row": "<li>{}: {}</li>", "around": "<ul>{}</ul>"},
+    ],
+    ids=["heads", "cells", "terms", "lines"],
+)
+def thing(request):
+    return lambda *pairs: f"<h1>Thing</h1>{facts(*pairs, **request.param)}"
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "reviewer_name",
+        "instructor_name",
+        "agent_name",
+        "curator_name",
+        "file_name",
+        "last_name",
+        "review_title",
+        "deposit_price",
+        "member_price",
+    ],
+)
+def test_a_qualified_name_does_not_borrow_the_plain_field(name):
+    assert value_of(name, KETTLE.format(facts(("Rating", "4.5")))) is None
+
+
+@pytest.mark.parametrize(
+    ("name", "path", "value"),
+    [
+        ("hotel_name", "/p/1", "Blue kettle"),
+        ("kettle_price", "/p/1", "£47.82"),
+        ("appliance_name", "/appliances/1", "Blue kettle"),
+        ("curator_name", "/p/1", "Ann Lee"),
+        ("member_price", "/p/1", "£40.00"),
+    ],
+)
+def test_a_qualified_name_is_found_where_the_page_bears_it_out(name, path, value):
+    body = KETTLE.format(facts(("Curator", "Ann Lee"), ("Member price", "£40.00")))
+    assert guessed(body, [name], path=path) == {name: value}
+
+
+@pytest.mark.parametrize(
+    ("name", "label", "value"),
+    [
+        ("weight", "Weight limit", "90 kg"),
+        ("weight", "Max. user weight", "90 kg"),
+        ("height", "Saddle height", "80 cm"),
+        ("brand", "Compatible brand", "Bosch"),
+        ("year", "Warranty years", "3"),
+    ],
+)
+def test_a_plain_name_does_not_borrow_a_qualified_label(thing, name, label, value):
+    assert value_of(name, thing((label, value))) is None
+
+
+@pytest.mark.parametrize(
+    ("hint", "price"),
+    [("the price excluding VAT", "£100.00"), ("price including tax", "£120.00")],
+)
+def test_a_hint_picks_between_prices(thing, hint, price):
+    body = thing(("Price incl. VAT", "£120.00"), ("Price excl. VAT", "£100.00"))
+    assert guessed(body, {"price": hint}) == {"price": price}
+
+
+def test_a_label_that_contradicts_the_hint_is_passed_over(thing):
+    fields = {"title": "string", "price": "the price excluding VAT"}
+    assert guessed(thing(("Price incl. VAT", "£120.00")), fields)["price"] is None
+
+
+@pytest.mark.parametrize(
+    ("lang", "name", "label", "value"),
+    [
+        ("en", "weight", "Approx. weight", "2 kg"),
+        ("en", "organizer", "Organiser", "Leeds Jazz"),
+        ("en", "license", "Licence", "MIT"),
+        ("en", "flavor", "Flavour", "Mint"),
+        ("en", "no_of_doors", "Doors", "3"),
+        ("en", "number_of_berths", "Berths", "6"),
+        ("en", "berths", "No. of berths", "6"),
+        ("en", "price", "Tickets", "£12.00"),
+        ("de", "groesse", "Größe", "XL"),
+        ("de", "deadline", "Bewerbungsfrist", "30.04.2025"),
+        ("de", "year_built", "Baujahr", "1975"),
+        ("de", "rooms", "Zimmer", "3"),
+        ("de", "rent", "Kaltmiete", "850 €"),
+        ("es", "year_built", "Año de construcción", "1975"),
+        ("it", "instructor", "Docente", "Maria Rossi"),
+        ("it", "credits", "Crediti", "6"),
+        ("nl", "bedrooms", "Slaapkamers", "3"),
+        ("fr", "level", "Niveau", "Débutant"),
+        ("fr", "gearbox", "Boîte de vitesses", "Manuelle"),
+        ("pl", "version", "Wersja", "2.1.0"),
+    ],
+)
+def test_a_common_label_is_understood(thing, lang, name, label, value):
+    assert value_of(name, thing((label, value)), lang=lang) == value
+
+
+@pytest.mark.parametrize(("own", "rating"), [("", None), ('<p class="rating">4.2</p>', "4.2")])
+def test_one_reviews_rating_is_not_the_products(own, rating):
+    review = '<div class="review"><b class="author">{}</b><span class="rating">{}</span></div>'
+    reviews = "".join(review.format(*one) for one in [("Ann", 5), ("Bo", 3), ("Cy", 4)])
+    assert value_of("rating", KETTLE.format(f"{own}<section>{reviews}</section>")) == rating
+
+
+def test_a_name_in_next_data_outranks_the_sites_title():
+    kettle = {"name": "Blue kettle", "price": 47.82}
+    data = json.dumps({"props": {"pageProps": {"user": {"name": "Guest"}, "product": kettle}}})
+    script = f'<script id="__NEXT_DATA__" type="application/json">{data}</script>'
+    assert guessed(f'<div id="root"></div>{script}', PRICED) == kettle
+
+
+def test_a_products_facts_are_no_list_of_products():
+    body = KETTLE.format(facts(("Brand", "Acme"), ("Colour", "Blue"), ("Weight", "1 kg")))
+    assert guessed(body, PRICED, is_list=True) is None
+
+
+@pytest.mark.parametrize(
+    ("group", "record"),
+    [
+        (
+            '<div class="row">{1}</div>',
+            '<div class="col"><h3>{}</h3><p class="price">£{}</p></div>',
+        ),
+        (
+            "<section><h2>{}</h2><ul>{}</ul></section>",
+            '<li class="dish"><b>{}</b> <span class="price">£{}</span></li>',
+        ),
+    ],
+    ids=["grid", "sections"],
+)
+def test_a_list_in_groups_is_whole(group, record):
+    menu = {"Starters": ["Soup", "Salad", "Olives"], "Mains": ["Pie", "Fish"], "Sweets": ["Tart"]}
+    body = "".join(
+        group.format(course, "".join(record.format(name, len(name)) for name in names))
+        for course, names in menu.items()
+    )
+    dishes = [{"name": name, "price": len(name)} for names in menu.values() for name in names]
+    assert guessed(body, PRICED, is_list=True) == dishes
+    assert len(guessed(body, None, is_list=True)) == len(dishes)
+
+
+def test_a_truncated_title_is_read_from_its_attribute():
+    titles = ["A Light in the Attic Room", "Emma", "Sharp Objects and More"]
+    shown = ["A Light in t...", "Emma", "Sharp Object…"]
+    card = '<article><h3><a href="/b" title="{}">{}</a></h3><p class="price">£3.00</p></article>'
+    body = "".join(map(card.format, titles, shown))
+    assert guessed(body, ["title"], is_list=True) == [{"title": title} for title in titles]
