@@ -6,7 +6,7 @@ from typing import Any
 
 from tamis.compiler.evidence import Witness
 from tamis.compiler.meaning import Meaning
-from tamis.compiler.rules import GUESSWORK, array_rules_for, rules_for
+from tamis.compiler.rules import GUESSWORK, SHIFTING, array_rules_for, rules_for, unit_in, with_unit
 from tamis.compiler.spot import Spot, key_of
 from tamis.compiler.verify import Case, Option, choose
 from tamis.compiler.weights import score_of
@@ -15,6 +15,7 @@ from tamis.extract.transforms import FOR_TYPE
 
 _MOST_SIGHTINGS = 14
 _SEPARATORS = (",", ";", "|", "/", "·", "•", " and ", " & ", "\n")
+_CHANCE_WORD = 4.0  # the cost of a mention in a sentence, when the value also stands alone
 _NO_ACCIDENT = 16  # a text this long is not found twice by chance
 
 
@@ -59,16 +60,37 @@ def _for_value(
 ) -> Iterator[Option]:
     wanted, witness = case.wanted[0], Witness.of(case.survey)
     rated = []
-    for spot, cuts in wanted.sightings(spots, keys):
+    sightings = wanted.sightings(spots, keys)
+    stands_alone = any(s.origin == "text" and key_of(s.text) == wanted.key for s, _ in sightings)
+    facts = [spot for spot, _ in sightings if unit_in(spot)]
+    for spot, cuts in sightings:
         bonus, is_named = _standing(witness, meaning, spot, bool(case.record))
+        bonus -= _CHANCE_WORD * (stands_alone and _is_in_a_sentence(spot, wanted.text))
+        bonus -= SHIFTING * any(_holds_more_than(spot, fact) for fact in facts)
         rated.append((cuts[0][0] - bonus, bonus, is_named, spot, cuts))
     rated.sort(key=lambda one: one[0])
     for _, bonus, is_named, spot, cuts in rated[:_MOST_SIGHTINGS]:
         reasoned = is_named or (len(wanted.key) >= _NO_ACCIDENT and cuts[0][0] < 1)
-        for cost, rule in rules_for(case.survey, spot, meaning.affinity, case.record):
+        rules = rules_for(case.survey, spot, meaning.affinity, case.record)
+        if (unit := unit_in(spot)) and (wanted.numbers or meaning.affinity(unit)):
+            rules = with_unit(case.survey, spot, rules, unit, case.record)
+        for cost, rule in rules:
             for cut_cost, change in [c for c in cuts if _is_template(case, c[1])][:2]:
                 is_spare = reasoned and cost + cut_cost < GUESSWORK
-                yield Option(cost + cut_cost - bonus, replace(rule, **change), is_spare)
+                is_doubtful = bool(rule.label) and cost >= GUESSWORK
+                yield Option(
+                    cost + cut_cost - bonus, replace(rule, **change), is_spare, is_doubtful
+                )
+
+
+def _holds_more_than(spot: Spot, fact: Spot) -> bool:
+    """`3 beds 2 baths` gives its first number, whichever fact that is."""
+    is_around = spot.origin == "text" and spot.start <= fact.start and fact.end < spot.end
+    return is_around and any(map(str.isdigit, spot.text.replace(fact.text, "", 1)))
+
+
+def _is_in_a_sentence(spot: Spot, value: str) -> bool:
+    return spot.origin == "text" and spot.text.count(" ") > value.count(" ") + 4
 
 
 def _is_template(case: Case, change: dict[str, Any]) -> bool:

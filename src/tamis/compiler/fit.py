@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from tamis.compiler.meaning import Meaning
-from tamis.compiler.vocabulary import CONTROLS, PLACEHOLDERS
+from tamis.compiler.vocabulary import CONTROLS, PLACEHOLDERS, SALE_WORDS
 from tamis.extract.dates import find_date
 from tamis.extract.numbers import NUMBER, Unreadable, find_number
 from tamis.extract.shape import URL
@@ -33,6 +33,10 @@ _BY = re.compile(
 _END_OF_NAME = re.compile(r" (?:[|·•]|[-–—] |on |in |at )")
 _NAME_AND_PRICE = re.compile(rf"( [-–—|] |: )(?:{CURRENCY}|\d)")
 _IMAGE = re.compile(r"(?i)\.(?:jpe?g|png|webp|avif|gif)\b|/images?/")
+_SALE_LEAD = re.compile(
+    rf"(?i)(?:\b({'|'.join(sorted(SALE_WORDS))})(?: price| only| nur)?"
+    r"|(?:save |[-−])\d\d? ?%|\d ?% off)[:!]? ?"
+)
 _CURRENCY = re.compile(CURRENCY)
 _PROPER = re.compile(r"(?:[^\W\d_a-z][\w.'’-]*,? ){1,3}[^\W\d_a-z][\w.'’-]+")
 _PLACE = re.compile(r"[^\W\d_a-z][\w .'-]{2,30}, ?(?:[A-Z]{2}\b|[^\W\d_a-z][\w ]{2,20}$)")
@@ -49,6 +53,15 @@ def _money(text: str) -> Fit:
     if _BARE_NUMBER.fullmatch(text):
         return Fit(0.2) if text.strip("0., ") else _NO
     return _MAYBE if text.lower() in FREE else _NO
+
+
+def sale_lead(text: str) -> str | None:
+    """What stands just before the price to pay: `Was £40 Now £30`, `Save 25% £30`."""
+    for match in _SALE_LEAD.finditer(text if len(text) < 80 else ""):
+        rest = text[match.end() :]
+        if (price := price_in(rest)) and rest.startswith(price):
+            return match[1] or "%"
+    return None
 
 
 def _date(text: str) -> Fit:

@@ -16,6 +16,7 @@ from tamis.compiler.spot import Spot
 from tamis.compiler.survey import Survey
 from tamis.compiler.table import Table
 from tamis.compiler.verify import Case
+from tamis.extract.locate import unit_of
 from tamis.extract.schema import Field, Schema
 from tamis.extract.spec import Rule, Spec
 
@@ -71,7 +72,7 @@ def learn_list(
             samples = [Case(placed[0].survey, field, None, record) for record in some]
             cases = [Case(survey, field, value, record) for survey, record, value in shown]
             rule = learn(meaning_of(name, field), cases, samples if len(samples) > 1 else ())
-            if rule and all(case.wanted for case in cases):
+            if rule and not unit_of(rule) and all(case.wanted for case in cases):
                 rule = completed(rule, meaning_of(name, field), table)
         if rule:
             rules[name] = rule
@@ -139,6 +140,9 @@ def _sight(survey: Survey, leaves: dict[str, Field], row: Values) -> Sighted:
         if field.type != "object" and value not in (None, "", []):
             sightings = Wanted(value, field, survey.locator).sightings(spots, keys)
             sightings.sort(key=lambda one: (one[1][0][0] > 0.5, one[0].origin != "text"))
+            if sightings and sightings[0][0].origin == "text" and sightings[0][1][0][0] <= 0.5:
+                # It is printed whole, so an address that merely holds it marks no record.
+                sightings = [s for s in sightings if s[0].origin == "text" or s[1][0][0] <= 0.5]
             if sightings:
                 found[name] = [spot for spot, _ in sightings]
     return found

@@ -18,6 +18,7 @@ from tamis.compiler.table import Table
 from tamis.compiler.variant import Sample, Trait
 from tamis.compiler.verdict import Verdict, apply_cuts, cuts_in
 from tamis.compiler.verify import is_positional
+from tamis.extract.locate import unit_of
 from tamis.extract.shape import are_akin, mask_of, shape_of
 from tamis.extract.spec import Rule
 
@@ -91,10 +92,14 @@ class ListBallot:
         """The records stand. A field's rule goes only if a better column has turned up."""
         trial = self.trial
         doubted = [n for n in self.leaves if not trial.is_familiar(n) or n in trial.missing]
+        # A fact that no record counts is absent, however like it the others look.
+        counted = {name for name, rule in trial.spec.fields.items() if unit_of(rule)}
+        doubted = [name for name in doubted if name not in counted]
         verdicts = {}
         for name in trial.thinner if self.variant.source != "manual" else ():
             rule, field = trial.spec.fields[name], trial.leaves[name]
-            if (fuller := completed(rule, meaning_of(name, field), table)) != rule:
+            fuller = rule if unit_of(rule) else completed(rule, meaning_of(name, field), table)
+            if fuller != rule:
                 verdicts[name] = Verdict(fuller, False, True, True, extends=True)
         if not doubted:
             return verdicts

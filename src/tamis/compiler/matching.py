@@ -105,7 +105,13 @@ class Wanted:
         """Each spot that holds the value, less those that only hold a smaller one that does."""
         spanned = [(s, list(self._spans(s, key))) for s, key in zip(spots, keys, strict=True)]
         spanned = [(spot, spans) for spot, spans in spanned if spans]
-        atoms = {s.start for s, _ in spanned if s.origin == "text" and s.end - s.start == 1}
+        atoms = {
+            spot.start
+            for spot, spans in spanned
+            if spot.origin == "text"
+            and spot.end - spot.start == 1
+            and not self._is_piece(spot, spans)
+        }
         homes = {spot.box for spot, _ in spanned if spot.extract.startswith("node")}
         found: list[tuple[Spot, list[Cut]]] = []
         for spot, spans in spanned:
@@ -121,6 +127,11 @@ class Wanted:
             if cuts := [c for c in cuts if not is_wider or c[1].get("transform") in _PATTERNS]:
                 found.append((spot, cuts))
         return found
+
+    def _is_piece(self, spot: Spot, spans: list[tuple[int, int]]) -> bool:
+        """The `$19` of `$19<sup>99</sup>` begins the amount, but does not hold it."""
+        wholes = {str(int(number)) for number in self.numbers if number % 1}
+        return "".join(filter(str.isdigit, spot.text)) in wholes and not self._cuts(spot, spans)
 
     def _spans(self, spot: Spot, key: str) -> Iterator[tuple[int, int]]:
         text = spot.text

@@ -139,13 +139,11 @@ def _rebuilt(survey: Survey, vote: Vote, layouts: list[Layout], asked: Spec | No
         if rule and verdict.changed and previous and name not in trial.looks and not is_redesign:
             # The old place is merely empty, so this may be the same layout's other way to say it.
             spare = [r for r in (previous, *previous.fallbacks) if not is_positional(r)]
-            rule = replace(
-                rule,
-                fallbacks=(
-                    *rule.fallbacks,
-                    *(replace(r, fallbacks=(), confidence=None) for r in spare),
-                )[:5],
-            )
+            spare = [replace(r, fallbacks=(), confidence=None) for r in spare]
+            found = [replace(rule, fallbacks=()), *rule.fallbacks]
+            was_on_sale = name in memory.traits and "on_sale" in memory.traits[name].flaws
+            chain = spare + found if was_on_sale else found + spare
+            rule = replace(chain[0], fallbacks=tuple(chain[1:6]), confidence=rule.confidence)
         if rule and (
             verdict.has_value or rule.label or rule.source or rule.column or not is_redesign
         ):

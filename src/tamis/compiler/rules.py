@@ -1,5 +1,6 @@
 """The rules that reach a spot, cheapest first. Meaning is cheap; position is dear."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -19,6 +20,8 @@ _SOURCE_COSTS = {"jsonld": 0.5, "meta": 1.3, "json": 1.6, "script": 2.4, "url": 
 GUESSWORK = 4.5  # the cost of a label that may just be some other value
 _KEPT = 5
 _TRIED = 30
+_COUNT = re.compile(r"\d[\d.,]*(?: \d{3})*\+? ?([^\W\d]+)(?: [^\W\d]+)?\.?")
+SHIFTING = 3.0  # the cost of a place among facts that come and go
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +59,33 @@ def rules_for(
     if sibling:
         found = [(cost, replace(rule, sibling=sibling)) for cost, rule in found]
     return sorted(found, key=lambda costed: costed[0])
+
+
+def with_unit(
+    survey: Survey, spot: Spot, rules: list[Costed], unit: str, record: Record | None
+) -> list[Costed]:
+    """Among like elements, `2 baths` is known by its word, and not by its place."""
+    assert spot.box
+    scope, worded, plain = scope_of(survey, record), list[Costed](), list[Costed]()
+    for cost, rule in rules:
+        if rule.label or rule.column or rule.extract != "text":
+            plain.append((cost, rule))
+            continue
+        is_placed = any(mark in (rule.selector or "") for mark in (":nth-", " + "))
+        is_crowded = survey.locator.matches(scope, rule, False)[1] > 1
+        plain.append((cost + SHIFTING * (is_placed or is_crowded), rule))
+        if is_crowded and not is_placed:
+            way = replace(rule, label=unit, extract="withLabel", index=0)
+            matches, count = survey.locator.matches(scope, way, False)
+            if count == 1 and matches[0].element in [b.element for b in spot.box.wrappers()]:
+                position = POSITION / 2 if record else POSITION
+                worded.append((cost - (position + 0.6) * bool(rule.index), way))
+    return worded + plain if worded else rules
+
+
+def unit_in(spot: Spot) -> str | None:
+    count = _COUNT.fullmatch(spot.text) if spot.box and spot.origin == "text" else None
+    return count[1] if count else None
 
 
 def _by_selector(

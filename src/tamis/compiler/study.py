@@ -80,6 +80,8 @@ def _study_value(survey: Survey, trial: Trial, name: str, trait: Trait, is_perso
     values = found.value if isinstance(found.value, list) else [found.value]
     texts = [*map(str, values), *(match.text for match in found.matches)]
     note_rivals(survey, name, trial, trait, {key_of(text) for text in texts})
+    if own.features.get("on_sale"):
+        keep(trait.flaws, "on_sale")  # without a sale, its rival is the price
 
 
 def note_rivals(survey: Survey, name: str, trial: Trial, trait: Trait, own: set[str]) -> None:

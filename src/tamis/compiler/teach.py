@@ -43,6 +43,10 @@ class _Page:
 
 def teach(schema: Schema, lessons: list[Lesson], layouts: list[Layout]) -> Taught:
     """New lessons come first, then the older ones, the latest first."""
+    # What is shown now must teach something by itself, whatever its page showed before.
+    shown = {
+        n for lesson in lessons if lesson.is_new for n in schema.leaves if _Page(lesson).shows(n)
+    }
     pages = [_Page(lesson) for lesson in _merged(lessons)]
     new = [page for page in pages if page.lesson.is_new]
     made, warnings, learnt = list[Layout](), list[str](), False
@@ -53,7 +57,7 @@ def teach(schema: Schema, lessons: list[Lesson], layouts: list[Layout]) -> Taugh
             continue
         fresh = [page for page in group if page.lesson.is_new]
         outdated = [one for one in layouts if any(_answers(one, page, schema) for page in fresh)]
-        layout = _layout_for(schema, group, outdated, warnings) if fresh else None
+        layout = _layout_for(schema, group, outdated, shown, warnings) if fresh else None
         if layout:
             learnt = True
             made.append(layout)
@@ -137,7 +141,7 @@ def _learn(schema: Schema, pages: list[_Page], samples: list[_Page]) -> Spec | N
 
 
 def _layout_for(
-    schema: Schema, group: list[_Page], outdated: list[Layout], warnings: list[str]
+    schema: Schema, group: list[_Page], outdated: list[Layout], told: set[str], warnings: list[str]
 ) -> Layout | None:
     shown = [page for page in group if page.lesson.rows]
     if not shown:
@@ -156,9 +160,8 @@ def _layout_for(
         and not any(page.shows(n) for page in fresh for n in schema.leaves)
     ):
         spec = replace(outdated[0].variant.spec, fields={})
-    if spec is None or (
-        unmet and all(n in unmet for n in schema.leaves if any(p.shows(n) for p in fresh))
-    ):
+    claimed = {name for name in told if any(page.shows(name) for page in fresh)}
+    if spec is None or (claimed and claimed.issubset(unmet)):
         return None
     now = time.time()
     variant = Variant("examples", spec, barred=[name for name in unmet if name not in spec.fields])

@@ -16,6 +16,7 @@ from tamis.compiler.matching import Wanted
 from tamis.compiler.rules import Record, scope_of
 from tamis.compiler.spot import key_of
 from tamis.compiler.survey import Survey
+from tamis.extract.locate import unit_of
 from tamis.extract.run import Found, run_alone
 from tamis.extract.schema import Field
 from tamis.extract.shape import are_akin, shape_of
@@ -33,6 +34,7 @@ class Option:
     rule: Rule
     # There is a reason besides luck for it to give the value, so it may serve as a fallback.
     reasoned: bool = False
+    doubtful: bool = False  # its label may be just some other value of that one page
 
 
 class Case:
@@ -89,7 +91,8 @@ def choose(
     costs: dict[Rule, float] = {}
     for rule, option in cheapest.items():
         right = [error for error in errors[rule] if error is not None and error != _WRONG]
-        if right:
+        is_local = option.doubtful and len(right) == 1 < sum(bool(case.wanted) for case in cases)
+        if right and not is_local:
             shown = cases[errors[rule].index(right[0])]
             drift = (
                 max(0.0, sum(right) / len(right) - min(right)) if not shown.field.many else right[0]
@@ -108,6 +111,7 @@ def choose(
             and is_new
             and len(chain) <= _MOST_FALLBACKS
             and costs[rule] < costs[chain[0]] + 4
+            and not _takes_the_next(rule, chain[0])
         ):
             chain.append(rule)
     return replace(chain[0], fallbacks=tuple(chain[1:]))
@@ -128,6 +132,12 @@ def _cover(
             return chain
         chain.append(best := max(worth, key=worth.__getitem__))
         left = {at for at in left if errors[best][at] is None}
+
+
+def _takes_the_next(rule: Rule, first: Rule) -> bool:
+    """Text nodes and facts are counted, so another takes the place of one that is gone."""
+    is_counted = unit_of(first) or (first.label and rule.extract.startswith("node"))
+    return bool(is_counted) and not (rule.source or rule.label or rule.column)
 
 
 def _fragility(rule: Rule, shown: Case, samples: Sequence[Case]) -> float:

@@ -7,9 +7,11 @@ from typing import Any
 
 from turbohtml import Element
 
+from tamis.compiler.absence import Absence
 from tamis.compiler.candidate import Candidate
 from tamis.compiler.evidence import Witness
 from tamis.compiler.examples import learn
+from tamis.compiler.fit import sale_lead
 from tamis.compiler.health import PROBATION, Trial, has_its_label, look_of, printed
 from tamis.compiler.matching import Wanted
 from tamis.compiler.meaning import meaning_of
@@ -44,6 +46,7 @@ class Ballot:
         self.is_taught = name in trial.layout.variant.taught
         values = trial.given.get(name)
         self.found = values[0][0] if values else None
+        self.absence = Absence(survey, trial, name)
         url = survey.locator.page.url
         known = [(s.url == url and url is not None, s.rows[0].get(name)) for s in samples if s.rows]
         self.remembered = next((value for is_here, value in known[::-1] if is_here), None)
@@ -59,6 +62,10 @@ class Ballot:
             return standing
         if found and self._is_beyond_doubt(found):
             return standing
+        if not found and self.absence.is_plain:
+            return standing
+        if found and (reduced := self._at_the_sale_price(found)):
+            return standing if reduced is rule else Verdict(reduced, True, True, True)
         if self.field.many and self.remembered:
             if found and found.value == self.remembered:
                 return standing
@@ -83,6 +90,10 @@ class Ballot:
             is_sure = self.is_taught and rule is not None
             new = replace(guess.rule, confidence=None if is_sure else guess.confidence)
             return Verdict(new, True, True, score_of(guess.candidate.features) > 0)
+        if rule and found and incumbent and self.absence.excludes(incumbent, False):
+            # A fallback has strayed onto something else; the rule itself is as good as ever.
+            spares = tuple(spare for spare in rule.fallbacks if spare is not found.rule)
+            return Verdict(replace(rule, fallbacks=spares), True)
         # "Sold out", where the price stood, is what the page prints for it.
         is_printed = incumbent and self.field.type == "string" and not self._new_flaws(incumbent)
         return Verdict(None, True) if found and not (is_printed and self._is_in_place) else standing
@@ -92,6 +103,20 @@ class Ballot:
         return found.rule.source == "jsonld" and not (
             cuts_in(found.rule) or self.meaning.is_volatile
         )
+
+    def _at_the_sale_price(self, found: Found) -> Rule | None:
+        """The price's own element now tells of a sale, in words."""
+        rule, is_price = found.rule, self.meaning.of_label("sale price") > 0.8
+        is_plain = is_price and self._is_in_place and not (rule.after or self.trait.flaws)
+        lead = sale_lead(found.raw or "") if is_plain and not self.field.many else None
+        if lead is None or self.rule is None:
+            return None
+        cut = replace(rule, after=lead, transform=rule.transform or ("findPrice",), fallbacks=())
+        value = run_alone(self.survey.locator, self.trial.rows[0].scope, cut, self.field).value
+        if value is None:
+            return None
+        spares = (replace(self.rule, fallbacks=(), confidence=None), *self.rule.fallbacks)
+        return self.rule if value == found.value else replace(cut, fallbacks=spares)
 
     @cached_property
     def _is_same_layout(self) -> bool:
@@ -137,7 +162,9 @@ class Ballot:
             )
             votes += (6 if len(candidate.key) > 6 else 5) * (candidate in recalled)
             candidate.score = self._own_score(candidate) + votes
-            if self._is_ruled_out(candidate, candidate in recalled):
+            is_recalled = candidate in recalled
+            is_other = self.absence.excludes(candidate, is_recalled)
+            if is_other or self._is_ruled_out(candidate, is_recalled):
                 candidate.score = min(candidate.score, -2)
         return list(by_spot.values()), backing[0][0] if backing and self.found else None
 
@@ -296,7 +323,12 @@ class Ballot:
 
     def _likeness(self, candidate: Candidate) -> float:
         trait, spot, votes = self.trait, candidate.spot, 0.0
-        if trait.rivals and (self.is_taught or not trait.seen or spot.origin != "jsonld"):
+        has_sale_ended = "on_sale" in trait.flaws and not self.found and self._is_same_layout
+        if (
+            trait.rivals
+            and not has_sale_ended
+            and (self.is_taught or not trait.seen or spot.origin != "jsonld")
+        ):
             was_rival = rival_place(candidate) in trait.rivals and not self._is_own_path(spot)
             is_refuted = not trait.seen or (self.is_taught and spot.origin == "jsonld")
             votes -= (14 if is_refuted else 6) * was_rival

@@ -17,6 +17,8 @@ _ROWS = ("tr", "li", "dd", "body")  # a label's value never stands outside these
 _HOLDERS = ".//text()[contains(., $word)]/.."
 _HOLDERS_IN_ANY_CASE = ".//text()[contains(., $a) or contains(., $b) or contains(., $c)]/.."
 _MOST_HOLDERS = 300
+_UNIT = re.compile(r"\d\+? ?([^\W\d]+)")
+_ENDING = re.compile(r"(?<=\w{3})(?:ies|es|en|[aeiosy])$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +69,15 @@ def plain_label(text: str) -> str:
     return collapse(text).strip(_TRIMMED).casefold()
 
 
+def counts(text: str, unit: str) -> bool:
+    """Whether the text has a number of these: `1 Bedroom` counts `bedrooms`."""
+    return any(_stem(word) == _stem(unit) for word in _UNIT.findall(text[:200]))
+
+
+def _stem(word: str) -> str:
+    return _ENDING.sub("", word.casefold())
+
+
 def cells_labelled(scope: Node, label: str) -> list[Cell]:
     """In the page's order, but those in sight first."""
     wanted, word = plain_label(label), max(label.strip(_TRIMMED).split() or [label], key=len)
@@ -101,6 +112,8 @@ def cell_after(label: Node) -> Cell | None:
         if isinstance(node, Element) and node.tag in _CELLS:
             return _in_table(node, parent)
         following = _next_said(node)
+        if _is_next_label(node, following):
+            return None
         if isinstance(following, Element) and following.tag == "dd":
             return Cell(_run_of(following), following)
         if isinstance(following, Element) and following.tag in BLOCK_TAGS:
@@ -126,6 +139,29 @@ def _next_said(node: Node) -> Node | None:
         if (is_shown or isinstance(sibling, Text)) and collapse(sibling.text).strip(_TRIMMED):
             return sibling
     return None
+
+
+def _is_next_label(label: Node, following: Node | None) -> bool:
+    """After a blank value comes the label's twin, with a value of its own."""
+    if not isinstance(label, Element) or not isinstance(following, Element):
+        return False
+    blank = _next_element(label)
+    if blank is None or blank == following or not _are_twins(label, following):
+        return False
+    if blank.tag == "br":
+        is_bare = not visible_text(label).endswith(COLONS)
+        return is_bare and label.tag in _BOLD and bool(text_of(line_after(following)))
+    value = _next_element(following)
+    is_pair = _are_twins(blank, value) and not _are_twins(blank, label)
+    return is_pair and bool(value and visible_text(value))
+
+
+def _next_element(element: Element) -> Element | None:
+    return next((node for node in element.next_siblings if isinstance(node, Element)), None)
+
+
+def _are_twins(one: Element, other: Element | None) -> bool:
+    return other is not None and (one.tag, one.attr("class")) == (other.tag, other.attr("class"))
 
 
 def _has_blank_value(node: Node) -> bool:

@@ -11,6 +11,7 @@ from tamis.extract.labels import (
     Cell,
     cells_labelled,
     columns_of,
+    counts,
     heads_of,
     is_head_row,
     line_after,
@@ -56,11 +57,13 @@ class Locator:
             return found if many else _at(found, rule.index), len(found)
         if not isinstance(scope, Element | Document):
             return [], 0
-        if rule.label:
+        if rule.label and not unit_of(rule):
             cells = self._labelled(scope, rule)
             found = [m for cell in _at(cells, rule.index) for m in _in_cell(cell, rule, many)]
             return found if many else found[:1], len(found) if many else len(cells)
         elements = self.elements(scope, rule)
+        if unit := unit_of(rule):
+            elements = [element for element in elements if counts(visible_text(element), unit)]
         chosen = elements if many else _at(elements, rule.index)
         return [m for element in chosen for m in _read(element, rule, many)], len(elements)
 
@@ -142,6 +145,11 @@ class Locator:
             elements = self.embedded.microdata(rule.path or "")
             return [Match(item_value(e) or visible_text(e), e) for e in elements]
         return [Match(text) for text in texts_of(self._values(scope, rule))]
+
+
+def unit_of(rule: Rule) -> str | None:
+    """A label that stands in the value's own element, after its number: `3 bedrooms`."""
+    return rule.label if rule.selector and rule.extract == "withLabel" else None
 
 
 def quoted(text: str) -> str:
