@@ -67,7 +67,7 @@ NARROWING_WORDS = frozenset(
 HARMLESS_WORDS = frozenset(
     "net netto neto approx approximate approximately ca about est estimated average avg overall "
     "total listed official standard base basic actual exact general typical exterior type "
-    "kg g lb lbs oz cm mm m km ft inch inche l ml usd eur gbp and or to for".split()
+    "kg g lb lbs oz cm mm m km ft inch inche l ml usd eur gbp and or to for by".split()
 )
 _SAME_WORDS = {
     "including": "incl inc included inclusive inkl inklusive",
