@@ -1,7 +1,7 @@
 """Runs the model proposer for real, against a small model served on this machine.
 
-    python -m venv /tmp/model && /tmp/model/bin/pip install xllamacpp gguf huggingface_hub
-    /tmp/model/bin/python scripts/try-local-model.py [HuggingFaceTB/SmolLM2-360M-Instruct]
+    python -m venv .cache/model && .cache/model/bin/pip install xllamacpp gguf huggingface_hub
+    .cache/model/bin/python scripts/try-local-model.py [HuggingFaceTB/SmolLM2-360M-Instruct]
 
 So small a model tests the plumbing, not the quality: it copies values, and writes no selectors.
 """

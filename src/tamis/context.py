@@ -26,6 +26,7 @@ class Meter:
     """Gates and counts the steps that can cost credits. This one charges nothing."""
 
     spent = Decimal(0)
+    tokens = 0  # of the model's, whether or not they were charged for
 
     @asynccontextmanager
     async def reserve(self, step: PaidStep) -> AsyncIterator[Charge]:

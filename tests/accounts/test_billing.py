@@ -117,6 +117,7 @@ def test_a_subscription_grants_each_period_once_and_ends_with_the_account(hosted
     send(hosted, "customer.subscription.updated", customer | {"status": "past_due"})
     send(hosted, "customer.subscription.created", customer | {"status": "active"}, age=60)
     assert user.get("/v1/account")["subscription"] == "past_due"
+    assert user.post("/v1/billing/checkout", plan="monthly").status_code == 400
     assert user.post("/v1/billing/portal").json()["url"].endswith("/billing_portal/sessions")
     user.http.delete("/v1/account")
     last = stripe.visits[-1]

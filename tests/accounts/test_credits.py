@@ -90,3 +90,12 @@ def test_residential_fetches_are_charged_in_jobs_too_and_only_on_success(serve, 
         urls = [site.url + path for path in ("/1", "/2", "/gone")]
         job, _ = finish(user, start(user, "/v1/batches", urls=urls, scrape={"country": "de"}))
     assert (job["credits"], user.credits) == (0.1, Decimal("9.9"))
+
+
+def test_fruitless_model_steps_are_free_counted_and_capped(serve, model):
+    user = User(serve(**hosted_with(model, "5"), TAMIS_ACCOUNT_FREE_ATTEMPTS="2"))
+    assert all("data" in compile_for(user, name) for name in "abc")
+    model.fallback = json.dumps({"choices": [{"message": {"content": "No idea."}}]})
+    codes = [compile_for(user, name)["error"]["code"] for name in "def"]
+    assert (codes, user.credits) == (["cannot_extract", "cannot_extract", "forbidden"], 2)
+    assert user.get("/v1/account/requests")["requests"][1]["tokens"] > 0

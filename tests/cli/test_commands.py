@@ -86,3 +86,9 @@ def test_only_the_sites_own_live_cookies_are_read(tmp_path):
     assert cookies_for(file, "www.shop.example/account/1") == {"session": "1", "empty": ""}
     with pytest.raises(InvalidRequest, match="no live cookie"):
         cookies_for(file, "https://bank.example")
+
+
+def test_the_suggested_lesson_names_the_page_as_it_was_given(tamis):
+    arguments = ["kettle.html", "--url", "https://a.example/k"]
+    done = run_cli(tamis.home, "scrape", *arguments, "-f", "title,zork", cwd=EXAMPLES)
+    assert f"tamis teach {' '.join(arguments)} zork=VALUE" in done.stderr

@@ -14,8 +14,9 @@ from decimal import Decimal
 from sqlalchemy import Connection, delete, func, insert, select
 
 from tamis.accounts.ledger import post, to_credits, to_units
+from tamis.accounts.limits import Allowances
 from tamis.context import Charge, Meter, PaidStep
-from tamis.contract.errors import CreditsRequired, Forbidden, Unavailable
+from tamis.contract.errors import CreditsRequired, Forbidden, Overloaded, Unavailable
 from tamis.jobs.nodes import Node
 from tamis.settings.accounts import AccountSettings
 from tamis.store.database import Database
@@ -30,6 +31,8 @@ class Till:
     def __init__(self, settings: AccountSettings, database: Database, node: Node) -> None:
         self._database = database
         self._node = node
+        self._attempts = Allowances(database)
+        self._free_attempts = settings.account_free_attempts
         self.prices: dict[PaidStep, Decimal] = {
             "model": settings.price_model,
             "residential_http": settings.price_residential_http,
@@ -53,8 +56,8 @@ class Till:
             )
             if price and (free := balance - int(reserved or 0)) < price:
                 raise CreditsRequired(
-                    f"This step costs {self.prices[step]} credits, and {to_credits(max(free, 0))} "
-                    "are left. Buy more, or use `compiler: free`, which costs nothing."
+                    f"Too few credits: this step costs {self.prices[step]}, and you have "
+                    f"{to_credits(max(free, 0))}. Buy more, or use `compiler: free`."
                 )
             row = {"id": reservation, "account_id": account, "amount": price, "node": self._node.id}
             row["expires_at"] = time.time() + _LONGEST_STEP_SECONDS
@@ -62,6 +65,14 @@ class Till:
                 connection.execute(insert(reservations), row)
 
         await self._database.write(hold)
+        if step == "model":
+            # A step that finds nothing is free to the account, and not to the operator.
+            limit = {f"model {account}": self._free_attempts}
+            try:
+                await self._attempts.spend("model steps that found nothing today", 86400, limit)
+            except Overloaded as spent:
+                await self.close(reservation, account, step, earned=False)
+                raise Forbidden(spent.message) from None
         return reservation
 
     async def close(self, reservation: str, account: str, step: PaidStep, earned: bool) -> bool:
@@ -76,6 +87,9 @@ class Till:
                 post(connection, account, "charge", -to_units(self.prices[step]), step)
             return bool(released and earned)
 
+        with suppress(Unavailable):
+            if earned and step == "model":
+                await self._attempts.give_back([f"model {account}"])
         for _ in range(_SETTLE_TRIES):
             with suppress(Unavailable):
                 return await self._database.write(settle)

@@ -55,7 +55,12 @@ class Receipts:
         entry: dict[str, Any] = {"account_id": context.account, "at": now.timestamp()}
         entry |= {"day": now.date().isoformat(), "url": request.url and redacted(request.url)}
         if isinstance(result, TamisError):
-            entry |= {"tier": None, "network": None, "tokens": 0, "tokens_saved": 0}
+            entry |= {
+                "tier": None,
+                "network": None,
+                "tokens": context.meter.tokens,
+                "tokens_saved": 0,
+            }
             entry |= {"credits": to_units(context.meter.spent), "outcome": result.code}
         else:
             meta = result.meta

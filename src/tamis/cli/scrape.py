@@ -1,4 +1,6 @@
 import base64
+import re
+import shlex
 import sys
 from typing import Annotated, Any
 
@@ -8,9 +10,11 @@ from tamis.cli.inputs import page_input
 from tamis.cli.options import AsJson, ScrapeFlags, with_scrape_flags
 from tamis.cli.output import note, show, show_json, warn
 from tamis.client.connection import Exchange
+from tamis.contract.errors import CannotExtract, HealLimit
 
 Target = Annotated[str, Argument(metavar="URL|FILE|-", show_default=False)]
 SavedFrom = Annotated[str | None, Option("--url", help="Where a saved file came from.")]
+_TEACH = re.compile(r"tamis teach \S+ ")
 
 
 @with_scrape_flags
@@ -18,8 +22,19 @@ def scrape(target: Target, flags: ScrapeFlags, url: SavedFrom = None, json: AsJs
     """Print a page as Markdown, or with -f its data as JSON."""
     page = page_input(target, url)
     options = flags.options(page.get("url"))
+    source = [target, *(["--url", url] if url else []), *["--allow-local"] * flags.allow_local]
+
+    def as_typed(advice: str) -> str:
+        """The server knows the page's address, and not how it was named here."""
+        return _TEACH.sub(lambda _: f"tamis teach {shlex.join(source)} ", advice)
+
     with flags.connect() as connection:
-        reply = connection.send(Exchange("POST", "/v1/scrape", page | options))
+        try:
+            reply = connection.send(Exchange("POST", "/v1/scrape", page | options))
+        except (CannotExtract, HealLimit) as refusal:
+            refusal.message = as_typed(refusal.message)
+            raise
+        reply["warnings"] = list(map(as_typed, reply["warnings"]))
         if json:
             show_json(reply)
         else:
@@ -55,4 +70,5 @@ def _show_receipt(reply: dict[str, Any]) -> None:
         )
     if meta["healed"]:
         note(f"the layout had changed; healed as version {meta['extractor']['version']}")
-    note(f"tier {meta['tier']}, {meta['egress']}, {meta['elapsedMs']} ms, {meta['tokens']} tokens")
+    network = "no fetch" if meta["egress"] == "none" else meta["egress"]
+    note(f"tier {meta['tier']}, {network}, {meta['elapsedMs']} ms, {meta['tokens']} tokens")

@@ -52,7 +52,8 @@ def teach(
         show_json(extractor)
     else:
         show(extractor["id"])
-    note(f"taught {extractor['site']}, version {extractor['version']}")
+    site = "saved files with no --url" if extractor["site"] == "local" else extractor["site"]
+    note(f"taught the extractor for {site}, version {extractor['version']}")
 
 
 def _examples(arguments: list[str], is_list: bool) -> tuple[dict[str, str], list[dict[str, Any]]]:

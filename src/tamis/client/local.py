@@ -20,10 +20,7 @@ class PrivateServer:
     def __init__(self, allow_local: bool) -> None:
         self.key = secrets.token_urlsafe(32)
         settings: dict[str, object] = {"host": "127.0.0.1", "port": 0, "api_key": self.key}
-        if allow_local:
-            allowed = os.environ.get("TAMIS_ALLOW_NETWORKS", "")
-            settings["allow_networks"] = f"{allowed},{LOOPBACK_NETWORKS}"
-            settings["always_revalidate"] = True  # a site in development changes by the second
+        settings["allow_local"] = allow_local
         process = subprocess.Popen(
             [sys.executable, "-P", "-m", "tamis", "--private-server"],
             stdin=subprocess.PIPE,

@@ -33,7 +33,8 @@ async def open_engine(settings: Settings, database: Database) -> AsyncIterator[E
         cache = Cache(
             database, 0 if settings.ephemeral else settings.cache_disk_mib * MIB, is_shared
         )
-        pages = Pages(fetcher, cache, settings.always_revalidate)
+        # A site in development changes by the second.
+        pages = Pages(fetcher, cache, always_revalidate=settings.allow_local)
         workers = Workers()
         extractors = Extractors(settings, database, workers, pages, fetcher.http)
         escalation = Escalation(pages, fetcher.notes, workers, has_model=bool(settings.model))

@@ -1,10 +1,12 @@
 """Every setting, read from `TAMIS_*` variables or the flags of `tamis serve`."""
 
-from typing import Any
+from ipaddress import ip_network
+from typing import Any, Self
 
-from pydantic import ValidationError
+from pydantic import ValidationError, model_validator
 
 from tamis.contract.errors import InvalidRequest
+from tamis.contract.home import LOOPBACK_NETWORKS
 from tamis.settings.accounts import AccountSettings
 from tamis.settings.compiler import CompilerSettings
 from tamis.settings.fetch import FetchSettings
@@ -16,6 +18,12 @@ from tamis.settings.service import ServiceSettings
 class Settings(
     ServiceSettings, FetchSettings, CompilerSettings, JobSettings, SearchSettings, AccountSettings
 ):
+    @model_validator(mode="after")
+    def _with_loopback(self) -> Self:
+        if self.allow_local:
+            self.allow_networks += map(ip_network, LOOPBACK_NETWORKS.split(","))
+        return self
+
     @property
     def needs_key(self) -> bool:
         return self.accounts or self.api_key is not None

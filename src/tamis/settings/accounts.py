@@ -34,6 +34,7 @@ class AccountSettings(Group):
     account_jobs: int = Field(10, ge=0, description="An account's unfinished jobs.")
     account_jobs_running: int = Field(2, ge=1, description="How many of those run at once.")
     account_watches: int = Field(100, ge=0, description="An account's watches.")
+    account_free_attempts: int = Field(100, ge=1, description="Its fruitless model steps a day.")
     demo: bool = Field(False, description="Serve /v1/demo, which needs no key.")
     demo_per_address: int = Field(10, ge=1, description="Demo requests a day from one address.")
     demo_per_day: int = Field(1000, ge=1, description="Demo requests a day in all.")

@@ -30,7 +30,7 @@ class ServiceSettings(Group):
     max_running: int = Field(128, ge=1, description="Requests worked on at once.")
     max_waiting: int = Field(256, ge=0, description="Requests queued before `overloaded`.")
     cache_disk_mib: int = Field(512, ge=0, description="The cap on cached pages in the database.")
-    always_revalidate: bool = Field(False, description="Treat every request as `maxAgeMs: 0`.")
+    allow_local: bool = Field(False, description="Fetch loopback addresses, always revalidating.")
     private: bool = False  # started by a client, for itself alone
 
     @field_validator("home")

@@ -19,6 +19,7 @@ Json = dict[str, Any]
 _PAID_SESSION = ("checkout.session.completed", "checkout.session.async_payment_succeeded")
 # An invoice for a change in mid-period is no new period.
 _NEW_PERIOD = ("subscription_create", "subscription_cycle")
+_RUNNING = ("active", "trialing", "past_due")
 
 
 class Billing:
@@ -37,6 +38,10 @@ class Billing:
             )
         if name not in self._plans:
             raise InvalidRequest(f"plan: choose one of {', '.join(self._plans)}.")
+        if self._plans[name].recurring and account.subscription in _RUNNING:
+            raise InvalidRequest(
+                "You already have a subscription. Change it in the billing portal."
+            )
         customer = await self._customer(account)
         return await self._gateway.checkout(account.id, customer, self._plans[name], back)
 

@@ -68,7 +68,7 @@ class Rebuilder:
         job.stored = await self._shelf.save(job.stored, outcome.layouts, outcome.change)
         answer = answer_of(job, outcome.used, outcome.result, reading)
         answer.warnings += [advice.note] if advice.note else []
-        answer.tier = "compiled" if outcome.change == "adopted" else "compile"
+        answer.tier = "compiled" if outcome.change == "adopted" and not advice.tokens else "compile"
         answer.tokens, answer.healed = advice.tokens, outcome.change == "healed"
         return answer
 
@@ -128,6 +128,7 @@ class Rebuilder:
                     calls,
                     insists and is_whole,
                 )
+                job.context.meter.tokens += advice.tokens
                 if advice.spec:
                     outcome = (await self._look(job, advice.spec))[0]
                 is_used = (
@@ -142,6 +143,7 @@ class Rebuilder:
             job.warnings.append(f"The model was not used: {failure.message}")
         if insists and is_whole and advice.spec is None:
             outcome = Outcome("refused", job.stored.layouts)
+            advice.note = advice.note or "The model gave nothing usable; `compiler: free` may do."
         return outcome, advice
 
 

@@ -7,7 +7,9 @@ router = APIRouter(prefix="/v1/billing", tags=["billing"])
 
 
 def _console(request: Request) -> str:
-    return (hosting_of(request).settings.public_url or str(request.base_url)).rstrip("/") + "/"
+    return (hosting_of(request).settings.public_url or str(request.base_url)).rstrip(
+        "/"
+    ) + "/#/billing"
 
 
 @router.get("/plans", summary="What can be bought")
