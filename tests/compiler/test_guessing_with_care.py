@@ -183,3 +183,39 @@ def test_a_truncated_title_is_read_from_its_attribute():
     card = '<article><h3><a href="/b" title="{}">{}</a></h3><p class="price">£3.00</p></article>'
     body = "".join(map(card.format, titles, shown))
     assert guessed(body, ["title"], is_list=True) == [{"title": title} for title in titles]
+
+
+def test_two_rows_of_heads_name_the_columns():
+    body = (
+        "<table><thead><tr><th rowspan=2>City<th colspan=2>Temperature<th rowspan=2>Rain"
+        "<tr><th>Min<th>Max</thead><tr><td>Oslo<td>-4<td>2<td>49<tr><td>Rome<td>3<td>12<td>67"
+        "<tr><td>Bern<td>-3<td>4<td>60</table>"
+    )
+    fields = {"city": "string", "min": "number", "max": "number", "rain": "number"}
+    rows = guessed(body, fields, is_list=True)
+    assert (len(rows), rows[0]) == (3, {"city": "Oslo", "min": -4, "max": 2, "rain": 49})
+
+
+def test_heads_that_repeat_take_the_head_above():
+    body = (
+        "<table><tr><th rowspan=2>Team<th colspan=2>Home<th colspan=2>Away"
+        "<tr><th>Won<th>Lost<th>Won<th>Lost<tr><td>Owls<td>1<td>2<td>3<td>4"
+        "<tr><td>Bees<td>5<td>6<td>7<td>8</table>"
+    )
+    owls = {"Team": "Owls", "Home Won": "1", "Home Lost": "2", "Away Won": "3", "Away Lost": "4"}
+    assert guessed(body, None, is_list=True)[0] == owls
+
+
+@pytest.mark.parametrize("towns", [["Paris", "Lyon"], ["Paris", "Lyon", "Nice", "Metz", "Pau"]])
+def test_a_rowspan_does_not_shift_columns(towns):
+    french = "<tr>".join(f"<td>{town}<td>{len(town)},000" for town in towns)
+    body = (
+        f"<table><tr><th>Country<th>City<th>Population<tr><td rowspan={len(towns)}>France{french}"
+        "<tr><td>Spain<td>Madrid<td>6,000<tr><td>Italy<td>Rome<td>4,000</table>"
+    )
+    places = [*(("France", town) for town in towns), ("Spain", "Madrid"), ("Italy", "Rome")]
+    fields = {"country": "string", "city": "string", "population": "integer"}
+    assert guessed(body, fields, is_list=True) == [
+        {"country": country, "city": city, "population": 1000 * len(city)}
+        for country, city in places
+    ]

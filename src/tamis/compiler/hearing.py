@@ -13,7 +13,6 @@ from tamis.compiler.survey import Survey
 from tamis.compiler.variant import Sample
 from tamis.compiler.verdict import Verdict
 from tamis.compiler.vote import Ballot
-from tamis.extract.labels import heads_of
 
 
 @dataclass(frozen=True)
@@ -115,6 +114,6 @@ def _vote_on_list(
 
 def _has_same_heads(trial: Trial) -> bool:
     row = trial.rows[0].scope
-    table = None if isinstance(row, dict) else row.closest("table")
+    grid = None if isinstance(row, dict) else trial.locator.grid_around(row)
     columns = {rule.column for rule in trial.spec.fields.values() if rule.column}
-    return not columns or not table or columns == set(filter(None, heads_of(table)))
+    return not columns or not grid or columns == set(filter(None, grid.heads))

@@ -10,7 +10,6 @@ from tamis.compiler.rules import head_over
 from tamis.compiler.survey import Survey
 from tamis.compiler.table import Table
 from tamis.compiler.vocabulary import CONTROLS, FILLER_WORDS, STYLE_WORDS
-from tamis.extract.labels import heads_of
 from tamis.extract.names import is_generated
 from tamis.extract.schema import Field
 from tamis.extract.spec import Rule, Spec
@@ -33,9 +32,9 @@ def name_columns(survey: Survey) -> Spec | None:
 
 def _by_heads(table: Table) -> dict[str, Rule]:
     row = table.group.sample[-1].box
-    holder = row.element.closest("table") if row.tag == "tr" else None
+    grid = table.survey.locator.grid_around(row.element) if row.tag == "tr" else None
     rules: dict[str, Rule] = {}
-    heads = heads_of(holder) if holder else []
+    heads = grid.heads if grid else []
     for position, head in enumerate(heads[:_MOST_COLUMNS], 1):
         is_named = any(map(str.isalnum, head)) and head not in rules
         rule = Rule(column=head) if is_named else Rule(f":scope > :nth-child({position})")
@@ -57,10 +56,10 @@ def _by_content(table: Table) -> dict[str, Rule]:
         is_data &= (
             any(map(str.isalnum, column.given[0])) and column.given[0].lower() not in CONTROLS
         )
-        is_data &= len(set(column.given)) > 1 or _own_name(column) is not None
+        is_data &= len(set(column.given)) > 1 or _own_name(table.survey, column) is not None
         if is_data and not any(_shares_text(column, other) for other in taken):
             taken.append(column)
-            name = _unused(_own_name(column) or "text", rules)
+            name = _unused(_own_name(table.survey, column) or "text", rules)
             rules[name] = replace(column.rule, confidence=0.7)
     return rules
 
@@ -74,10 +73,10 @@ def _shares_text(column: Column, other: Column) -> bool:
     return 2 * sum(a in b or b in a for a, b in pairs) > len(pairs)
 
 
-def _own_name(column: Column) -> str | None:
+def _own_name(survey: Survey, column: Column) -> str | None:
     spot = column.spot
     assert spot.box
-    if over := head_over(spot.box, column.record.box):
+    if over := head_over(survey, spot.box, column.record.box):
         return over[0]
     if spot.label and spot.after:
         return "_".join(re.findall(r"\w+", spot.label.lower()))

@@ -33,7 +33,8 @@ def _marks(survey: Survey, box: Box) -> frozenset[str]:
         inside = box.inside(80)
         tags = {b.tag for b in inside[1:] if b.tag not in ("b", "em", "strong", "mark", "br")}
         named = {b.signature for b in inside if b.classes and not b.signature[-1].isdigit()}
-        cells = {f"{len(box.children)} cells"} if box.tag == "tr" else set()
+        grid = survey.locator.grid_around(box.element) if box.tag == "tr" else None
+        cells = {f"{len(set(grid.rows.get(box.element, ())))} cells"} if grid else set()
         survey.notes[key] = frozenset(tags | named | cells or {box.tag})
     marks: frozenset[str] = survey.notes[key]
     return marks
@@ -78,6 +79,8 @@ def _is_part_of(group: Group, other: Group) -> bool:
 
 
 def _may_be_record(box: Box) -> bool:
+    if box.tag == "tr":
+        return any(cell.tag == "td" for cell in box.children)
     return box.tag not in _NEVER_RECORDS and (box.tag != "td" or box.end - box.start > 2)
 
 

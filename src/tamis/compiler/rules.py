@@ -10,7 +10,7 @@ from tamis.compiler.outline import Box
 from tamis.compiler.selectors import POSITION, Affinity, compounds, selectors, tag_of
 from tamis.compiler.spot import Spot
 from tamis.compiler.survey import Survey
-from tamis.extract.labels import cells_labelled, columns_of, heads_of
+from tamis.extract.labels import cells_labelled
 from tamis.extract.locate import Scope
 from tamis.extract.run import cut
 from tamis.extract.spec import Rule
@@ -54,7 +54,10 @@ def rules_for(
     sibling, top = record.part_with(spot.box) if record else (0, None)
     found = list(_by_label(survey, spot, affinity, top))
     if spot.rule is None:
-        by_place = [*_by_column(spot, affinity, top), *_by_selector(survey, spot, affinity, top)]
+        by_place = [
+            *_by_column(survey, spot, affinity, top),
+            *_by_selector(survey, spot, affinity, top),
+        ]
         found += [(c, replace(r, after=spot.after, before=spot.before)) for c, r in by_place]
     if sibling:
         found = [(cost, replace(rule, sibling=sibling)) for cost, rule in found]
@@ -209,12 +212,12 @@ def _label_cost(
     return None if is_own else 2.4 if top else GUESSWORK
 
 
-def head_over(box: Box, row: Box | None) -> tuple[str, Box] | None:
+def head_over(survey: Survey, box: Box, row: Box | None) -> tuple[str, Box] | None:
     """The head of the column that holds this box, and the box's cell."""
     if row is None or row.tag != "tr" or box is row:
         return None
-    cell, table = box.lineage(row)[-1], row.element.closest("table")
-    heads, cells = heads_of(table) if table else [], columns_of(row.element)
+    cell, grid = box.lineage(row)[-1], survey.locator.grid_around(row.element)
+    heads, cells = (grid.heads, grid.rows.get(row.element, [])) if grid else ([], [])
     if len(heads) != len(cells) or cell.element not in cells:
         return None
     head = heads[cells.index(cell.element)]
@@ -222,9 +225,9 @@ def head_over(box: Box, row: Box | None) -> tuple[str, Box] | None:
     return (head, cell) if any(map(str.isalnum, head)) and is_first else None
 
 
-def _by_column(spot: Spot, affinity: Affinity, top: Box | None) -> Iterator[Costed]:
+def _by_column(survey: Survey, spot: Spot, affinity: Affinity, top: Box | None) -> Iterator[Costed]:
     assert spot.box
-    if over := head_over(spot.box, top):
+    if over := head_over(survey, spot.box, top):
         head, cell = over
         if spot.anchor:
             return

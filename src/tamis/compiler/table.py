@@ -252,7 +252,7 @@ class Table:
         spot, found = column.spot, dict[str, float]()
         assert spot.box
         top = column.record.part_with(spot.box)[1]
-        if over := head_over(spot.box, top):
+        if over := head_over(self.survey, spot.box, top):
             strength = meaning.of_label(over[0])
             note(found, "head" if strength > 0.8 else "head_akin", strength)
             found["foreign_head"] = not strength and spot.origin == "text"

@@ -233,30 +233,3 @@ def _in_table(cell: Element, row: Element) -> Cell | None:
 
 def cells_of(row: Element) -> list[Element]:
     return [n for n in row.children if isinstance(n, Element) and n.tag in _CELLS]
-
-
-def columns_of(row: Element) -> list[Element]:
-    """A row's cells, each as often as it spans columns."""
-    spans = ((cell, cell.attr("colspan") or "") for cell in cells_of(row))
-    return [cell for cell, span in spans for _ in range(int(span[:2]) if span.isdecimal() else 1)]
-
-
-def heads_of(table: Element) -> list[str]:
-    """The text over each column; none if the table has no row of heads."""
-    rows = table.select(":scope > thead > tr")[-1:]
-    rows = rows or [row for row in table.select(":scope > tbody > tr")[:2] if is_head_row(row)][-1:]
-    return [visible_text(cell) for row in rows for cell in columns_of(row)]
-
-
-def is_head_row(row: Element) -> bool:
-    if row.matches("thead > tr"):
-        return True
-    if not row.matches(":first-child, :not(:has(> td))"):
-        return False
-    cells = cells_of(row)
-    return len(cells) > 1 and all(cell.tag == "th" or _is_all_bold(cell) for cell in cells)
-
-
-def _is_all_bold(cell: Element) -> bool:
-    bold = cell.select_one("b, strong")
-    return visible_text(cell) == (visible_text(bold) if bold else "") and not cell.select_one("a")

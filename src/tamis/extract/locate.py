@@ -7,15 +7,12 @@ from urllib.parse import unquote
 
 from turbohtml import Document, Element
 
+from tamis.extract.grid import Grid
 from tamis.extract.labels import (
     Cell,
     cells_labelled,
-    columns_of,
     counts,
-    heads_of,
-    is_head_row,
     line_after,
-    plain_label,
 )
 from tamis.extract.spec import Rule
 from tamis.page.document import Page
@@ -43,7 +40,7 @@ class Locator:
         self.page = page
         self.tree = page.tree
         self.embedded = Embedded(self.tree)
-        self._heads: dict[Element, dict[str, int]] = {}
+        self._grids: dict[Element, Grid] = {}
         self._cells: dict[tuple[Any, str], list[Cell]] = {}
 
     @cached_property
@@ -82,7 +79,8 @@ class Locator:
         if isinstance(scope, Element) and rule.sibling:
             start = sibling_of(scope, rule.sibling)
         if isinstance(start, Element) and rule.column:
-            start = self._under(start, rule.column)
+            grid = self.grid_around(start)
+            start = grid.under(start, rule.column) if grid else None
         if start is None:
             return []
         if rule.selector in (None, ":scope"):
@@ -98,18 +96,11 @@ class Locator:
             found.sort(key=lambda element: element.closest(STRUCK) is not None)
         return found
 
-    def _under(self, row: Element, column: str) -> Element | None:
+    def grid_around(self, row: Element) -> Grid | None:
         table = row.closest("table")
-        if table is None or is_head_row(row):
-            return None
-        if table not in self._heads:
-            heads = reversed(list(enumerate(heads_of(table))))
-            self._heads[table] = {plain_label(head): at for at, head in heads}
-        at, cells = self._heads[table].get(plain_label(column)), columns_of(row)
-        # A row that has fewer cells than heads cannot say which it lacks.
-        if at is None or len(cells) <= max(self._heads[table].values()):
-            return None
-        return None if at and cells[at] == cells[at - 1] else cells[at]
+        if table is not None and table not in self._grids:
+            self._grids[table] = Grid(table)
+        return None if table is None else self._grids[table]
 
     def _labelled(self, scope: Element | Document, rule: Rule) -> list[Cell]:
         assert rule.label

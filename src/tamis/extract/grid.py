@@ -1,0 +1,86 @@
+"""A table as it is drawn: the cell in each row and column, once every span is spread out."""
+
+from functools import cached_property
+from itertools import takewhile
+
+from turbohtml import Element
+
+from tamis.extract.labels import cells_of, plain_label
+from tamis.page.text import visible_text
+
+_MOST_COLUMNS = 500
+_MOST_HEAD_ROWS = 4
+
+
+class Grid:
+    def __init__(self, table: Element) -> None:
+        self.rows: dict[Element, list[Element | None]] = {}
+        for section in table.select(":scope > :is(thead, tbody, tfoot)"):
+            self._spread(section.select(":scope > tr"))
+
+    def _spread(self, rows: list[Element]) -> None:
+        hanging: dict[int, tuple[Element, int]] = {}  # by column: a cell, and the row it ends at
+        for number, row in enumerate(rows):
+            hanging = {at: held for at, held in hanging.items() if held[1] > number}
+            at = 0
+            for cell in cells_of(row):
+                while at in hanging:
+                    at += 1
+                held = cell, number + (_span(cell, "rowspan") or len(rows))
+                end = min(at + (_span(cell, "colspan") or 1), _MOST_COLUMNS)
+                hanging |= dict.fromkeys(range(at, end), held)
+            columns = range(max(hanging, default=-1) + 1)
+            self.rows[row] = [hanging[at][0] if at in hanging else None for at in columns]
+
+    @cached_property
+    def head_rows(self) -> list[Element]:
+        if rows := [row for row in self.rows if row.matches("thead > tr")]:
+            return rows[-_MOST_HEAD_ROWS:]
+        first = list(self.rows)[:_MOST_HEAD_ROWS]
+        # A caption may stand in a row of its own, above the heads.
+        return list(takewhile(is_head_row, first)) or list(takewhile(is_head_row, first[1:]))
+
+    @cached_property
+    def heads(self) -> list[str]:
+        """The lowest text over each column, led by the one above if another column has it too."""
+        stacks: dict[int, dict[Element, str]] = {}
+        for row in self.head_rows:
+            for at, cell in enumerate(self.rows[row]):
+                stack = stacks.setdefault(at, {})
+                if cell and (text := visible_text(cell)):
+                    stack[cell] = text
+        texts = [list(stack.values()) or [""] for stack in stacks.values()]
+        owners: dict[str, set[tuple[str, ...]]] = {}
+        for said in texts:
+            owners.setdefault(said[-1], set()).add(tuple(said[-2:]))
+        return [" ".join(said[-2:]) if len(owners[said[-1]]) > 1 else said[-1] for said in texts]
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {plain_label(head): at for at, head in reversed(list(enumerate(self.heads)))}
+
+    def under(self, row: Element, head: str) -> Element | None:
+        at, cells = self._positions.get(plain_label(head)), self.rows.get(row, [])
+        # A row that has fewer cells than heads cannot say which it lacks.
+        if at is None or len(cells) <= max(self._positions.values()) or is_head_row(row):
+            return None
+        return None if at and cells[at] == cells[at - 1] else cells[at]
+
+
+def _span(cell: Element, name: str) -> int:
+    span = (cell.attr(name) or "").strip()
+    return int(span[:5]) if span.isdecimal() else 1
+
+
+def is_head_row(row: Element) -> bool:
+    if row.matches("thead > tr"):
+        return True
+    if not row.matches(":first-child, :not(:has(> td))"):
+        return False
+    cells = cells_of(row)
+    return len(cells) > 1 and all(cell.tag == "th" or _is_all_bold(cell) for cell in cells)
+
+
+def _is_all_bold(cell: Element) -> bool:
+    bold = cell.select_one("b, strong")
+    return visible_text(cell) == (visible_text(bold) if bold else "") and not cell.select_one("a")
