@@ -1,4 +1,4 @@
-"""A large loopback crawl: its pace and memory at two sizes, and beside Scrapy's.
+"""A large loopback crawl: its pace and memory at two sizes, and Scrapy's at the smaller.
 
     python bench/crawl.py [PAGES]
 
@@ -37,9 +37,8 @@ def main(size):
     with origin.running() as (site, _):
         for pages in (size // 10, size):
             show("Tamis", crawl(f"{site}/tree/{pages}/0", pages))
-        show(
-            "Scrapy", run_peer("scrapy", spider="tree", urls=[f"{site}/tree/{size}/0"], at_once=16)
-        )
+        start_url = f"{site}/tree/{size // 10}/0"
+        show("Scrapy", run_peer("scrapy", spider="tree", urls=[start_url], at_once=16))
 
 
 if __name__ == "__main__":

@@ -33,3 +33,10 @@ def test_a_rule_that_names_no_place_is_refused(tamis, site):
     made = tamis.post("/v1/extractors", fields=["maker"], pages=pages).json()
     refused = tamis.http.put(f"/v1/extractors/{made['id']}", json={"fields": {"maker": {}}})
     assert "selector" in refused.json()["error"]["message"]
+
+
+def test_a_logo_class_on_the_body_does_not_make_the_heading_the_sites_name(tamis, site):
+    html = (
+        "<body class=custom-logo><article><h1>Blue kettle</h1><h4 class=title>Care</h4></article>"
+    )
+    assert tamis.scrape(site.url, html=html, fields=["title"])["data"] == {"title": "Blue kettle"}

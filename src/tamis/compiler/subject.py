@@ -38,7 +38,9 @@ class Subject:
             return True
         boxes = spot.box.lineage(most=3) if spot.box else []
         links = [box.element.attr("href") for box in boxes if box.tag == "a"]
-        is_logo = any("logo" in words_of(name) for box in boxes for name in box.names)
+        # A theme's classes on `body`, such as `custom-logo`, describe the whole page.
+        names = (name for box in boxes if box.tag not in ("html", "body") for name in box.names)
+        is_logo = any("logo" in words_of(name) for name in names)
         return is_logo or any(
             link and urlsplit(link.replace("[", "")).path == "/" and "?" not in link
             for link in links
