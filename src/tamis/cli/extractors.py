@@ -7,8 +7,7 @@ from typer import Argument, Option
 from tamis.cli.inputs import read_json
 from tamis.cli.options import AsJson
 from tamis.cli.output import note, show, show_json, show_table
-from tamis.client.calls import segment
-from tamis.client.connection import Connection, Exchange
+from tamis.client.connection import Exchange, segment, send_once
 from tamis.contract.errors import InvalidRequest, NotFound
 
 extractors = typer.Typer(help="List, inspect, move and undo stored extractors.")
@@ -16,8 +15,7 @@ Id = Annotated[str, Argument(metavar="ID", show_default=False)]
 
 
 def _send(method: str, id: str, action: str = "", body: Any = None) -> Any:
-    with Connection() as connection:
-        return connection.send(Exchange(method, f"/v1/extractors/{segment(id)}{action}", body))
+    return send_once(Exchange(method, f"/v1/extractors/{segment(id)}{action}", body))
 
 
 @extractors.callback(invoke_without_command=True)
@@ -29,8 +27,7 @@ def _by_default(context: typer.Context, json: AsJson = False) -> None:
 @extractors.command("list")
 def list_them(json: AsJson = False) -> None:
     """List the stored extractors."""
-    with Connection() as connection:
-        reply = connection.send(Exchange("GET", "/v1/extractors"))
+    reply = send_once(Exchange("GET", "/v1/extractors"))
     if json:
         return show_json(reply)
     rows = [

@@ -2,7 +2,6 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
-from urllib.parse import quote
 
 from typer import Argument, Exit, Option
 
@@ -15,7 +14,7 @@ from tamis.cli.options import AllowLocal, AsJson, ScrapeFlags, Texts, given, wit
 from tamis.cli.output import note, show_json, show_table, warn
 from tamis.cli.tables import records, write_csv
 from tamis.cli.url_lists import gather_urls
-from tamis.client.connection import Connection, Exchange, send_once
+from tamis.client.connection import Connection, Exchange, segment, send_once
 from tamis.contract.errors import InvalidRequest
 
 watch = group("Watch pages for changes: `tamis watch URL --every 15m`.", "list", otherwise="add")
@@ -31,7 +30,7 @@ _TESTS = {"<": "below", ">": "above", "=": "equals", "~": "changedByPercent"}
 
 
 def _path(watch_id: str, rest: str = "") -> str:
-    return f"/v1/watches/{quote(watch_id, safe='')}{rest}"
+    return f"/v1/watches/{segment(watch_id)}{rest}"
 
 
 def _condition(text: str) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Self
+from urllib.parse import quote
 
 import httpx2
 
@@ -32,6 +33,11 @@ class Exchange:
             "params": query,
             "headers": self.headers,
         }
+
+
+def segment(identifier: str) -> str:
+    """An id as one part of a path, where `..` would otherwise climb."""
+    return quote(identifier, safe="").replace(".", "%2E")
 
 
 class _Lazy:

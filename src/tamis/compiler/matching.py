@@ -17,6 +17,7 @@ from tamis.extract.spec import Rule
 from tamis.extract.transforms import FOR_TYPE, price_in, to_boolean
 from tamis.extract.wording import NUMBER_WORDS
 from tamis.page.embedded import texts_of
+from tamis.page.text import collapse
 
 Cut = tuple[float, dict[str, Any]]  # a cost, and what to change in a rule
 _FINDS = (
@@ -41,7 +42,7 @@ class Wanted:
 
     def __init__(self, value: Any, field: Field, locator: Locator) -> None:
         self.field, self._locator = replace(field, many=False), locator
-        self.text = str(value).lower() if isinstance(value, bool) else " ".join(str(value).split())
+        self.text = str(value).lower() if isinstance(value, bool) else collapse(str(value))
         if field.many:
             self.text = (
                 "".join(texts_of(self.text.lstrip(BULLETS).removeprefix("- "))).strip() or self.text

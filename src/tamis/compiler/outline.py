@@ -8,7 +8,7 @@ from turbohtml import Element, Node, Text
 from tamis.compiler.vocabulary import CHROME_ROLES, CHROME_WORDS, STRUCK_WORDS, SUGGESTIONS
 from tamis.extract.locate import Locator
 from tamis.extract.wording import fold
-from tamis.page.text import SPACED_TAGS, UNSEEN_TAGS, is_hidden
+from tamis.page.text import SPACED_TAGS, UNSEEN_TAGS, collapse, is_hidden
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[^\W\d_][^\W\d_A-Z]*|\d+")
@@ -177,4 +177,4 @@ class Outline:
     @cached_property
     def title(self) -> str:
         tag = self.locator.tree.select_one("title")
-        return " ".join(tag.text.split()) if tag else ""
+        return collapse(tag.text) if tag else ""

@@ -59,9 +59,9 @@ class Node:
 
     def forget(self, connection: Connection, node_ids: list[str]) -> None:
         connection.execute(delete(nodes).where(nodes.c.id.in_(node_ids)))
-        for node_id in node_ids if self._folder else ():
-            assert self._folder
-            (self._folder / node_id).unlink(missing_ok=True)
+        if self._folder:
+            for node_id in node_ids:
+                (self._folder / node_id).unlink(missing_ok=True)
 
     async def leave(self) -> None:
         """Lets the others take over at once."""

@@ -5,9 +5,8 @@ import json
 from collections import OrderedDict
 from collections.abc import Awaitable, Callable
 from typing import Any
-from urllib.parse import quote
 
-from tamis.client.connection import Exchange
+from tamis.client.connection import Exchange, segment
 from tamis.contract.errors import InvalidRequest
 from tamis.contract.limits import MIB
 from tamis.mcp.tools import JobPage, Paging, Tool
@@ -35,7 +34,7 @@ class Calls:
             raise InvalidRequest("`extract` needs `fields`, or `list`: true.")
         if "{id}" in tool.path:
             tool.takes.checked(arguments)
-            path = tool.path.format(id=quote(arguments["id"], safe="").replace(".", "%2E"))
+            path = tool.path.format(id=segment(arguments["id"]))
             if tool.is_paged:
                 query = {"cursor": name, "limit": JobPage.checked(arguments).limit}
                 page = await self._send(Exchange("GET", path, query=query, headers=headers))

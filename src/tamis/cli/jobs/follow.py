@@ -15,7 +15,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from tamis.cli.jobs.folder import Folder
 from tamis.cli.jobs.sinks import Csv, Json, JsonLines, Sink
 from tamis.cli.output import note, warn
-from tamis.client.connection import Connection, Exchange
+from tamis.client.connection import Connection, Exchange, segment
 from tamis.contract.errors import InvalidRequest, Unavailable
 from tamis.contract.home import home_folder
 
@@ -75,7 +75,7 @@ class Plan:
 
 
 def job_path(job_id: str, rest: str = "") -> str:
-    return f"/v1/jobs/{quote(job_id, safe='')}{rest}"
+    return f"/v1/jobs/{segment(job_id)}{rest}"
 
 
 def plans_folder() -> Path:

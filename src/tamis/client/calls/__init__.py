@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
-from urllib.parse import quote
 
 from pydantic import BaseModel
 from pydantic.alias_generators import to_camel
@@ -30,10 +29,6 @@ def wire(options: Mapping[str, Any]) -> dict[str, Any]:
     if isinstance(body.get("webhook"), str):
         body["webhook"] = {"url": body["webhook"]}
     return body
-
-
-def segment(identifier: str) -> str:
-    return quote(identifier, safe="").replace(".", "%2E")
 
 
 def nothing(_: None) -> None:

@@ -1,9 +1,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from tamis.client.calls import Call, nothing, segment, wire
+from tamis.client.calls import Call, nothing, wire
 from tamis.client.calls.scrape import Fields, Options, page
-from tamis.client.connection import Exchange
+from tamis.client.connection import Exchange, segment
 from tamis.client.methods import Awaiting, Blocking, awaited, blocking
 from tamis.contract.extractors import Extractor, ExtractorList, Version, VersionList
 

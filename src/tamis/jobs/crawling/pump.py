@@ -37,9 +37,6 @@ class Pump:
         self._last_origin = ""
         self._stirred = asyncio.Event()
 
-    def stir(self) -> None:
-        self._stirred.set()
-
     async def run(self) -> None:
         """Until the job ends."""
         try:
@@ -63,7 +60,7 @@ class Pump:
         claims = await self._database.write(lambda c: self._exchange(c, ended), durable=False)
         for claim in claims or ():
             task = asyncio.create_task(self._visitor.visit(claim))
-            task.add_done_callback(lambda _: self.stir())
+            task.add_done_callback(lambda _: self._stirred.set())
             self._flying[claim.key] = claim, task
         return claims is not None
 

@@ -9,6 +9,7 @@ from typing import Any
 from turbohtml import Element
 
 from tamis.page.document import Page
+from tamis.page.text import collapse
 from tamis.reader.addresses import embedded, picture, target
 from tamis.reader.content import EMBEDS, HEADINGS, LINE_BREAK, Block, Frame, Mark, Outline, Run
 from tamis.reader.markup.code import code_language
@@ -157,7 +158,7 @@ class Writer(ABC):
 
     def _picture(self, image: Element) -> str:
         """Not its copy for browsers with no scripts, nor a nameless ornament seen before."""
-        url, alt = picture(self.page, image), " ".join((image.attr("alt") or "").split())
+        url, alt = picture(self.page, image), collapse(image.attr("alt") or "")
         if not url or url == self._last_picture or (not alt and url in self._pictures):
             return ""
         self._last_picture = url
@@ -167,7 +168,7 @@ class Writer(ABC):
     def embed(self, element: Element) -> str:
         """A link to what it shows. As with a picture, plain text has no place for one."""
         url = embedded(self.page, element)
-        title = " ".join((element.attr("title") or "").split()) or EMBEDS[element.tag]
+        title = collapse(element.attr("title") or "") or EMBEDS[element.tag]
         return f" {self.mark('a', url, self.escape(title))} " if url else ""
 
     def link_target(self, mark: Mark, runs: list[Run]) -> str | None:
