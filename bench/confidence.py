@@ -13,9 +13,9 @@ from bisect import bisect
 from pathlib import Path
 from statistics import fmean
 
-from tamis.compiler.review import review
-from tamis.compiler.spot import key_of
-from tamis.compiler.survey import Survey
+from tamis.compiler.index.location import key_of
+from tamis.compiler.index.page import PageIndex
+from tamis.compiler.lifecycle.review import review
 from tamis.extract.schema import parse_schema
 from tamis.page.document import Page
 from tamis.page.source import Source
@@ -41,7 +41,7 @@ def guesses(page):
     if not labels:
         return
     source = Source(page["html"].encode(errors="replace"), "text/html; charset=utf-8", page["url"])
-    outcome = review(Survey(Page(source)), parse_schema(list(labels), is_list), [], [])
+    outcome = review(PageIndex(Page(source)), parse_schema(list(labels), is_list), [], [])
     for name, rule in outcome.used.variant.spec.fields.items() if outcome.used else ():
         rows = outcome.result.data if is_list else [outcome.result.data]
         if verdicts := [is_right(row[name], labels[name]) for row in rows if row[name]]:

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from support.shop import document
-from tamis.compiler.review import review
-from tamis.compiler.survey import Survey
+from tamis.compiler.index.page import PageIndex
+from tamis.compiler.lifecycle.review import review
 from tamis.extract.schema import parse_schema
 from tamis.page.document import Page
 from tamis.page.source import Source
@@ -18,7 +18,7 @@ KETTLE = '<article class="product"><h1>Blue kettle</h1><p class="price">£47.82<
 def guessed(body, fields, is_list=False, lang="en", path="/p/1"):
     html = document(body, lang=lang).encode()
     page = Page(Source(html, "text/html; charset=utf-8", f"https://a.example{path}"))
-    outcome = review(Survey(page), parse_schema(fields, is_list), [], [])
+    outcome = review(PageIndex(page), parse_schema(fields, is_list), [], [])
     return outcome.result and outcome.result.data
 
 

@@ -1,12 +1,12 @@
 import pytest
 
 from support.shop import document
-from tamis.compiler.health import Trial
-from tamis.compiler.list_examples import flatten
-from tamis.compiler.review import review
-from tamis.compiler.survey import Survey
-from tamis.compiler.teach import teach
-from tamis.compiler.variant import Lesson
+from tamis.compiler.index.page import PageIndex
+from tamis.compiler.lifecycle.check import VariantRun
+from tamis.compiler.lifecycle.review import review
+from tamis.compiler.lifecycle.teach import teach
+from tamis.compiler.rules.list_examples import flatten
+from tamis.compiler.variant import TaughtPage
 from tamis.extract.locate import Locator
 from tamis.extract.schema import parse_schema
 from tamis.page.document import Page
@@ -19,7 +19,7 @@ def source(body, lang="en"):
 
 
 def guessed(body, fields, lang="en"):
-    outcome = review(Survey(Page(source(body, lang))), parse_schema(fields), [], [])
+    outcome = review(PageIndex(Page(source(body, lang))), parse_schema(fields), [], [])
     return outcome.result and outcome.result.data
 
 
@@ -149,7 +149,7 @@ def test_nested_objects_from_names_alone():
 
 
 def test_an_ambiguous_date_is_null_with_a_warning():
-    survey = Survey(Page(source(facts(("Published", "03/04/2024")))))
+    survey = PageIndex(Page(source(facts(("Published", "03/04/2024")))))
     result = review(survey, parse_schema({"published": "date"}), [], []).result
     assert (result.data, result.unresolved) == ({"published": None}, [])
     assert "ambiguous" in result.warnings[0]
@@ -157,9 +157,9 @@ def test_an_ambiguous_date_is_null_with_a_warning():
 
 def taught(fields, body, data, other):
     schema = parse_schema(fields)
-    lesson = Lesson(source(body), [flatten(data, schema.fields)])
+    lesson = TaughtPage(source(body), [flatten(data, schema.fields)])
     (layout,) = teach(schema, [lesson], []).layouts
-    return Trial(Locator(Page(source(other))), layout, schema).result().data
+    return VariantRun(Locator(Page(source(other))), layout, schema).result().data
 
 
 @pytest.mark.parametrize(

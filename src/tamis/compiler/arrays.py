@@ -7,48 +7,48 @@ from dataclasses import replace
 from turbohtml import Element
 
 from tamis.compiler.candidate import Candidate, Reading
-from tamis.compiler.examples import trust_in
+from tamis.compiler.index.location import Location
+from tamis.compiler.index.page import PageIndex
 from tamis.compiler.meaning import Meaning
-from tamis.compiler.rules import array_rules_for
-from tamis.compiler.spot import Spot
-from tamis.compiler.survey import Survey
+from tamis.compiler.rules.examples import trust_in
+from tamis.compiler.rules.options import array_rules_for
 from tamis.extract.locate import Match
 from tamis.extract.run import Found, run_alone
 from tamis.extract.schema import Field
 from tamis.extract.spec import Rule
 
 
-def array_rule(survey: Survey, meaning: Meaning, reading: Reading) -> Rule | None:
+def array_rule(index: PageIndex, meaning: Meaning, reading: Reading) -> Rule | None:
     worth: dict[Rule, float] = {}
     for candidate in reading.candidates[:4]:
         lag = 0.5 * (reading.candidates[0].score - candidate.score)
-        for spot in _members(survey, candidate):
-            for cost, rule in array_rules_for(survey, spot, meaning.affinity):
-                after = None if rule.label else spot.after or candidate.fit.after
-                found = _run_split(survey, meaning, replace(rule, after=after))
+        for location in _members(index, candidate):
+            for cost, rule in array_rules_for(index, location, meaning.affinity):
+                after = None if rule.label else location.after or candidate.fit.after
+                found = _run_split(index, meaning, replace(rule, after=after))
                 if not _is_plausible(meaning, found) or not _stays_near(
-                    survey, candidate, spot, found
+                    index, candidate, location, found
                 ):
                     continue
                 count, is_holder = (
                     len(found.value),
-                    spot.origin == "text" and spot.end - spot.start > 1,
+                    location.origin == "text" and location.end - location.start > 1,
                 )
-                cost += lag - trust_in(meaning, spot) + 2 * rule.extract.startswith("node")
+                cost += lag - trust_in(meaning, location) + 2 * rule.extract.startswith("node")
                 worth[found.rule] = (
                     0.8 * min(math.log2(count), 3) - cost - 3 * (count == 1 and is_holder)
                 )
     return max(worth, key=worth.__getitem__, default=None)
 
 
-def _run_split(survey: Survey, meaning: Meaning, rule: Rule) -> Found:
+def _run_split(index: PageIndex, meaning: Meaning, rule: Rule) -> Found:
     """One text may hold all the members; in embedded data it may on the next page."""
     texts = Field(meaning.field.name, many=True)
-    found = run_alone(survey.locator, survey.locator.tree, rule, texts)
+    found = run_alone(index.locator, index.locator.tree, rule, texts)
     mark = _separator(meaning, found.matches[0]) if len(found.value or ()) == 1 else None
     mark = mark or ("," if rule.source and meaning.kind in ("name", "person") else None)
     return (
-        run_alone(survey.locator, survey.locator.tree, replace(rule, split=mark), texts)
+        run_alone(index.locator, index.locator.tree, replace(rule, split=mark), texts)
         if mark
         else found
     )
@@ -74,23 +74,26 @@ def _is_plausible(meaning: Meaning, found: Found) -> bool:
     return are_lines or meaning.kind != "lines"
 
 
-def _members(survey: Survey, candidate: Candidate) -> list[Spot]:
-    """The spot, and if it holds a list, that list's first item."""
-    spot = candidate.spot
-    if spot.box is None or spot.origin != "text":
-        return [spot]
-    starts = range(spot.start, min(spot.start + 3, spot.end))
-    inner = [s for at in starts for s in survey.starting[at] if s.end <= spot.end and s.box]
+def _members(index: PageIndex, candidate: Candidate) -> list[Location]:
+    """The location, and if it holds a list, that list's first item."""
+    location = candidate.location
+    if location.box is None or location.origin != "text":
+        return [location]
+    starts = range(location.start, min(location.start + 3, location.end))
+    inner = [s for at in starts for s in index.starting[at] if s.end <= location.end and s.box]
     items = [s for s in inner if s.box and any(b.tag == "li" for b in s.box.wrappers())]
-    return [spot, *(items or [s for s in inner if s is not spot and s.extract == "text"])[:2]]
+    return [
+        location,
+        *(items or [s for s in inner if s is not location and s.extract == "text"])[:2],
+    ]
 
 
-def _stays_near(survey: Survey, candidate: Candidate, member: Spot, found: Found) -> bool:
+def _stays_near(index: PageIndex, candidate: Candidate, member: Location, found: Found) -> bool:
     """`li` is a cheap way to many values, most of them from other lists."""
-    if member.box is None or candidate.spot.box is None or found.rule.label:
+    if member.box is None or candidate.location.box is None or found.rule.label:
         return True
-    around, home = member.box.lineage(most=6)[-1], candidate.spot
-    boxes = [survey.outline.boxes.get(m.element) for m in found.matches if m.element]
+    around, home = member.box.lineage(most=6)[-1], candidate.location
+    boxes = [index.elements.boxes.get(m.element) for m in found.matches if m.element]
     own = next((b for b in boxes if b and b.start <= member.start < max(b.end, b.start + 1)), None)
     if own is None:
         return False

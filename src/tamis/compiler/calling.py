@@ -1,13 +1,13 @@
-"""What a page calls a spot: its label, its classes, the words beside it, its key in the data."""
+"""What a page calls a location."""
 
 import re
 from typing import Any
 
+from tamis.compiler.index.elements import HEADINGS, words_of
+from tamis.compiler.index.location import Location
+from tamis.compiler.index.page import PageIndex
+from tamis.compiler.index.vocabulary import SALE_WORDS, SUBJECT_WORDS
 from tamis.compiler.meaning import BROADER, Meaning
-from tamis.compiler.outline import HEADINGS, words_of
-from tamis.compiler.spot import Spot
-from tamis.compiler.survey import Survey
-from tamis.compiler.vocabulary import SALE_WORDS, SUBJECT_WORDS
 from tamis.compiler.weights import Features
 from tamis.extract.transforms import price_in
 
@@ -27,46 +27,46 @@ ADDRESSES = {"link": ("href",), "site": ("href",), "image": ("src", "data-src")}
 
 
 class Calling:
-    def __init__(self, survey: Survey) -> None:
-        self.survey, self.outline = survey, survey.outline
+    def __init__(self, index: PageIndex) -> None:
+        self.index, self.elements = index, index.elements
 
-    def names(self, meaning: Meaning, spot: Spot) -> Features:
-        assert spot.box
+    def names(self, meaning: Meaning, location: Location) -> Features:
+        assert location.box
         found: Features = {}
-        if spot.origin == "attribute":
-            if spot.name.startswith("data-"):
-                note(found, "data_attribute", meaning.of_name(spot.name[5:]))
-            wanted = spot.name in (
+        if location.origin == "attribute":
+            if location.name.startswith("data-"):
+                note(found, "data_attribute", meaning.of_name(location.name[5:]))
+            wanted = location.name in (
                 "content",
                 "datetime",
                 "value",
                 *ADDRESSES.get(meaning.kind, ()),
             )
             if not wanted and not (
-                meaning.kind == "rating" and spot.name in ("class", "aria-label", "title")
+                meaning.kind == "rating" and location.name in ("class", "aria-label", "title")
             ):
                 return found
-            if spot.name == "value":
-                names = [spot.box.element.attr("name") or "", *spot.box.names]
+            if location.name == "value":
+                names = [location.box.element.attr("name") or "", *location.box.names]
                 note(found, "data_attribute", strongest(map(meaning.of_name, names)))
                 return found
-        if spot.label:
-            strength = meaning.of_label(spot.label)
-            is_whole = spot.label_extract != "node" or spot.after
+        if location.label:
+            strength = meaning.of_label(location.label)
+            is_whole = location.label_extract != "node" or location.after
             note(found, "label" if strength > 0.8 else "label_akin", strength)
             if strength > 0 and not is_whole:
                 found["label_part"] = 1
-            found |= label_details(meaning, spot.label)
-        if spot.text:
-            self._neighbours(meaning, spot, found)
-        boxes = spot.box.lineage(most=4)
-        for box in boxes if spot.rule is None else ():
+            found |= label_details(meaning, location.label)
+        if location.text:
+            self._neighbours(meaning, location, found)
+        boxes = location.box.lineage(most=4)
+        for box in boxes if location.rule is None else ():
             if box.names:
                 strength = strongest(map(meaning.of_name, box.names))
-                is_own = box.end - box.start <= spot.end - spot.start or (
-                    box is spot.box and not spot.anchor
+                is_own = box.end - box.start <= location.end - location.start or (
+                    box is location.box and not location.anchor
                 )
-                is_near = is_own or box.end - box.start <= spot.end - spot.start + 6
+                is_near = is_own or box.end - box.start <= location.end - location.start + 6
                 if strength < 0 and is_near and (not is_own or "class" in found):
                     found["outer_other"] = 1
                 elif strength and is_near:
@@ -76,65 +76,75 @@ class Calling:
                         "itemprop" if is_property else "class" if is_own else "outer_class",
                         strength,
                     )
-        if meaning.is_compound and spot.box.names and spot.origin == "text":
+        if meaning.is_compound and location.box.names and location.origin == "text":
             outer = [name for box in boxes[1:] for name in box.names[:3]]
             found["joined"] = any(
                 meaning.of_label(f"{a} {b}") == 1 > max(meaning.of_label(a), meaning.of_label(b))
                 for a in outer
-                for b in spot.box.names[:3]
+                for b in location.box.names[:3]
             )
-        if spot.name == "href" and spot.end - spot.start == 1:
+        if location.name == "href" and location.end - location.start == 1:
             note(
                 found,
                 "label_akin",
-                max(2 * meaning.of_label(self.outline.text(spot.box)), 0) * meaning.is_qualified,
+                max(2 * meaning.of_label(self.elements.text(location.box)), 0)
+                * meaning.is_qualified,
             )
-        if spot.box.tag in ("a", "time", "address") and (
-            spot.origin == "text" or spot.name == "datetime"
+        if location.box.tag in ("a", "time", "address") and (
+            location.origin == "text" or location.name == "datetime"
         ):
-            element = spot.box.element
+            element = location.box.element
             path = (element.attr("href") or "").split("/")[-3:-1]
-            hints = [*path, element.attr("rel") or ""] if spot.box.tag == "a" else [spot.box.tag]
+            hints = (
+                [*path, element.attr("rel") or ""]
+                if location.box.tag == "a"
+                else [location.box.tag]
+            )
             found["link_path"] = max([0, *map(meaning.of_label, hints)]) * (1 + meaning.field.many)
         return found
 
-    def _neighbours(self, meaning: Meaning, spot: Spot, found: Features) -> None:
-        atoms, before = self.outline.atoms, self.text_before(spot)
-        if before and not spot.label:
+    def _neighbours(self, meaning: Meaning, location: Location, found: Features) -> None:
+        text_nodes, before = self.elements.text_nodes, self.text_before(location)
+        if before and not location.label:
             strength = meaning.of_label(before)
             note(found, "after_word" if strength > 0.8 else "after_akin", strength)
             found |= label_details(meaning, before) if not any(map(str.isdigit, before)) else {}
-        if len(spot.text) >= 50 or spot.end - spot.start > 3:
+        if len(location.text) >= 50 or location.end - location.start > 3:
             return
-        own = 0 if spot.label else meaning.of_label(spot.text)
-        following = atoms[spot.end].text if spot.end < len(atoms) else ""
-        if own and not any(map(str.isdigit, spot.text)) and meaning.kind != "stock":
+        own = 0 if location.label else meaning.of_label(location.text)
+        following = text_nodes[location.end].text if location.end < len(text_nodes) else ""
+        if own and not any(map(str.isdigit, location.text)) and meaning.kind != "stock":
             found["is_label"] = own > 0.5
         elif own:
             note(found, "own_words", min(2 * own, 1))
-            lead = re.split(r"[\d:]", atoms[spot.start].text)[0]
+            lead = re.split(r"[\d:]", text_nodes[location.start].text)[0]
             found["narrowed"] = "narrowed" in label_details(meaning, lead)
         elif following.startswith("(") or (
-            meaning.kind in ("count", "amount", "rating") and spot.text[-1].isdigit()
+            meaning.kind in ("count", "amount", "rating") and location.text[-1].isdigit()
         ):
-            is_label = spot.end < len(atoms) and self.survey.starting[spot.end][0].is_label
+            is_label = (
+                location.end < len(text_nodes) and self.index.starting[location.end][0].is_label
+            )
             is_next = following.startswith("(") or not (
-                spot.label or is_label or atoms[spot.end - 1].box.tag == "td"
+                location.label or is_label or text_nodes[location.end - 1].box.tag == "td"
             )
             found["before_word"] = max(meaning.of_label(following), 0) * is_next
 
-    def text_before(self, spot: Spot) -> str:
+    def text_before(self, location: Location) -> str:
         """What may be its label, though it is not marked up as one."""
-        atoms, at = self.outline.atoms, spot.start - 1
+        text_nodes, at = self.elements.text_nodes, location.start - 1
         if at < 0:
             return ""
-        box = atoms[at].box
-        if box.tag in (*HEADINGS, "b", "th", "dt") and box.end == spot.start < box.start + 5:
-            return self.outline.text(box)[:60]
-        if atoms[at].box.chrome is not (spot.box and spot.box.chrome) or atoms[at].box.tag == "a":
+        box = text_nodes[at].box
+        if box.tag in (*HEADINGS, "b", "th", "dt") and box.end == location.start < box.start + 5:
+            return self.elements.text(box)[:60]
+        if (
+            text_nodes[at].box.chrome is not (location.box and location.box.chrome)
+            or text_nodes[at].box.tag == "a"
+        ):
             return ""
-        text = atoms[
-            at - (at > 0 and len(atoms[at].text) < 3 and not atoms[at].text.isalpha())
+        text = text_nodes[
+            at - (at > 0 and len(text_nodes[at].text) < 3 and not text_nodes[at].text.isalpha())
         ].text
         return text if len(text) < 30 and text[0] != "(" and not price_in(text) else ""
 
@@ -152,12 +162,12 @@ def lacks_qualifier(meaning: Meaning, named: Features) -> bool:
     return meaning.is_qualified and max(said, default=0) <= BROADER
 
 
-def key_names(meaning: Meaning, spot: Spot) -> Features:
+def key_names(meaning: Meaning, location: Location) -> Features:
     """What an embedded value's key says."""
-    steps = spot.name.replace(":", ".").split(".")
+    steps = location.name.replace(":", ".").split(".")
     found: Features = {}
     strength = meaning.of_name(steps[-1])
-    if spot.origin == "jsonld":
+    if location.origin == "jsonld":
         outer = [step for step in steps[:-1] if step not in _OWN_PARTS]
         if outer:
             whole = meaning.of_label(" ".join([*outer, steps[-1]]))
@@ -172,13 +182,13 @@ def key_names(meaning: Meaning, spot: Spot) -> Features:
         note(found, "jsonld" if strength > 0.8 else "jsonld_akin", strength)
         found |= (
             {
-                "jsonld_aside": strength * (spot.rank == 1),
-                "jsonld_site": strength * (spot.rank == 2),
+                "jsonld_aside": strength * (location.rank == 1),
+                "jsonld_site": strength * (location.rank == 2),
             }
             if strength > 0
             else {}
         )
-    elif spot.origin in ("json", "script"):
+    elif location.origin in ("json", "script"):
         strength = max(strength, meaning.of_label(" ".join(steps[-2:])) * (len(steps) > 1))
         is_vague = steps[-1] in (
             "id",
@@ -190,38 +200,40 @@ def key_names(meaning: Meaning, spot: Spot) -> Features:
             "description",
             "code",
         )
-        if is_vague and spot.origin == "json" and len(steps) > 1:
+        if is_vague and location.origin == "json" and len(steps) > 1:
             # `product.name` says whose name it is, and so does `user.name`.
             is_vague = SUBJECT_WORDS.isdisjoint(words_of(steps[-2])[-1:])
             if strength > 0.5 and meaning.of_label(" ".join(steps[-2:])) < 0:
                 return {"other_name": 1}
         note(found, "script", strength * (0.4 if is_vague else 1) * (strength > 0.5))
-        if found and spot.count > 1:
+        if found and location.count > 1:
             found["script_several"] = not meaning.field.many
     else:
         note(found, "meta", max(strength, meaning.of_label(" ".join(steps[1:]))))
     return found
 
 
-def counted_in(meaning: Meaning, spot: Spot) -> tuple[str, dict[str, Any]] | None:
+def counted_in(meaning: Meaning, location: Location) -> tuple[str, dict[str, Any]] | None:
     """One of a text's several numbers, by the word after it: `3 beds, 2 baths`."""
     if (
         meaning.kind != "count"
-        or spot.origin != "text"
-        or spot.end - spot.start > 1
-        or len(spot.text) > 120
+        or location.origin != "text"
+        or location.end - location.start > 1
+        or len(location.text) > 120
     ):
         return None
-    for match in _COUNTED.finditer(spot.text):
-        if meaning.of_label(match[2]) > 0.8 and any(map(str.isdigit, spot.text[: match.start()])):
+    for match in _COUNTED.finditer(location.text):
+        if meaning.of_label(match[2]) > 0.8 and any(
+            map(str.isdigit, location.text[: match.start()])
+        ):
             cuts = {"before": f" {match[2].removesuffix('s')}", "split": " ", "part": -1}
             return match[1], cuts | {"transform": ("findNumber",)}
     return None
 
 
-def is_on_sale(spot: Spot) -> bool:
-    boxes = spot.box.wrappers() if spot.box else []
-    said = [spot.label, spot.text[:12], *(name for box in boxes for name in box.names)]
+def is_on_sale(location: Location) -> bool:
+    boxes = location.box.wrappers() if location.box else []
+    said = [location.label, location.text[:12], *(name for box in boxes for name in box.names)]
     return any(box.tag == "ins" for box in boxes) or any(
         SALE_WORDS & set(words_of(text)) for text in said
     )

@@ -1,10 +1,10 @@
-"""A spot that may be a field's value, and one thing that several such spots may agree on."""
+"""What a page calls a location."""
 
 from dataclasses import dataclass
 from typing import Any
 
 from tamis.compiler.fit import Fit
-from tamis.compiler.spot import Spot
+from tamis.compiler.index.location import Location
 from tamis.compiler.weights import Features
 
 # The features that mark a value as another one: an old price, a neighbour's, a menu's.
@@ -24,10 +24,10 @@ FLAWS = (
 
 @dataclass(slots=True, eq=False)
 class Candidate:
-    spot: Spot
+    location: Location
     fit: Fit
     features: Features
-    text: str  # the part of the spot's text that is the value
+    text: str  # the part of the location's text that is the value
     key: str = ""  # equal for candidates that say the same
     score: float = 0
     change: dict[str, Any] | None = None  # the cuts that give `text`, if not those of `fit`

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 
-from tamis.compiler.outline import Box
-from tamis.compiler.rules import Record
-from tamis.compiler.spot import Spot
+from tamis.compiler.index.elements import IndexedElement
+from tamis.compiler.index.location import Location
+from tamis.compiler.rules.options import Record
 from tamis.extract.shape import are_akin, shape_of
 from tamis.extract.spec import Rule
 
@@ -17,7 +17,7 @@ from tamis.extract.spec import Rule
 class Column:
     rule: Rule
     values: list[str | None]  # one for each record of the group's sample
-    spot: Spot  # where it stands in `record`
+    location: Location  # where it stands in `record`
     record: Record
     cost: float
 
@@ -52,7 +52,7 @@ class Column:
         return [word for word, count in words.items() if count > max(0.6 * len(self.given), 1)]
 
 
-def icons_of(box: Box) -> list[str]:
+def icons_of(box: IndexedElement) -> list[str]:
     """The names of the pictures in it, or just ahead of it."""
     icons = []
     for one in box.wrappers():
@@ -68,9 +68,9 @@ def icons_of(box: Box) -> list[str]:
 
 
 def is_link(column: Column) -> bool:
-    assert column.spot.box
-    return any(box.tag == "a" for box in column.spot.box.lineage(column.record.box.parent, 8))
+    assert column.location.box
+    return any(box.tag == "a" for box in column.location.box.lineage(column.record.box.parent, 8))
 
 
 def offset_of(column: Column) -> int:
-    return column.spot.start - column.record.box.start
+    return column.location.start - column.record.box.start

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from tamis.compiler.outline import words_of
+from tamis.compiler.index.elements import words_of
 from tamis.compiler.spelling import Words, counted, joined, without_filler
 
 SUFFIXES = ("name", "count", "number", "num", "nr", "no", "list", "usd", "eur", "gbp", "kg", "cm")

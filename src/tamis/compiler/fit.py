@@ -1,11 +1,11 @@
-"""Whether a text looks like a value of some kind, and which part of it is the value."""
+"""Whether a text appearances like a value of some kind, and which part of it is the value."""
 
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from tamis.compiler.index.vocabulary import CONTROLS, PLACEHOLDERS, SALE_WORDS
 from tamis.compiler.meaning import Meaning
-from tamis.compiler.vocabulary import CONTROLS, PLACEHOLDERS, SALE_WORDS
 from tamis.extract.dates import find_date
 from tamis.extract.numbers import NUMBER, Unreadable, find_number
 from tamis.extract.shape import URL
@@ -15,7 +15,7 @@ from tamis.extract.wording import CURRENCY, FREE, NUMBER_WORDS
 
 @dataclass(frozen=True, slots=True)
 class Fit:
-    degree: float  # from -1, it cannot be, through 0, it may be, to 1, it looks just like one
+    degree: float  # from -1, it cannot be, through 0, it may be, to 1, it appearances just like one
     find: str | None = None  # the transform that takes the value out of the text
     after: str | None = None
     before: str | None = None

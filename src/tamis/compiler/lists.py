@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from tamis.compiler.column import Column
 from tamis.compiler.concept import concept_named
 from tamis.compiler.fit import Fit
+from tamis.compiler.index.elements import words_of
+from tamis.compiler.index.page import PageIndex
+from tamis.compiler.index.records import main_groups, weight_of
 from tamis.compiler.meaning import Meaning, meaning_of
-from tamis.compiler.outline import words_of
-from tamis.compiler.records import main_groups, weight_of
-from tamis.compiler.rules import array_rules_for, rules_for
+from tamis.compiler.rules.options import array_rules_for, rules_for
 from tamis.compiler.structure import SURE_ENOUGH, read_as, typed
-from tamis.compiler.survey import Survey
 from tamis.compiler.table import Table
 from tamis.compiler.weights import COLUMN, score_of
 from tamis.extract.run import run_alone
@@ -32,15 +32,15 @@ class Choice:
     spares: tuple[Column, ...] = ()  # where the records that lack this column have the value
 
 
-def tables_of(survey: Survey) -> list[Table]:
-    if "tables" not in survey.notes:
-        survey.notes["tables"] = [Table(survey, group) for group in main_groups(survey)]
-    tables: list[Table] = survey.notes["tables"]
+def tables_of(index: PageIndex) -> list[Table]:
+    if "tables" not in index.notes:
+        index.notes["tables"] = [Table(index, group) for group in main_groups(index)]
+    tables: list[Table] = index.notes["tables"]
     return tables
 
 
-def guess_list(survey: Survey, leaves: dict[str, Field]) -> Spec | None:
-    best = best_table(tables_of(survey), leaves)
+def guess_list(index: PageIndex, leaves: dict[str, Field]) -> Spec | None:
+    best = best_table(tables_of(index), leaves)
     return spec_for(*best, leaves) if best else None
 
 
@@ -49,7 +49,7 @@ def best_table(
 ) -> tuple[Table, dict[str, Choice]] | None:
     best: tuple[float, Table, dict[str, Choice]] | None = None
     for table in tables:
-        prior = 2.5 * math.log(weight_of(table.survey, table.group) + 1)
+        prior = 2.5 * math.log(weight_of(table.index, table.group) + 1)
         if best and prior + 5 * len(leaves) < best[0]:
             continue
         choices = assign(table, leaves, votes)
@@ -86,7 +86,7 @@ def _are_facts(table: Table, choices: dict[str, Choice], leaves: dict[str, Field
         return False
     titles = (choice.column for n, choice in choices.items() if meanings[n].kind == "title")
     return any(
-        column.spot.is_label
+        column.location.is_label
         or 2 * sum(bool(concept_named(words_of(text))) for text in column.given) > len(column.given)
         for column in titles
     )
@@ -155,7 +155,7 @@ def _in_full(table: Table, column: Column) -> Column | None:
     stems = [value and value.rstrip(".… ") for value in column.values]
     for other in table.columns:
         pairs = [(a, b) for a, b in zip(stems, other.values, strict=True) if a and b]
-        is_whole = other.spot.name in ("title", "aria-label")
+        is_whole = other.location.name in ("title", "aria-label")
         if is_whole and pairs and all(full.startswith(stem) for stem, full in pairs):
             return other
     return None
@@ -201,12 +201,12 @@ def with_spares(rule: Rule, spares: tuple[Column, ...]) -> Rule:
 def _conforms(table: Table, column: Column, field: Field) -> bool:
     if field.type == "string" and not field.choices:
         return True
-    read = [read_as(table.survey, text, column.rule, field) for text in column.given[:6]]
+    read = [read_as(table.index, text, column.rule, field) for text in column.given[:6]]
     return 2 * sum(f.value is not None or "ambiguous" in (f.fault or "") for f in read) >= len(read)
 
 
 def _overlap(column: Column, other: Column) -> bool:
-    if column.spot.origin != other.spot.origin:
+    if column.location.origin != other.location.origin:
         return False
     pairs = [(a, b) for a, b in zip(column.values, other.values, strict=True) if a and b]
     return 2 * sum(a in b or b in a for a, b in pairs) > len(pairs)
@@ -224,7 +224,7 @@ def _rule(table: Table, meaning: Meaning, choice: Choice) -> Rule:
         rule = _for_array(table, meaning, column)
     else:
         # Of the rules that give this very column, one that bears the field's name lasts longest.
-        named = rules_for(table.survey, column.spot, meaning.affinity, column.record)[:3]
+        named = rules_for(table.index, column.location, meaning.affinity, column.record)[:3]
         rule = next((r for _, r in named if table.values(r) == column.values), rule)
         if choice.fit.after and all(choice.fit.after in value for value in column.given):
             rule = replace(rule, after=choice.fit.after)
@@ -237,21 +237,24 @@ def _rule(table: Table, meaning: Meaning, choice: Choice) -> Rule:
 
 
 def _for_array(table: Table, meaning: Meaning, column: Column) -> Rule:
-    survey, spot, texts = table.survey, column.spot, Field("", many=True)
+    index, location, texts = table.index, column.location, Field("", many=True)
     inner = [
-        s for at in range(spot.start, spot.end)[:3] for s in survey.starting[at] if s.end < spot.end
+        s
+        for at in range(location.start, location.end)[:3]
+        for s in index.starting[at]
+        if s.end < location.end
     ]
     worth = {}
-    for member in (spot, *[s for s in inner if s.extract == "text"][:2]):
-        for cost, rule in array_rules_for(survey, member, meaning.affinity, column.record)[:6]:
-            found = run_alone(survey.locator, column.record.box.element, rule, texts)
-            around = spot.box.lineage(most=2)[-1].element if spot.box else None
+    for member in (location, *[s for s in inner if s.extract == "text"][:2]):
+        for cost, rule in array_rules_for(index, member, meaning.affinity, column.record)[:6]:
+            found = run_alone(index.locator, column.record.box.element, rule, texts)
+            around = location.box.lineage(most=2)[-1].element if location.box else None
             if found.value and all(
                 m.element and around in (m.element, *m.element.ancestors) for m in found.matches
             ):
                 worth[rule] = min(len(found.value), 3) - cost
     rule = max(worth, key=worth.__getitem__, default=column.rule)
-    is_one_text = spot.end - spot.start == 1 and any("," in value for value in column.given)
+    is_one_text = location.end - location.start == 1 and any("," in value for value in column.given)
     return (
         replace(rule, split=",")
         if is_one_text and meaning.kind in ("name", "person", "any")

@@ -4,15 +4,15 @@ import re
 from functools import lru_cache
 
 from tamis.compiler.concept import SUFFIXES, Concept, concept_in, concept_named, phrases
-from tamis.compiler.outline import words_of
-from tamis.compiler.spelling import Words, counted, joined, spelled, without_filler
-from tamis.compiler.vocabulary import (
+from tamis.compiler.index.elements import words_of
+from tamis.compiler.index.vocabulary import (
     HARMLESS_WORDS,
     NARROWING_WORDS,
     OPPOSITES,
     PART_WORDS,
     SUBJECT_WORDS,
 )
+from tamis.compiler.spelling import Words, counted, joined, spelled, without_filler
 from tamis.extract.schema import Field
 
 _OWN, _SAME, _NEAR, BROADER = 1.0, 0.9, 0.55, 0.25
@@ -98,7 +98,7 @@ class Meaning:
 
     @property
     def distinctness(self) -> float:
-        """How much it says for a value that it looks right."""
+        """How much it says for a value that it appearances right."""
         if self.is_qualified or self.concept.modest or not self.concept.names:
             return 0.3
         return 1.4 if self.kind in ("phone", "email") else 1

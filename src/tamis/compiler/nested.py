@@ -3,12 +3,12 @@
 import math
 from dataclasses import replace
 
+from tamis.compiler.index.elements import HEADINGS
+from tamis.compiler.index.page import PageIndex
+from tamis.compiler.index.records import main_groups
 from tamis.compiler.lists import assign, spec_for
 from tamis.compiler.meaning import Meaning, meaning_of
-from tamis.compiler.outline import HEADINGS
-from tamis.compiler.records import main_groups
 from tamis.compiler.structure import typed
-from tamis.compiler.survey import Survey
 from tamis.compiler.table import Table
 from tamis.extract.schema import Field, Schema
 from tamis.extract.spec import Rule
@@ -16,9 +16,9 @@ from tamis.extract.spec import Rule
 _PAIR_NAMES = ("name", "key", "label", "attribute", "property", "term")
 
 
-def guess_rows(survey: Survey, meaning: Meaning) -> Rule | None:
+def guess_rows(index: PageIndex, meaning: Meaning) -> Rule | None:
     leaves = Schema(meaning.field.children).leaves
-    rules = [_from_page(survey, meaning, leaves), from_data(survey, leaves, meaning)]
+    rules = [_from_page(index, meaning, leaves), from_data(index, leaves, meaning)]
     rule = max(filter(None, rules), key=lambda rule: len(rule.fields), default=None)
     if rule is None:
         return None
@@ -26,15 +26,15 @@ def guess_rows(survey: Survey, meaning: Meaning) -> Rule | None:
 
 
 def from_data(
-    survey: Survey, leaves: dict[str, Field], meaning: Meaning | None = None
+    index: PageIndex, leaves: dict[str, Field], meaning: Meaning | None = None
 ) -> Rule | None:
     """An array in embedded data whose keys are the fields; if it has a `meaning`, one so named."""
     arrays: dict[Rule, list[str]] = {}
-    for spot in survey.embedded:
-        if spot.rule and spot.origin in ("json", "jsonld"):
-            steps = (spot.rule.path or "").split(".")
-            for size in range(max(len(steps) - 3, spot.origin == "jsonld"), len(steps)):
-                array = replace(spot.rule, path=".".join(steps[:size]) or "*")
+    for location in index.embedded:
+        if location.rule and location.origin in ("json", "jsonld"):
+            steps = (location.rule.path or "").split(".")
+            for size in range(max(len(steps) - 3, location.origin == "jsonld"), len(steps)):
+                array = replace(location.rule, path=".".join(steps[:size]) or "*")
                 arrays.setdefault(array, []).append(".".join(steps[size:]))
     best: tuple[float, Rule] | None = None
     for array, keys in arrays.items():
@@ -44,7 +44,7 @@ def from_data(
         if not leaves:
             fields = {key: Rule(path=key, confidence=0.9) for key in keys if "." not in key}
         if 2 * len(fields) > len(leaves):
-            count = len(survey.locator.records(None, array))
+            count = len(index.locator.records(None, array))
             worth = len(fields) + math.log(count + 1) - 0.1 * str(fields.values()).count(".")
             if count > (meaning is None) and (best is None or worth > best[0]):
                 best = worth, replace(array, fields=fields)
@@ -59,10 +59,10 @@ def _by_key(name: str, field: Field, keys: list[str]) -> Rule | None:
     return replace(typed(Rule(path=best), field), confidence=0.9) if is_named else None
 
 
-def _from_page(survey: Survey, meaning: Meaning, leaves: dict[str, Field]) -> Rule | None:
+def _from_page(index: PageIndex, meaning: Meaning, leaves: dict[str, Field]) -> Rule | None:
     best: tuple[float, Rule] | None = None
-    for group in main_groups(survey, 8):
-        table = Table(survey, group)
+    for group in main_groups(index, 8):
+        table = Table(index, group)
         named = _naming(table, meaning)
         choices = assign(table, leaves)
         fields = spec_for(table, choices, leaves).fields or _as_pairs(table, leaves)
@@ -82,7 +82,7 @@ def _naming(table: Table, meaning: Meaning) -> float:
     """How well the records' classes, or the heading over them, name the field."""
     box = table.group.records[0].box
     names = [meaning.of_name(name) for above in box.lineage(most=4) for name in above.names]
-    ahead = table.survey.outline.atoms[max(box.start - 6, 0) : box.start]
+    ahead = table.index.elements.text_nodes[max(box.start - 6, 0) : box.start]
     heads = [meaning.of_label(a.text) for a in ahead if a.box.tag in (*HEADINGS, "caption")]
     return max([0, *names, *heads[-1:]])
 

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from tamis.compiler.vocabulary import COUNTING, FILLER_WORDS, SAME_WORDS
+from tamis.compiler.index.vocabulary import COUNTING, FILLER_WORDS, SAME_WORDS
 
 Words = tuple[str, ...]
 _RESPELLINGS = tuple(

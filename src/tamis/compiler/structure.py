@@ -8,11 +8,11 @@ from typing import Any
 from tamis.compiler.arrays import array_rule
 from tamis.compiler.candidate import Candidate, Reading
 from tamis.compiler.evidence import Witness
-from tamis.compiler.examples import trust_in
+from tamis.compiler.index.page import PageIndex
 from tamis.compiler.meaning import Meaning, meaning_of
-from tamis.compiler.rules import GUESSWORK, rules_for
-from tamis.compiler.survey import Survey
-from tamis.compiler.verify import Case, Option, choose, is_positional
+from tamis.compiler.rules.examples import trust_in
+from tamis.compiler.rules.options import GUESSWORK, rules_for
+from tamis.compiler.rules.verify import Case, Option, choose, is_positional
 from tamis.extract.run import Found, run_alone
 from tamis.extract.schema import Field
 from tamis.extract.spec import Rule
@@ -29,11 +29,11 @@ class Guess:
     candidate: Candidate
 
 
-def guess_record(survey: Survey, leaves: dict[str, Field]) -> dict[str, Guess]:
-    witness, guesses = Witness.of(survey), {}
+def guess_record(index: PageIndex, leaves: dict[str, Field]) -> dict[str, Guess]:
+    witness, guesses = Witness.of(index), {}
     for name, field in leaves.items():
         meaning = meaning_of(name, field)
-        if guess := settle(survey, meaning, witness.candidates(meaning)):
+        if guess := settle(index, meaning, witness.candidates(meaning)):
             guesses[name] = guess
     return {name: guess for name, guess in guesses.items() if not _is_taken(guess, guesses)}
 
@@ -42,7 +42,7 @@ def _is_taken(guess: Guess, guesses: dict[str, Guess]) -> bool:
     """A text is not two things, unless it is plainly both."""
     mine = guess.candidate
     return mine.score < 3 and any(
-        other.candidate.spot is mine.spot
+        other.candidate.location is mine.location
         and other.candidate.text == mine.text
         and other.candidate.score > mine.score + 1
         for other in guesses.values()
@@ -69,13 +69,13 @@ def _overlap(key: str, other: str) -> bool:
 
 
 def settle(
-    survey: Survey, meaning: Meaning, candidates: list[Candidate], like: Rule | None = None
+    index: PageIndex, meaning: Meaning, candidates: list[Candidate], like: Rule | None = None
 ) -> Guess | None:
     """`like` is the rule that is being replaced, whose language still applies."""
     usable = [
         c
         for c in candidates
-        if c.score > -6 and meaning.field.type != "object" and _conforms(survey, meaning, c)
+        if c.score > -6 and meaning.field.type != "object" and _conforms(index, meaning, c)
     ]
     # What looked like an array's first member may turn out to head no such array.
     for _ in range(_ARRAYS_TRIED if meaning.field.many else 1):
@@ -87,7 +87,7 @@ def settle(
         # A page is full of numbers that identify something.
         if confidence < SURE_ENOUGH or (meaning.kind == "code" and reading.probability < 0.65):
             return None
-        if rule := rule_for(survey, meaning, reading, like):
+        if rule := rule_for(index, meaning, reading, like):
             return Guess(rule, round(min(confidence, 0.99), 2), best)
         usable = [candidate for candidate in usable if candidate.key != best.key]
     return None
@@ -95,13 +95,13 @@ def settle(
 
 def is_one_of_many(meaning: Meaning, best: Candidate, candidates: list[Candidate]) -> bool:
     """The first price of several cards, or of several bare prices, is not the page's."""
-    box, in_card = best.spot.box, best.features.get("repeated")
-    is_bare = meaning.kind == "money" and best.score < 2 and not best.spot.label
+    box, in_card = best.location.box, best.features.get("repeated")
+    is_bare = meaning.kind == "money" and best.score < 2 and not best.location.label
     if box is None or not (in_card or is_bare):
         return False
     return any(
-        other.spot.box
-        and (other.spot.box.signature, other.spot.box.depth) == (box.signature, box.depth)
+        other.location.box
+        and (other.location.box.signature, other.location.box.depth) == (box.signature, box.depth)
         and other.key != best.key
         and other.flaws == best.flaws
         and other.score > best.score - (5 if in_card else 2)
@@ -113,22 +113,22 @@ def _odds_alone(score: float) -> float:
     return 1 / (1 + math.exp(-max(min(score, 40), -40)))
 
 
-def _conforms(survey: Survey, meaning: Meaning, candidate: Candidate) -> bool:
+def _conforms(index: PageIndex, meaning: Meaning, candidate: Candidate) -> bool:
     """An ambiguous date still is one: its rule is kept, and gives null with a warning."""
     field = meaning.field
     if field.type == "string" and not field.choices:
         return True
-    spot = candidate.spot
-    found = read_as(survey, candidate.text, spot.rule or Rule(extract=spot.extract), field)
+    location = candidate.location
+    found = read_as(index, candidate.text, location.rule or Rule(extract=location.extract), field)
     return found.value is not None or "ambiguous" in (found.fault or "")
 
 
-def read_as(survey: Survey, text: str, rule: Rule, field: Field) -> Found:
+def read_as(index: PageIndex, text: str, rule: Rule, field: Field) -> Found:
     bare = Rule(
         path="text",
-        language=rule.language or (None if rule.path else survey.locator.language or None),
+        language=rule.language or (None if rule.path else index.locator.language or None),
     )
-    return run_alone(survey.locator, {"text": text}, bare, replace(field, many=False))
+    return run_alone(index.locator, {"text": text}, bare, replace(field, many=False))
 
 
 def _cuts_of(candidate: Candidate) -> dict[str, Any]:
@@ -144,10 +144,12 @@ def _cuts_of(candidate: Candidate) -> dict[str, Any]:
     return change
 
 
-def rule_for(survey: Survey, meaning: Meaning, reading: Reading, like: Rule | None) -> Rule | None:
+def rule_for(
+    index: PageIndex, meaning: Meaning, reading: Reading, like: Rule | None
+) -> Rule | None:
     field, best = meaning.field, reading.candidates[0]
     if field.many:
-        rule = array_rule(survey, meaning, reading)
+        rule = array_rule(index, meaning, reading)
     else:
         as_text = replace(field, type="string", choices=(), bounds=None)
         backers = [
@@ -156,9 +158,9 @@ def rule_for(survey: Survey, meaning: Meaning, reading: Reading, like: Rule | No
         chosen = []
         for text in dict.fromkeys(candidate.text for candidate in backers):
             options = [
-                o for c in backers if c.text == text for o in _options(survey, meaning, c, best)
+                o for c in backers if c.text == text for o in _options(index, meaning, c, best)
             ]
-            if rule := choose(options, [Case(survey, as_text, text)]):
+            if rule := choose(options, [Case(index, as_text, text)]):
                 cost = min(option.cost for option in options)
                 chosen.append((cost, rule))
         chosen.sort(key=lambda one: one[0])
@@ -186,11 +188,11 @@ def typed(rule: Rule, field: Field, language: str | None = None) -> Rule:
 
 
 def _options(
-    survey: Survey, meaning: Meaning, candidate: Candidate, best: Candidate
+    index: PageIndex, meaning: Meaning, candidate: Candidate, best: Candidate
 ) -> Iterator[Option]:
     change = _cuts_of(candidate)
-    lag = 0.3 * (best.score - candidate.score) - 2 * trust_in(meaning, candidate.spot)
-    for cost, rule in rules_for(survey, candidate.spot, meaning.affinity):
+    lag = 0.3 * (best.score - candidate.score) - 2 * trust_in(meaning, candidate.location)
+    for cost, rule in rules_for(index, candidate.location, meaning.affinity):
         if (
             not change
             and meaning.kind == "money"

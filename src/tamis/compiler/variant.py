@@ -35,8 +35,8 @@ class Variant:
 
 
 @dataclass
-class Trait:
-    """What one field looks like. Texts are kept only as hashes."""
+class FieldProfile:
+    """What one field appearances like. Texts are kept only as hashes."""
 
     places: list[int] = field(default_factory=list)
     paths: list[int] = field(default_factory=list)
@@ -67,7 +67,7 @@ class Sample:
 
 @dataclass
 class Memory:
-    traits: dict[str, Trait] = field(default_factory=dict)
+    traits: dict[str, FieldProfile] = field(default_factory=dict)
     templates: list[str] = field(default_factory=list)
     gaps: list[int] = field(default_factory=list)  # skeletons known to lack some fields
     samples: list[Sample] = field(default_factory=list)
@@ -93,13 +93,13 @@ class Layout:
 
 
 @dataclass(frozen=True)
-class Lender:
+class SiblingExtractor:
     schema: Schema
     layouts: list[Layout]
 
 
 @dataclass
-class Lesson:
+class TaughtPage:
     """A page, and the right values of some of its records. With none, it is only a sample."""
 
     source: Source
@@ -110,7 +110,7 @@ class Lesson:
 @dataclass
 class Taught:
     layouts: list[Layout]
-    lessons: list[Lesson]  # those that still hold
+    lessons: list[TaughtPage]  # those that still hold
     warnings: list[str] = field(default_factory=list)
     learnt: bool = False
 

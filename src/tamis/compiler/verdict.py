@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from tamis.compiler.survey import Survey
+from tamis.compiler.index.page import PageIndex
 from tamis.extract.run import run_alone
 from tamis.extract.schema import Field
 from tamis.extract.spec import Rule
@@ -28,9 +28,9 @@ def cuts_in(rule: Rule) -> dict[str, Any]:
     return {name: value for name, value in change.items() if value not in (None, ())}
 
 
-def apply_cuts(survey: Survey, text: str, change: dict[str, Any]) -> str | None:
+def apply_cuts(index: PageIndex, text: str, change: dict[str, Any]) -> str | None:
     if not change:
         return text
     rule = Rule(path="text", **change)
-    value: str | None = run_alone(survey.locator, {"text": text}, rule, _PLAIN).value
+    value: str | None = run_alone(index.locator, {"text": text}, rule, _PLAIN).value
     return value

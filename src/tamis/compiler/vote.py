@@ -10,19 +10,31 @@ from turbohtml import Element
 from tamis.compiler.absence import Absence
 from tamis.compiler.candidate import Candidate
 from tamis.compiler.evidence import Witness
-from tamis.compiler.examples import learn
 from tamis.compiler.fit import sale_lead
-from tamis.compiler.health import PROBATION, Trial, has_its_label, look_of, printed
-from tamis.compiler.matching import Wanted
+from tamis.compiler.index.elements import HEADINGS
+from tamis.compiler.index.location import Location, key_of
+from tamis.compiler.index.page import PageIndex
+from tamis.compiler.lifecycle.check import (
+    PROBATION,
+    VariantRun,
+    appearance_of,
+    has_its_label,
+    printed,
+)
+from tamis.compiler.lifecycle.profile import (
+    label_key,
+    names_around,
+    neighbours,
+    rival_place,
+    spot_of,
+)
 from tamis.compiler.meaning import meaning_of
-from tamis.compiler.outline import HEADINGS
-from tamis.compiler.spot import Spot, key_of
+from tamis.compiler.rules.examples import learn
+from tamis.compiler.rules.matching import ExpectedValue
+from tamis.compiler.rules.verify import Case, is_positional
 from tamis.compiler.structure import is_one_of_many, read_as, settle
-from tamis.compiler.study import label_key, names_around, neighbours, rival_place, spot_of
-from tamis.compiler.survey import Survey
-from tamis.compiler.variant import Sample, Trait
+from tamis.compiler.variant import FieldProfile, Sample
 from tamis.compiler.verdict import Verdict, apply_cuts, cuts_in
-from tamis.compiler.verify import Case, is_positional
 from tamis.compiler.weights import score_of
 from tamis.extract.run import Found, run_alone
 from tamis.extract.shape import are_akin, mask_of, shape_of
@@ -36,18 +48,18 @@ _NEVER_ALIKE = ("title", "code", "gtin", "prose", "phone", "address", "site", "l
 class Ballot:
     """The vote on one field."""
 
-    def __init__(self, survey: Survey, trial: Trial, name: str, samples: list[Sample]) -> None:
-        self.survey, self.trial, self.name = survey, trial, name
-        self.field = trial.leaves[name]
+    def __init__(self, index: PageIndex, run: VariantRun, name: str, samples: list[Sample]) -> None:
+        self.index, self.run, self.name = index, run, name
+        self.field = run.leaves[name]
         self.meaning = meaning_of(name, self.field)
-        self.witness = Witness.of(survey)
-        self.rule = trial.spec.fields.get(name)
-        self.trait = trial.layout.memory.traits.get(name, Trait())
-        self.is_taught = name in trial.layout.variant.taught
-        values = trial.given.get(name)
+        self.witness = Witness.of(index)
+        self.rule = run.spec.fields.get(name)
+        self.profile = run.layout.memory.traits.get(name, FieldProfile())
+        self.is_taught = name in run.layout.variant.taught
+        values = run.given.get(name)
         self.found = values[0][0] if values else None
-        self.absence = Absence(survey, trial, name)
-        url = survey.locator.page.url
+        self.absence = Absence(index, run, name)
+        url = index.locator.page.url
         known = [(s.url == url and url is not None, s.rows[0].get(name)) for s in samples if s.rows]
         self.remembered = next((value for is_here, value in known[::-1] if is_here), None)
         elsewhere = [value for is_here, value in known if value and url and not is_here]
@@ -58,7 +70,7 @@ class Ballot:
         standing = Verdict(
             rule, False, found is not None, found is not None and _speaks(found.rule)
         )
-        if self.field.type == "object" or (rule and not self.trait.seen and found):
+        if self.field.type == "object" or (rule and not self.profile.seen and found):
             return standing
         if found and self._is_beyond_doubt(found):
             return standing
@@ -69,7 +81,7 @@ class Ballot:
         if self.field.many and self.remembered:
             if found and found.value == self.remembered:
                 return standing
-            case = Case(self.survey, self.field, self.remembered)
+            case = Case(self.index, self.field, self.remembered)
             if not (found and self._is_in_place) and (new := learn(self.meaning, [case])):
                 return Verdict(new, True, True, True)
         candidates, incumbent = self._candidates()
@@ -79,7 +91,7 @@ class Ballot:
             if best.score < held + 1 and held > -0.5:
                 is_evident = standing.evident or score_of(incumbent.features) > 0
                 return replace(standing, evident=is_evident)
-        guess = settle(self.survey, self.meaning, candidates, rule)
+        guess = settle(self.index, self.meaning, candidates, rule)
         # On a page that is otherwise as ever, a field is more likely absent than moved.
         if guess and not (
             rule
@@ -107,12 +119,12 @@ class Ballot:
     def _at_the_sale_price(self, found: Found) -> Rule | None:
         """The price's own element now tells of a sale, in words."""
         rule, is_price = found.rule, self.meaning.of_label("sale price") > 0.8
-        is_plain = is_price and self._is_in_place and not (rule.after or self.trait.flaws)
+        is_plain = is_price and self._is_in_place and not (rule.after or self.profile.flaws)
         lead = sale_lead(found.raw or "") if is_plain and not self.field.many else None
         if lead is None or self.rule is None:
             return None
         cut = replace(rule, after=lead, transform=rule.transform or ("findPrice",), fallbacks=())
-        value = run_alone(self.survey.locator, self.trial.rows[0].scope, cut, self.field).value
+        value = run_alone(self.index.locator, self.run.rows[0].scope, cut, self.field).value
         if value is None:
             return None
         spares = (replace(self.rule, fallbacks=(), confidence=None), *self.rule.fallbacks)
@@ -120,25 +132,31 @@ class Ballot:
 
     @cached_property
     def _is_same_layout(self) -> bool:
-        traits, looks = self.trial.layout.memory.traits, self.trial.looks
-        shown = [n for n in looks if n in traits and not self.trial.given[n][0][0].rule.source]
-        return bool(shown) and all(looks[name][0].path in traits[name].paths for name in shown)
+        traits, appearances = self.run.layout.memory.traits, self.run.appearances
+        shown = [n for n in appearances if n in traits and not self.run.given[n][0][0].rule.source]
+        return bool(shown) and all(
+            appearances[name][0].path in traits[name].paths for name in shown
+        )
 
     @cached_property
     def _is_in_place(self) -> bool:
-        return self.trial.looks[self.name][0].path in self.trait.paths
+        return self.run.appearances[self.name][0].path in self.profile.paths
 
     def _candidates(self) -> tuple[list[Candidate], Candidate | None]:
-        by_spot = {c.spot: replace(c) for c in self.witness.candidates(self.meaning)}
+        by_spot = {c.location: replace(c) for c in self.witness.candidates(self.meaning)}
 
-        def candidate_at(spot: Spot) -> Candidate:
-            if spot not in by_spot:
-                by_spot[spot] = replace(self.witness.candidate_at(self.meaning, spot))
-            return by_spot[spot]
+        def candidate_at(location: Location) -> Candidate:
+            if location not in by_spot:
+                by_spot[location] = replace(self.witness.candidate_at(self.meaning, location))
+            return by_spot[location]
 
-        near = {spot: votes for spot in self.survey.texts if (votes := self._neighbourhood(spot))}
-        for spot in [spot for spot, votes in near.items() if votes >= 1.4][:300]:
-            candidate_at(spot)
+        near = {
+            location: votes
+            for location in self.index.texts
+            if (votes := self._neighbourhood(location))
+        }
+        for location in [location for location, votes in near.items() if votes >= 1.4][:300]:
+            candidate_at(location)
         for candidate in by_spot.values():
             self._cut_as_before(candidate)
         recalled = self._recall(candidate_at)
@@ -147,16 +165,16 @@ class Ballot:
             candidate.key = self._key(candidate)
         recalled = {candidate for candidate in recalled if not self._is_ruled_out(candidate, True)}
         # The value that this very page had is still there, and the old rule now gives another.
-        has_moved = bool(recalled and self.found and not self.trial.is_familiar(self.name))
+        has_moved = bool(recalled and self.found and not self.run.is_familiar(self.name))
         backed: dict[str, float] = {}
         for candidate, votes in backing:
             if has_moved and all(candidate.key != other.key for other in recalled):
                 votes = min(votes, 1)
             if not self._new_flaws(candidate) and not self._is_odd(candidate):
                 backed[candidate.key] = backed.get(candidate.key, 0) + votes
-        for spot, candidate in by_spot.items():
+        for location, candidate in by_spot.items():
             votes = (
-                near.get(spot, 0) * (0.3 if self._new_flaws(candidate) else 1)
+                near.get(location, 0) * (0.3 if self._new_flaws(candidate) else 1)
                 + backed.get(candidate.key, 0)
                 + self._likeness(candidate)
             )
@@ -169,11 +187,14 @@ class Ballot:
         return list(by_spot.values()), backing[0][0] if backing and self.found else None
 
     def _new_flaws(self, candidate: Candidate) -> set[str]:
-        return candidate.flaws - set(self.trait.flaws) if self.trait.seen else set()
+        return candidate.flaws - set(self.profile.flaws) if self.profile.seen else set()
 
     def _is_ruled_out(self, candidate: Candidate, is_recalled: bool) -> bool:
         """Pages are full of other prices, and the one that was right may now be the old one."""
-        flaws, chrome = self._new_flaws(candidate), candidate.spot.box and candidate.spot.box.chrome
+        flaws, chrome = (
+            self._new_flaws(candidate),
+            candidate.location.box and candidate.location.box.chrome,
+        )
         is_in_doubt = "repeated" in flaws and not is_recalled and candidate.score > -1
         candidate = replace(candidate, score=score_of(candidate.features))
         if is_in_doubt and is_one_of_many(
@@ -183,18 +204,18 @@ class Ballot:
         # A class name is weaker than the page's own remembered value; a tag is not.
         if is_recalled and chrome and chrome.tag not in ("aside", "nav", "footer", *HEADINGS):
             flaws -= {"chrome"}
-        is_amount = self.meaning.is_volatile or self.trait.shapes == ["money"]
+        is_amount = self.meaning.is_volatile or self.profile.shapes == ["money"]
         return is_amount and bool(flaws - {"repeated"})
 
     def _is_odd(self, candidate: Candidate) -> bool:
         """It has neither a shape that the field has had, nor its old place."""
-        is_whole_array = self.field.many and candidate.spot.end - candidate.spot.start > 1
-        if is_whole_array or not self.trait.shapes:
+        is_whole_array = self.field.many and candidate.location.end - candidate.location.start > 1
+        if is_whole_array or not self.profile.shapes:
             return False
         shape = shape_of(candidate.text)
-        if any(are_akin(shape, known) for known in self.trait.shapes):
+        if any(are_akin(shape, known) for known in self.profile.shapes):
             return False
-        box, found = candidate.spot.box, self.found
+        box, found = candidate.location.box, self.found
         is_incumbent = found and (box.element if box else None) == found.element
         return not (
             found
@@ -205,24 +226,24 @@ class Ballot:
 
     @cached_property
     def _is_undisturbed(self) -> bool:
-        look = self.trial.looks[self.name][0]
-        return look.place in self.trait.places and has_its_label(self.trait, look)
+        look = self.run.appearances[self.name][0]
+        return look.place in self.profile.places and has_its_label(self.profile, look)
 
     def _own_score(self, candidate: Candidate) -> float:
         features = candidate.features
         if self.is_taught:
-            features = features | dict.fromkeys(self.trait.flaws, 0)
-            if shape_of(candidate.text) in self.trait.shapes:
+            features = features | dict.fromkeys(self.profile.flaws, 0)
+            if shape_of(candidate.text) in self.profile.shapes:
                 features["misfit"] = 0
         score = score_of(features) - 4 * bool(self._new_flaws(candidate))
         # A user's name for a field need not be the page's.
-        return 0.6 * score if self.is_taught and self.trait.seen and score > 0 else score
+        return 0.6 * score if self.is_taught and self.profile.seen and score > 0 else score
 
     def _key(self, candidate: Candidate) -> str:
         if self.field.type != "string":
-            spot = candidate.spot
+            location = candidate.location
             read = read_as(
-                self.survey, candidate.text, spot.rule or self.rule or Rule(), self.field
+                self.index, candidate.text, location.rule or self.rule or Rule(), self.field
             )
             return key_of(candidate.text) if read.value is None else str(read.value)
         is_money = self.meaning.kind.endswith("money")
@@ -235,28 +256,28 @@ class Ballot:
         if rule is None or self.field.many or not self.is_taught:
             return
         change = cuts_in(rule)
-        text = apply_cuts(self.survey, candidate.spot.text, change)
+        text = apply_cuts(self.index, candidate.location.text, change)
         if (
             text
             and shape_of(text) == "money"
-            and "money" not in self.trait.shapes
-            and self.trait.shapes
+            and "money" not in self.profile.shapes
+            and self.profile.shapes
         ):
             change |= {"transform": ("findNumber",)}  # it was taught without its currency
-            text = apply_cuts(self.survey, candidate.spot.text, change)
-        if text and (text != candidate.spot.text or shape_of(text) in self.trait.shapes):
+            text = apply_cuts(self.index, candidate.location.text, change)
+        if text and (text != candidate.location.text or shape_of(text) in self.profile.shapes):
             candidate.text, candidate.change = text, change
 
     def _recall(self, candidate_at: Any) -> set[Candidate]:
         if self.remembered is None or self.field.many:
             return set()
-        survey, recalled = self.survey, set()
-        wanted = Wanted(self.remembered, self.field, survey.locator)
-        for spot, cuts in wanted.sightings(survey.spots, survey.keys)[:40]:
+        index, recalled = self.index, set()
+        wanted = ExpectedValue(self.remembered, self.field, index.locator)
+        for location, cuts in wanted.occurrences(index.locations, index.keys)[:40]:
             cost, change = cuts[0]
             change = cuts_in(replace(Rule(), **change))
-            if cost < 1.7 and (text := apply_cuts(survey, spot.text, change)):
-                candidate = candidate_at(spot)
+            if cost < 1.7 and (text := apply_cuts(index, location.text, change)):
+                candidate = candidate_at(location)
                 candidate.text, candidate.change = text, change
                 candidate.features = candidate.features | {"fragment": 2 * cost}
                 recalled.add(candidate)
@@ -266,14 +287,14 @@ class Ballot:
         """The one that gave the value comes first."""
         if self.rule is None or self.found is None:
             return []
-        row, backing = self.trial.rows[0], list[tuple[Candidate, float]]()
+        row, backing = self.run.rows[0], list[tuple[Candidate, float]]()
         for rule in (self.rule, *self.rule.fallbacks):
-            found = run_alone(self.survey.locator, row.scope, rule, self.field)
+            found = run_alone(self.index.locator, row.scope, rule, self.field)
             if found.value is None:
                 continue
-            candidate = candidate_at(spot_of(self.survey, found))
+            candidate = candidate_at(spot_of(self.index, found))
             candidate.text, candidate.change = printed(found), cuts_in(rule)
-            votes = self._standing(found, candidate.spot)
+            votes = self._standing(found, candidate.location)
             backing.append(
                 (
                     candidate,
@@ -284,18 +305,20 @@ class Ballot:
             )
         return backing
 
-    def _standing(self, found: Found, spot: Spot) -> float:
+    def _standing(self, found: Found, location: Location) -> float:
         """How much an old rule's word is worth here."""
-        look, trait = look_of(found, self.trial.rows[0], False), self.trait
+        look, profile = appearance_of(found, self.run.rows[0], False), self.profile
         if _speaks(found.rule) and (
-            found.count == 1 or self.field.many or look.path in trait.paths
+            found.count == 1 or self.field.many or look.path in profile.paths
         ):
-            return 8 if self.is_taught or self.trial.layout.memory.studied >= PROBATION else 6
-        if not has_its_label(trait, look) and (trait.formal or self.survey.has_formal_label(spot)):
-            return 0 if is_positional(found.rule) or not trait.formal else 3
-        if look.place in trait.places:
+            return 8 if self.is_taught or self.run.layout.memory.studied >= PROBATION else 6
+        if not has_its_label(profile, look) and (
+            profile.formal or self.index.has_formal_label(location)
+        ):
+            return 0 if is_positional(found.rule) or not profile.formal else 3
+        if look.place in profile.places:
             return 10 if self.is_taught else 5
-        if look.path in trait.paths:
+        if look.path in profile.paths:
             return (
                 (8 if self.is_taught else 4.5)
                 - 2 * is_positional(found.rule)
@@ -304,76 +327,83 @@ class Ballot:
         is_bare = (found.rule.selector or "").isalnum()  # `h1` says little once it has moved
         return 1 if is_positional(found.rule) or is_bare else 3
 
-    def _neighbourhood(self, spot: Spot) -> float:
-        trait = self.trait
-        if not trait.seen or spot.box is None or spot.end - spot.start > 40:
+    def _neighbourhood(self, location: Location) -> float:
+        profile = self.profile
+        if not profile.seen or location.box is None or location.end - location.start > 40:
             return 0
         votes = 0.0
-        if self.found or not self._is_same_layout or trait.formal:
-            for mark in neighbours(self.survey, spot) if trait.around else ():
-                if count := trait.around.get(mark):
+        if self.found or not self._is_same_layout or profile.formal:
+            for mark in neighbours(self.index, location) if profile.around else ():
+                if count := profile.around.get(mark):
                     step = mark.partition(" ")[0]
-                    sure = 1.5 if trait.formal and step == "-1" else 0.8 if trait.seen == 1 else 1
-                    votes += _NEIGHBOUR_VOTES[step] * sure * min(count / trait.seen + 0.15, 1)
-        if trait.names and spot.box.names and trait.names[0] in spot.box.names:
-            votes += 0.5 + 3 * len(set(trait.names) & set(names_around(spot.box))) / len(
-                trait.names
+                    sure = (
+                        1.5 if profile.formal and step == "-1" else 0.8 if profile.seen == 1 else 1
+                    )
+                    votes += _NEIGHBOUR_VOTES[step] * sure * min(count / profile.seen + 0.15, 1)
+        if profile.names and location.box.names and profile.names[0] in location.box.names:
+            votes += 0.5 + 3 * len(set(profile.names) & set(names_around(location.box))) / len(
+                profile.names
             )
         return votes
 
     def _likeness(self, candidate: Candidate) -> float:
-        trait, spot, votes = self.trait, candidate.spot, 0.0
-        has_sale_ended = "on_sale" in trait.flaws and not self.found and self._is_same_layout
+        profile, location, votes = self.profile, candidate.location, 0.0
+        has_sale_ended = "on_sale" in profile.flaws and not self.found and self._is_same_layout
         if (
-            trait.rivals
+            profile.rivals
             and not has_sale_ended
-            and (self.is_taught or not trait.seen or spot.origin != "jsonld")
+            and (self.is_taught or not profile.seen or location.origin != "jsonld")
         ):
-            was_rival = rival_place(candidate) in trait.rivals and not self._is_own_path(spot)
-            is_refuted = not trait.seen or (self.is_taught and spot.origin == "jsonld")
+            was_rival = rival_place(candidate) in profile.rivals and not self._is_own_path(location)
+            is_refuted = not profile.seen or (self.is_taught and location.origin == "jsonld")
             votes -= (14 if is_refuted else 6) * was_rival
-            votes -= 3 * (digest(key_of(spot.text)) in trait.rivals)
-        if not trait.seen:
+            votes -= 3 * (digest(key_of(location.text)) in profile.rivals)
+        if not profile.seen:
             return votes
         votes += (
             -4.5
             if self._is_odd(candidate)
             else 1
-            if shape_of(candidate.text) in trait.shapes
+            if shape_of(candidate.text) in profile.shapes
             else -0.5
         )
         mask = mask_of(candidate.text)
-        votes += (2.5 if len(mask) > 5 else 0.8) * bool(mask and mask in trait.masks)
-        if trait.echoed:
-            votes += 2 if self.witness.subject.echo(candidate.text) > 0.3 else -2 * (trait.seen > 1)
-        votes -= 8 * bool(spot.box and spot.box.element in self._passed_over)
-        votes -= 3 * (digest(label_key(spot.text)) in self._template)
+        votes += (2.5 if len(mask) > 5 else 0.8) * bool(mask and mask in profile.masks)
+        if profile.echoed:
+            votes += (
+                2 if self.witness.subject.echo(candidate.text) > 0.3 else -2 * (profile.seen > 1)
+            )
+        votes -= 8 * bool(location.box and location.box.element in self._passed_over)
+        votes -= 3 * (digest(label_key(location.text)) in self._template)
         if self.previous == key_of(candidate.text):
             is_subject = self.witness.subject.echo(candidate.text) > 0.7
             is_its_home = self.is_taught and (
-                not spot.box or path_of(spot.box.element) in trait.paths[:1]
+                not location.box or path_of(location.box.element) in profile.paths[:1]
             )
             votes -= (2 if is_subject or is_its_home else 12 if self.is_taught else 8) * (
                 self.meaning.kind in _NEVER_ALIKE
             )
-        return votes + 0.5 * bool(spot.box and spot.box.tag == trait.tag)
+        return votes + 0.5 * bool(location.box and location.box.tag == profile.tag)
 
     @cached_property
     def _passed_over(self) -> set[Element | None]:
         """The elements that an old rule still finds, but which lack the words that it cuts at."""
         rules = (self.rule, *self.rule.fallbacks) if self.rule and self._is_same_layout else ()
-        scope, locator = self.trial.rows[0].scope, self.survey.locator
+        scope, locator = self.run.rows[0].scope, self.index.locator
         tried = [run_alone(locator, scope, rule, self.field) for rule in rules if rule.after]
         return {found.element for found in tried if found.value is None}
 
     @cached_property
     def _template(self) -> set[int]:
         """The texts that have stood near the value."""
-        return {int(mark.partition(" ")[2]) for mark in self.trait.around}
+        return {int(mark.partition(" ")[2]) for mark in self.profile.around}
 
-    def _is_own_path(self, spot: Spot) -> bool:
+    def _is_own_path(self, location: Location) -> bool:
         return bool(
-            self.found and spot.box and spot.box.element == self.found.element and self._is_in_place
+            self.found
+            and location.box
+            and location.box.element == self.found.element
+            and self._is_in_place
         )
 
 

@@ -7,7 +7,7 @@ Features = dict[str, float]
 
 RECORD: Features = {
     "bias": -3.5,
-    # How the value looks.
+    # How the value appearances.
     "fit": 1.0, "misfit": -4.0, "telling": 3.0, "off_pattern": -1.2, "contact_link": 1.5,
     "pieces": -0.7, "fragment": -0.5, "paragraph": 3.0, "picture": 4.0,
     # What the words around it call it.

@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 from sqlalchemy import Connection, Row, delete, select
 
-from tamis.compiler.variant import Layout, Lesson, Memory, Variant
+from tamis.compiler.variant import Layout, Memory, TaughtPage, Variant
 from tamis.context import Context
 from tamis.contract import extractors as contract
 from tamis.contract.errors import CannotExtract, InvalidRequest, NotFound
@@ -55,7 +55,7 @@ class Catalogue:
                 raise refusals.not_a_page(verdict)
         async with self._leases.held(context.account, f"{sites[0]} {schema.key}"):
             stored, _ = await self._shelf.find(context.account, sites[0], schema)
-            lessons = [*map(Lesson, sources, given), *await self._shelf.lessons(stored)]
+            lessons = [*map(TaughtPage, sources, given), *await self._shelf.lessons(stored)]
             taught = await self._workers.apart(context, work.learn, schema, lessons, stored.layouts)
             if taught.learnt:
                 stored = await self._shelf.save(

@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import Connection, delete, insert, select
 
-from tamis.compiler.model import prompt
+from tamis.compiler.llm import prompt
 from tamis.context import Context
 from tamis.contract.errors import ModelFailed
 from tamis.engine.extractors import work

@@ -76,7 +76,7 @@ class Rebuilder:
         lenders = await self._shelf.lenders(job.heads)
         return await self._workers.apart(
             job.context,
-            work.look_closely,
+            work.compile_page,
             job.source,
             job.question,
             job.stored.layouts,

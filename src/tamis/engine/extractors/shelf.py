@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import TypeAdapter
 from sqlalchemy import Connection, Row, bindparam, delete, insert, select, update
 
-from tamis.compiler.variant import Layout, Lender, Lesson, Memory, Variant, new_id
+from tamis.compiler.variant import Layout, Memory, SiblingExtractor, TaughtPage, Variant, new_id
 from tamis.extract.schema import Schema, parse_schema
 from tamis.extract.skeleton import digest
 from tamis.extract.spec import load_spec
@@ -81,10 +81,10 @@ class Shelf:
         stored = await self._at(heads.own) if heads.own else None
         return stored or Stored(account, site, schema), heads
 
-    async def lenders(self, heads: Heads) -> list[Lender]:
+    async def lenders(self, heads: Heads) -> list[SiblingExtractor]:
         latest = sorted(heads.lenders, key=lambda row: -row.taught_at)[:32]
         found = [await self._at(row) for row in latest]
-        return [Lender(one.schema, one.layouts) for one in found if one]
+        return [SiblingExtractor(one.schema, one.layouts) for one in found if one]
 
     async def _at(self, head: Row[Any]) -> Stored | None:
         held = self._held.get(head.id)
@@ -110,7 +110,7 @@ class Shelf:
         reason: str,
         *,
         by_user: bool = False,
-        taught: list[Lesson] | None = None,
+        taught: list[TaughtPage] | None = None,
     ) -> Stored:
         """Under the extractor's lease. Other rules, or a user's change, make a new version."""
         is_new_version = by_user or _rules(layouts) != _rules(old.layouts)
@@ -141,12 +141,12 @@ class Shelf:
         if await self._database.write(lambda c: c.execute(change).rowcount, durable=False):
             stored.revision += 1
 
-    async def lessons(self, stored: Stored) -> list[Lesson]:
+    async def lessons(self, stored: Stored) -> list[TaughtPage]:
         query = select(lessons).filter_by(extractor_id=stored.id).order_by(lessons.c.position)
 
-        def read(connection: Connection) -> list[Lesson]:
+        def read(connection: Connection) -> list[TaughtPage]:
             return [
-                Lesson(
+                TaughtPage(
                     Source(zlib.decompress(row.body), *row.about["page"]), row.about["rows"], False
                 )
                 for row in connection.execute(query)
@@ -229,7 +229,7 @@ def _write(
     return int(revision)
 
 
-def _write_lessons(connection: Connection, extractor_id: str, taught: list[Lesson]) -> None:
+def _write_lessons(connection: Connection, extractor_id: str, taught: list[TaughtPage]) -> None:
     connection.execute(delete(lessons).filter_by(extractor_id=extractor_id))
     for position, lesson in enumerate(taught[:_LESSONS_KEPT]):
         source = lesson.source

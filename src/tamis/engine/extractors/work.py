@@ -7,8 +7,8 @@ import html
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from tamis.compiler.health import passing
-from tamis.compiler.variant import Layout, Lender, Lesson, Outcome, Result, Taught
+from tamis.compiler.lifecycle.check import passing
+from tamis.compiler.variant import Layout, Outcome, Result, SiblingExtractor, Taught, TaughtPage
 from tamis.engine.answer import Question
 from tamis.extract.locate import Locator
 from tamis.extract.schema import Schema
@@ -19,8 +19,8 @@ from tamis.page.source import Source
 from tamis.reader.read import Reading, ReadOptions, read, read_source
 
 if TYPE_CHECKING:
-    from tamis.compiler.model.proposal import Checked
-    from tamis.compiler.survey import Survey
+    from tamis.compiler.index.page import PageIndex
+    from tamis.compiler.llm.proposal import Checked
 
 
 @dataclass
@@ -63,36 +63,36 @@ def _pages(source: Source) -> tuple[Page, Page]:
 def glance(source: Source, question: Question, layouts: list[Layout], lent: str) -> Glance:
     assert question.schema
     page, original = _pages(source)
-    trial = passing(Locator(page), layouts, question.schema, lent)
-    if trial is None:
+    run = passing(Locator(page), layouts, question.schema, lent)
+    if run is None:
         return Glance(skeleton_of(page.tree))
-    position = next(at for at, layout in enumerate(layouts) if layout is trial.layout)
-    result, open_fields = trial.result(), tuple(trial.open_fields)
+    position = next(at for at, layout in enumerate(layouts) if layout is run.layout)
+    result, open_fields = run.result(), tuple(run.open_fields)
     return Glance(0, position, result, read(original, question.reading), open_fields)
 
 
-def look_closely(
+def compile_page(
     source: Source,
     question: Question,
     layouts: list[Layout],
-    lenders: list[Lender],
+    lenders: list[SiblingExtractor],
     asked: Spec | None,
 ) -> tuple[Outcome, Reading, int]:
-    from tamis.compiler.lend import borrowed
-    from tamis.compiler.review import review
-    from tamis.compiler.survey import Survey
+    from tamis.compiler.index.page import PageIndex
+    from tamis.compiler.lifecycle.review import review
+    from tamis.compiler.lifecycle.siblings import borrowed
 
     assert question.schema
     page, original = _pages(source)
     lent = borrowed(lenders, question.schema)
-    outcome = review(Survey(page), question.schema, layouts, lent, asked)
+    outcome = review(PageIndex(page), question.schema, layouts, lent, asked)
     skeleton = skeleton_of(page.tree)
     return outcome, read(original, question.reading), skeleton
 
 
-def learn(schema: Schema, lessons: list[Lesson], layouts: list[Layout]) -> Taught:
-    from tamis.compiler.list_examples import flatten
-    from tamis.compiler.teach import teach
+def learn(schema: Schema, lessons: list[TaughtPage], layouts: list[Layout]) -> Taught:
+    from tamis.compiler.lifecycle.teach import teach
+    from tamis.compiler.rules.list_examples import flatten
 
     for lesson in (lesson for lesson in lessons if lesson.is_new):
         lesson.source = _pages(lesson.source)[0].source
@@ -100,34 +100,33 @@ def learn(schema: Schema, lessons: list[Lesson], layouts: list[Layout]) -> Taugh
     return teach(schema, lessons, layouts)
 
 
-def _survey(source: Source) -> "Survey":
-    from tamis.compiler.survey import Survey
+def _index(source: Source) -> "PageIndex":
+    from tamis.compiler.index.page import PageIndex
 
-    return Survey(_pages(source)[0])
+    return PageIndex(_pages(source)[0])
 
 
 def condensed(source: Source, tokens: int, every_record: bool) -> str:
-    from tamis.compiler.model.condense import condense
+    from tamis.compiler.llm.condense import condense
 
-    return condense(_survey(source).outline, tokens, every_record)
+    return condense(_index(source).elements, tokens, every_record)
 
 
 def check_proposal(source: Source, schema: Schema, wanted: list[str], text: str) -> "Checked":
-    from tamis.compiler.model.proposal import check
+    from tamis.compiler.llm.proposal import check
 
-    return check(_survey(source), schema, wanted, text)
+    return check(_index(source), schema, wanted, text)
 
 
 def models_reading(source: Source, schema: Schema, text: str) -> Any:
     """None if it says nothing."""
-    from tamis.compiler.model.proposal import conformed, json_in
+    from tamis.compiler.llm.proposal import conformed, json_in
 
-    said, survey = json_in(text), _survey(source)
+    said, index = json_in(text), _index(source)
     if isinstance(said, dict) and "data" in said:
         said = said["data"] if isinstance(said["data"], dict | list) else said
     rows = [
-        conformed(survey, schema.fields, row)
-        for row in (said if isinstance(said, list) else [said])
+        conformed(index, schema.fields, row) for row in (said if isinstance(said, list) else [said])
     ]
     rows = [row for row in rows if any(value is not None for value in row.values())]
     return (rows if schema.is_list else rows[0]) if rows else None

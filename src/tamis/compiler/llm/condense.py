@@ -5,7 +5,7 @@ from html import escape
 
 from turbohtml import Element, Text
 
-from tamis.compiler.outline import Box, Outline
+from tamis.compiler.index.elements import ElementIndex, IndexedElement
 from tamis.page.text import collapse
 
 CHARACTERS_A_TOKEN = 3
@@ -16,24 +16,26 @@ _LEVELS = ((300, 3, True), (120, 3, False), (60, 2, False))
 _DEEPEST = 120
 
 
-def condense(outline: Outline, tokens: int, every_record: bool = False) -> str:
+def condense(elements: ElementIndex, tokens: int, every_record: bool = False) -> str:
     """No scripts, styles or hidden text; long texts cut; repeated siblings collapsed."""
     most = tokens * CHARACTERS_A_TOKEN
     markup = ""
     for longest, repeats, with_chrome in _LEVELS:
-        writer = _Writer(outline, longest, 10**6 if every_record else repeats, with_chrome)
-        markup = f"<title>{escape(outline.title[:200])}</title>{writer.write(outline.body)}"
+        writer = _Writer(elements, longest, 10**6 if every_record else repeats, with_chrome)
+        markup = f"<title>{escape(elements.title[:200])}</title>{writer.write(elements.body)}"
         if len(markup) <= most:
             break
     return markup[:most]
 
 
 class _Writer:
-    def __init__(self, outline: Outline, longest: int, repeats: int, with_chrome: bool) -> None:
-        self._outline, self._longest, self._repeats = outline, longest, repeats
+    def __init__(
+        self, elements: ElementIndex, longest: int, repeats: int, with_chrome: bool
+    ) -> None:
+        self._outline, self._longest, self._repeats = elements, longest, repeats
         self._with_chrome = with_chrome
 
-    def write(self, box: Box) -> str:
+    def write(self, box: IndexedElement) -> str:
         if box.depth > _DEEPEST:
             return escape(self._outline.text(box)[: self._longest])
         parts, counts = [], Counter[str]()
@@ -60,7 +62,7 @@ class _Writer:
             else f"{start}{' '.join(filter(None, parts))}{more}</{box.tag}>"
         )
 
-    def _is_shown(self, box: Box) -> bool:
+    def _is_shown(self, box: IndexedElement) -> bool:
         has_content = box.end > box.start or box.tag in _VOID or box.element.select_one("img")
         return bool(has_content) and not box.hider and (self._with_chrome or not box.chrome)
 

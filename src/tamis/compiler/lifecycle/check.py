@@ -11,7 +11,7 @@ from typing import Any
 
 from turbohtml import Element
 
-from tamis.compiler.variant import Layout, Result, Sample, Trait
+from tamis.compiler.variant import FieldProfile, Layout, Result, Sample
 from tamis.extract.locate import Locator
 from tamis.extract.receipt import Receipts
 from tamis.extract.run import Found, Row, cut, data_of, run_spec
@@ -37,7 +37,7 @@ _LONGEST_REMEMBERED = 1500
 
 
 @dataclass(frozen=True, slots=True)
-class Look:
+class Appearance:
     """How one value stands on the page."""
 
     place: int
@@ -54,11 +54,11 @@ def printed(found: Found) -> str:
     return next(iter(cut(found.raw or "", found.rule)), "")
 
 
-def look_of(found: Found, row: Row, is_list: bool) -> Look:
+def appearance_of(found: Found, row: Row, is_list: bool) -> Appearance:
     rule, element, shape = found.rule, found.element, shape_of(printed(found))
     means = f"{rule.source} {rule.path} {rule.label} {rule.column} {rule.selector}"
     if element is None or rule.source:
-        return Look(digest(means), digest(means), 0, shape)
+        return Appearance(digest(means), digest(means), 0, shape)
     top = row.scope if is_list and isinstance(row.scope, Element) else None
     path = path_of(element, None if rule.sibling else top)
     crowded = found.count > 1 and not isinstance(found.value, list)
@@ -67,10 +67,10 @@ def look_of(found: Found, row: Row, is_list: bool) -> Look:
     wording = _LETTERS.findall(found.raw or "")[:2] if is_amount else ""
     place = digest(f"{means} {path} {crowded} {wording} {company_of(element)}")
     is_labelled = rule.label or rule.column or is_list
-    return Look(place, path, 0 if is_labelled else digest(text_before(element)), shape)
+    return Appearance(place, path, 0 if is_labelled else digest(text_before(element)), shape)
 
 
-class Trial:
+class VariantRun:
     """One variant, run on one page."""
 
     def __init__(self, locator: Locator, layout: Layout, schema: Schema) -> None:
@@ -92,10 +92,10 @@ class Trial:
         return given
 
     @cached_property
-    def looks(self) -> dict[str, list[Look]]:
+    def appearances(self) -> dict[str, list[Appearance]]:
         is_list = self.schema.is_list
         return {
-            name: [look_of(found, row, is_list) for found, row in values[:_ROWS_CHECKED]]
+            name: [appearance_of(found, row, is_list) for found, row in values[:_ROWS_CHECKED]]
             for name, values in self.given.items()
             if values
         }
@@ -113,7 +113,7 @@ class Trial:
     def thinner(self) -> list[str]:
         """A list's fields that fewer records have than ever before."""
         traits, count = self.layout.memory.traits, len(self.rows)
-        known = (name for name in self.looks if name in traits and self.schema.is_list)
+        known = (name for name in self.appearances if name in traits and self.schema.is_list)
         return [
             name for name in known if len(self.given[name]) < traits[name].filled * count - 0.01
         ]
@@ -136,22 +136,22 @@ class Trial:
         return digest(f"{lacked} {skeleton_of(region if is_local else self.locator.tree)}")
 
     def is_familiar(self, name: str) -> bool:
-        trait, looks = self.layout.memory.traits.get(name), self.looks.get(name)
-        if trait is None or not looks:
+        profile, appearances = self.layout.memory.traits.get(name), self.appearances.get(name)
+        if profile is None or not appearances:
             return False
-        usual = Counter(look.shape for look in looks).most_common(1)[0][0]
-        placed = 2 * sum(look.place in trait.places for look in looks) > len(looks)
-        return placed and usual in trait.shapes and has_its_label(trait, looks[0])
+        usual = Counter(look.shape for look in appearances).most_common(1)[0][0]
+        placed = 2 * sum(look.place in profile.places for look in appearances) > len(appearances)
+        return placed and usual in profile.shapes and has_its_label(profile, appearances[0])
 
     @cached_property
     def passes(self) -> bool:
         memory = self.layout.memory
-        if not all(map(self.is_familiar, self.looks)):
+        if not all(map(self.is_familiar, self.appearances)):
             return False
-        if self.missing or self.unresolved or not self.looks:
+        if self.missing or self.unresolved or not self.appearances:
             if self.template not in memory.templates:
                 return False
-            if not self.looks and not self.schema.is_list:
+            if not self.appearances and not self.schema.is_list:
                 return False
         if (self.missing or not self.rows) and not self.lacks_only_the_optional:
             return self.gap in memory.gaps
@@ -195,7 +195,7 @@ class Trial:
         receipts = Receipts()
         data = [data_of(row, fields) for row in self.rows]
         provenance = [receipts.of_row(row, self.spec.fields) for row in self.rows]
-        sample = None if self.locator.page.source.personal or not self.looks else self.sample
+        sample = None if self.locator.page.source.personal or not self.appearances else self.sample
         if self.schema.is_list:
             return Result(data, provenance, self.unresolved, self._warnings(), sample)
         return Result(data[0], provenance[0], self.unresolved, self._warnings(), sample)
@@ -212,17 +212,19 @@ class Trial:
         return list(said.values())
 
 
-def has_its_label(trait: Trait, look: Look) -> bool:
-    return look.label in trait.labels or (len(trait.labels) >= _VARYING and not trait.formal)
+def has_its_label(profile: FieldProfile, look: Appearance) -> bool:
+    return look.label in profile.labels or (len(profile.labels) >= _VARYING and not profile.formal)
 
 
-def passing(locator: Locator, layouts: list[Layout], schema: Schema, lent: str) -> Trial | None:
+def passing(
+    locator: Locator, layouts: list[Layout], schema: Schema, lent: str
+) -> VariantRun | None:
     """Those that know the page's template are tried first; one that lacks nothing wins."""
     template, best = template_of(locator.page.url), None
     for layout in sorted(layouts, key=lambda one: template not in one.memory.templates):
-        if layout.memory.lent == lent and (trial := Trial(locator, layout, schema)).passes:
-            if trial.rows and not trial.missing and not trial.unresolved:
-                return trial
-            if best is None or len(trial.looks) > len(best.looks):
-                best = trial
+        if layout.memory.lent == lent and (run := VariantRun(locator, layout, schema)).passes:
+            if run.rows and not run.missing and not run.unresolved:
+                return run
+            if best is None or len(run.appearances) > len(best.appearances):
+                best = run
     return best

@@ -4,14 +4,14 @@ import json
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from tamis.compiler.examples import options_for, serves
 from tamis.compiler.fit import fit_of
-from tamis.compiler.list_examples import flatten, learn_list, learn_rows
+from tamis.compiler.index.page import PageIndex
 from tamis.compiler.meaning import meaning_of
-from tamis.compiler.rules import Record
+from tamis.compiler.rules.examples import options_for, serves
+from tamis.compiler.rules.list_examples import flatten, learn_list, learn_rows
+from tamis.compiler.rules.options import Record
+from tamis.compiler.rules.verify import Case, Option, choose, is_positional
 from tamis.compiler.structure import read_as, typed
-from tamis.compiler.survey import Survey
-from tamis.compiler.verify import Case, Option, choose, is_positional
 from tamis.contract.errors import InvalidRequest
 from tamis.extract.schema import Field, Schema
 from tamis.extract.spec import Rule, Spec, fault_of, load_spec
@@ -77,7 +77,7 @@ def _rule_in(entry: dict[str, Any]) -> Rule | None:
     return rule if (rule.selector or rule.label) and not fault_of(rule) else None
 
 
-def check(survey: Survey, schema: Schema, wanted: list[str], text: str) -> Checked:
+def check(index: PageIndex, schema: Schema, wanted: list[str], text: str) -> Checked:
     answer = json_in(text)
     claims = {name: claim for name, claim in claims_in(answer, schema).items() if name in wanted}
     if not claims:
@@ -87,14 +87,14 @@ def check(survey: Survey, schema: Schema, wanted: list[str], text: str) -> Check
     records: list[Record | None] = [None]
     if schema.is_list:
         values = {n: v for n, (_, v) in claims.items() if v not in (_UNSAID, None)}
-        learnt = learn_list(schema.leaves, [(survey, [values])]) if values else None
+        learnt = learn_list(schema.leaves, [(index, [values])]) if values else None
         if learnt and not learnt.source and learnt.fields.keys() == values.keys() >= claims.keys():
             rules = {n: replace(rule, confidence=_CONFIDENCE) for n, rule in learnt.fields.items()}
             return Checked(replace(learnt, fields=rules))
         root = learnt.root if learnt and not learnt.source else root
-        boxes = survey.outline.boxes
+        boxes = index.elements.boxes
         records = (
-            [Record(boxes[e]) for e in survey.locator.tree.select(root) if e in boxes]
+            [Record(boxes[e]) for e in index.locator.tree.select(root) if e in boxes]
             if root
             else []
         )
@@ -107,10 +107,10 @@ def check(survey: Survey, schema: Schema, wanted: list[str], text: str) -> Check
         if rule and root and not schema.is_list and rule.selector:
             rule = (
                 replace(rule, selector=f":is({root}) :is({rule.selector})")
-                if len(survey.locator.tree.select(rule.selector)) > 1
+                if len(index.locator.tree.select(rule.selector)) > 1
                 else rule
             )
-        outcome = _verify(survey, name, schema.leaves[name], rule, value, records)
+        outcome = _verify(index, name, schema.leaves[name], rule, value, records)
         if isinstance(outcome, Rule):
             rules[name] = replace(outcome, confidence=_CONFIDENCE)
         elif outcome:
@@ -120,7 +120,7 @@ def check(survey: Survey, schema: Schema, wanted: list[str], text: str) -> Check
 
 
 def _verify(
-    survey: Survey,
+    index: PageIndex,
     name: str,
     wanted: Field,
     rule: Rule | None,
@@ -132,11 +132,11 @@ def _verify(
         return None
     if wanted.type == "object":
         rows = [row for row in value if isinstance(row, dict)] if isinstance(value, list) else []
-        return learn_rows(wanted, [(survey, rows)]) or "those values are not on the page"
+        return learn_rows(wanted, [(index, rows)]) or "those values are not on the page"
     meaning, rule = meaning_of(name, wanted), rule and typed(rule, wanted)
-    got = Case(survey, wanted, None, records[0]).run(rule).value if rule else None
+    got = Case(index, wanted, None, records[0]).run(rule).value if rule else None
     value = got if value is _UNSAID else value
-    cases = [Case(survey, wanted, value, record) for record in records[:3]]
+    cases = [Case(index, wanted, value, record) for record in records[:3]]
     if not cases[0].wanted:
         return "its selector gave no value of the type asked"
     if (
@@ -149,7 +149,7 @@ def _verify(
         options = [o for o in options_for(meaning, case) if not o.rule.hidden and not o.rule.source]
         if rule and serves(rule, case):
             options.append(Option(4.0 if is_positional(rule) else 0.9, rule))
-        samples = [Case(survey, wanted, None, record) for record in records[:12] if record]
+        samples = [Case(index, wanted, None, record) for record in records[:12] if record]
         if chosen := choose(options, [case], samples[1:] and samples):
             return chosen
     happened = (
@@ -158,7 +158,7 @@ def _verify(
     return f"{happened}, and the value {str(value)[:120]!r} is not on the page"
 
 
-def conformed(survey: Survey, fields: tuple[Field, ...], said: Any) -> dict[str, Any]:
+def conformed(index: PageIndex, fields: tuple[Field, ...], said: Any) -> dict[str, Any]:
     """A model's own reading, made to fit the schema. Nothing else about it is checked."""
     said = said if isinstance(said, dict) else {}
     said = said["fields"] if isinstance(said.get("fields"), dict) else said
@@ -169,12 +169,12 @@ def conformed(survey: Survey, fields: tuple[Field, ...], said: Any) -> dict[str,
             value = value.get("value")
         members = value if isinstance(value, list) else [value]
         if wanted.type == "object":
-            read = [conformed(survey, wanted.children, m) for m in members if isinstance(m, dict)]
+            read = [conformed(index, wanted.children, m) for m in members if isinstance(m, dict)]
         else:
             scalars = [m for m in members if isinstance(m, str | int | float)]
             read = [
                 read_as(
-                    survey, str(m), Rule(language=None if isinstance(m, str) else "en"), wanted
+                    index, str(m), Rule(language=None if isinstance(m, str) else "en"), wanted
                 ).value
                 for m in scalars
             ]

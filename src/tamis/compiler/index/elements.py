@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 
 from turbohtml import Element, Node, Text
 
-from tamis.compiler.vocabulary import CHROME_ROLES, CHROME_WORDS, STRUCK_WORDS, SUGGESTIONS
+from tamis.compiler.index.vocabulary import CHROME_ROLES, CHROME_WORDS, STRUCK_WORDS, SUGGESTIONS
 from tamis.extract.locate import Locator
 from tamis.extract.wording import fold
 from tamis.page.text import SPACED_TAGS, UNSEEN_TAGS, collapse, is_hidden
@@ -31,26 +31,26 @@ def _names_chrome(name: str) -> bool:
     return any(word in CHROME_WORDS or word.endswith(("menu", "nav")) for word in words)
 
 
-class Box:
-    """An element. Its text is the atoms from `start` up to `end`."""
+class IndexedElement:
+    """An element. Its text is the text_nodes from `start` up to `end`."""
 
     __slots__ = (
         "children", "chrome", "classes", "depth", "element", "end", "hider", "names", "nth",
         "parent", "start", "struck", "tag", "texts",
     )  # fmt: skip
 
-    def __init__(self, element: Element, parent: "Box | None", start: int) -> None:
+    def __init__(self, element: Element, parent: "IndexedElement | None", start: int) -> None:
         self.element, self.parent, self.tag = element, parent, element.tag
         self.start = self.end = start
-        self.children: list[Box] = []
+        self.children: list[IndexedElement] = []
         self.texts = 0  # its own text nodes
         self.nth = 1  # among the siblings of its tag
         self.classes = tuple((element.attr("class") or "").split())
         self.names = (*self.classes, *filter(None, map(element.attr, _NAMING)))
         self.depth: int = parent.depth + 1 if parent else 0
-        self.hider: Box | None = self if is_hidden(element) else parent and parent.hider
+        self.hider: IndexedElement | None = self if is_hidden(element) else parent and parent.hider
         self.struck: bool = bool(parent and parent.struck) or self._is_struck()
-        self.chrome: Box | None = self if self._is_chrome() else parent and parent.chrome
+        self.chrome: IndexedElement | None = self if self._is_chrome() else parent and parent.chrome
 
     def _is_struck(self) -> bool:
         if self.tag in ("del", "s", "strike") or "line-through" in (
@@ -73,72 +73,74 @@ class Box:
     def signature(self) -> str:
         return f"{self.tag}.{self.classes[0]}" if self.classes else self.tag
 
-    def lineage(self, top: "Box | None" = None, most: int = 600) -> list["Box"]:
+    def lineage(
+        self, top: "IndexedElement | None" = None, most: int = 600
+    ) -> list["IndexedElement"]:
         """Itself and its ancestors, up to but without `top`."""
-        found: list[Box] = []
-        box: Box | None = self
+        found: list[IndexedElement] = []
+        box: IndexedElement | None = self
         while box is not None and box is not top and len(found) < most:
             found.append(box)
             box = box.parent
         return found
 
-    def wrappers(self, top: "Box | None" = None) -> list["Box"]:
+    def wrappers(self, top: "IndexedElement | None" = None) -> list["IndexedElement"]:
         """Itself and the ancestors that hold no other text."""
         return [b for b in self.lineage(top, 5) if (b.start, b.end) == (self.start, self.end)]
 
-    def inside(self, most: int = 400) -> list["Box"]:
+    def inside(self, most: int = 400) -> list["IndexedElement"]:
         """Itself and its first descendants."""
-        found, pending = list[Box](), [self]
+        found, pending = list[IndexedElement](), [self]
         while pending and len(found) < most:
             found.append(box := pending.pop())
             pending += box.children[most::-1]
         return found
 
 
-class Atom:
+class TextNode:
     """A text node that is not blank."""
 
     __slots__ = ("box", "node", "nth", "spaced", "text")
 
-    def __init__(self, node: Text, text: str, box: Box, spaced: bool) -> None:
+    def __init__(self, node: Text, text: str, box: IndexedElement, spaced: bool) -> None:
         self.node, self.text, self.box, self.spaced, self.nth = node, text, box, spaced, box.texts
 
 
-class Outline:
+class ElementIndex:
     def __init__(self, locator: Locator) -> None:
         self.locator = locator
-        self.atoms: list[Atom] = []
-        self.boxes: dict[Node, Box] = {}
-        self.lengths = [0]  # of all the text before each atom
+        self.text_nodes: list[TextNode] = []
+        self.boxes: dict[Node, IndexedElement] = {}
+        self.lengths = [0]  # of all the text before each text_node
         body = locator.tree.select_one("body") or locator.tree.root
         assert body is not None
-        self.body = self.boxes[body] = Box(body, None, 0)
+        self.body = self.boxes[body] = IndexedElement(body, None, 0)
         self._walk()
         self._reclaim_content()
         self._set_suggestions_aside()
 
     def _walk(self) -> None:
         stack = [(self.body, iter(self.body.element.children), dict[str, int]())]
-        atoms, spaced = self.atoms, False
+        text_nodes, spaced = self.text_nodes, False
         while stack:
             box, children, counts = stack[-1]
             for node in children:
                 if isinstance(node, Text):
                     data = node.data
                     if text := " ".join(data.split()):
-                        atoms.append(Atom(node, text, box, spaced or data[0].isspace()))
+                        text_nodes.append(TextNode(node, text, box, spaced or data[0].isspace()))
                         self.lengths.append(self.lengths[-1] + len(text))
                         box.texts += 1
                     spaced = data[-1:].isspace()
                 elif isinstance(node, Element) and node.tag not in _UNREAD:
-                    child = self.boxes[node] = Box(node, box, len(atoms))
+                    child = self.boxes[node] = IndexedElement(node, box, len(text_nodes))
                     child.nth = counts[child.tag] = counts.get(child.tag, 0) + 1
                     box.children.append(child)
                     spaced |= child.tag in SPACED_TAGS
                     stack.append((child, iter(node.children), {}))
                     break
             else:
-                box.end = len(atoms)
+                box.end = len(text_nodes)
                 spaced |= box.tag in SPACED_TAGS
                 stack.pop()
 
@@ -163,16 +165,22 @@ class Outline:
                 for box in sibling.inside(5000):
                     box.chrome = box.chrome or heading
 
-    def size(self, box: Box) -> int:
+    def size(self, box: IndexedElement) -> int:
         return self.lengths[box.end] - self.lengths[box.start]
 
-    def text(self, box: Box) -> str:
-        shown = (atom for atom in self.atoms[box.start : box.end] if atom.box.hider is box.hider)
-        return "".join(f" {atom.text}" if atom.spaced else atom.text for atom in shown).strip()
+    def text(self, box: IndexedElement) -> str:
+        shown = (
+            text_node
+            for text_node in self.text_nodes[box.start : box.end]
+            if text_node.box.hider is box.hider
+        )
+        return "".join(
+            f" {text_node.text}" if text_node.spaced else text_node.text for text_node in shown
+        ).strip()
 
     @cached_property
     def positions(self) -> dict[Node, int]:
-        return {atom.node: at for at, atom in enumerate(self.atoms)}
+        return {text_node.node: at for at, text_node in enumerate(self.text_nodes)}
 
     @cached_property
     def title(self) -> str:

@@ -1,12 +1,12 @@
-"""The spots that a page carries for machines: linked data, its head, scripts, its address."""
+"""The locations that a page carries for machines: linked data, its head, scripts, its address."""
 
 import re
 from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
 
-from tamis.compiler.spot import Spot
-from tamis.compiler.vocabulary import SETTING_TYPES, SITE_TYPES
+from tamis.compiler.index.location import Location
+from tamis.compiler.index.vocabulary import SETTING_TYPES, SITE_TYPES
 from tamis.extract.locate import Locator
 from tamis.extract.spec import Rule
 from tamis.page.embedded import JSON_SCRIPTS, texts_of, types_of
@@ -15,15 +15,15 @@ from tamis.page.text import collapse
 _MOST_PATHS = 3000
 
 
-def unseen_spots(locator: Locator, title: str) -> list[Spot]:
-    spots = [*_linked_data(locator), *_head(locator, title), *_json(locator)]
+def embedded_locations(locator: Locator, title: str) -> list[Location]:
+    locations = [*_linked_data(locator), *_head(locator, title), *_json(locator)]
     for key, values in locator.embedded.assignments().items():
         rule = Rule(source="script", path=key)
-        spots.append(Spot(collapse(values[0]), rule=rule, name=key, count=len(set(values))))
-    return [spot for spot in spots if spot.text]
+        locations.append(Location(collapse(values[0]), rule=rule, name=key, count=len(set(values))))
+    return [location for location in locations if location.text]
 
 
-def _linked_data(locator: Locator) -> Iterator[Spot]:
+def _linked_data(locator: Locator) -> Iterator[Location]:
     embedded, seen = locator.embedded, set()
     kinds = [types[0] for item in embedded.items if (types := types_of(item))]
     has_subject = any(kind not in SITE_TYPES | SETTING_TYPES for kind in kinds)
@@ -38,38 +38,40 @@ def _linked_data(locator: Locator) -> Iterator[Spot]:
                     yield from _at_path(locator, rule, path, rank)
 
 
-def _json(locator: Locator) -> Iterator[Spot]:
+def _json(locator: Locator) -> Iterator[Location]:
     for script in locator.tree.select(JSON_SCRIPTS)[:8]:
         data, name = locator.embedded.json_of(script), script.attr("id") or ""
         selector = f"script#{name}" if re.fullmatch(r"[A-Za-z_][A-Za-z_-]*", name) else None
         for path, value in _paths(data, lambda value: value, 8).items():
             if not isinstance(value, dict) and (texts := texts_of(value)):
                 rule = Rule(source="json", selector=selector, path=path)
-                yield Spot(collapse(texts[0]), rule=rule, name=path, count=len(texts))
+                yield Location(collapse(texts[0]), rule=rule, name=path, count=len(texts))
 
 
-def _at_path(locator: Locator, rule: Rule, name: str, rank: int) -> Iterator[Spot]:
+def _at_path(locator: Locator, rule: Rule, name: str, rank: int) -> Iterator[Location]:
     matches, count = locator.matches(None, rule, True)
     if matches:
-        yield Spot(collapse(matches[0].text), rule=rule, name=name, count=count, rank=rank)
+        yield Location(collapse(matches[0].text), rule=rule, name=name, count=count, rank=rank)
 
 
-def _head(locator: Locator, title: str) -> Iterator[Spot]:
+def _head(locator: Locator, title: str) -> Iterator[Location]:
     tree = locator.tree
     contents: dict[str, list[str]] = {}
     for tag in tree.select("meta[content]")[:300]:
         if name := tag.attr("property") or tag.attr("name"):
             contents.setdefault(name, []).append(collapse(tag.attr("content") or ""))
     for name, texts in contents.items():
-        yield Spot(texts[0], rule=Rule(source="meta", path=name), name=name, count=len(set(texts)))
-    yield Spot(title, rule=Rule(selector="title"), name="page title")
+        yield Location(
+            texts[0], rule=Rule(source="meta", path=name), name=name, count=len(set(texts))
+        )
+    yield Location(title, rule=Rule(selector="title"), name="page title")
     if mark := next((mark for mark in (" | ", " – ", " — ", " - ") if mark in title), None):
-        yield Spot(title.partition(mark)[0], rule=Rule("title", before=mark), name="title")
+        yield Location(title.partition(mark)[0], rule=Rule("title", before=mark), name="title")
     if link := tree.select_one('link[rel="canonical"][href]'):
         rule = Rule(selector='link[rel="canonical"]', extract="attr:href")
-        yield Spot(link.attr("href") or "", rule=rule, extract="attr:href", name="url")
+        yield Location(link.attr("href") or "", rule=rule, extract="attr:href", name="url")
     if url := locator.page.url:
-        yield Spot(unquote(url), rule=Rule(source="url"), name="page url")
+        yield Location(unquote(url), rule=Rule(source="url"), name="page url")
 
 
 def _paths(data: Any, resolved: Any, deepest: int) -> dict[str, Any]:

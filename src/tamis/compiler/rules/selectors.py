@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 
-from tamis.compiler.outline import Box, words_of
-from tamis.compiler.vocabulary import STATE_WORDS, STYLE_WORDS
+from tamis.compiler.index.elements import IndexedElement, words_of
+from tamis.compiler.index.vocabulary import STATE_WORDS, STYLE_WORDS
 from tamis.extract.locate import quoted
 from tamis.extract.names import is_generated
 
@@ -33,11 +33,11 @@ def _name_cost(name: str) -> float:
     return 2.6 if all(w in STYLE_WORDS or w.isdigit() or len(w) < 3 for w in words) else 1.2
 
 
-def tag_of(box: Box) -> str:
+def tag_of(box: IndexedElement) -> str:
     return box.tag if _IDENTIFIER.fullmatch(box.tag) else "*"
 
 
-def compounds(box: Box, affinity: Affinity, in_record: bool = False) -> list[Costed]:
+def compounds(box: IndexedElement, affinity: Affinity, in_record: bool = False) -> list[Costed]:
     """Selectors for the element by its own marks, the cheapest first."""
     tag, element = tag_of(box), box.element
     found = [(_TAG_COSTS.get(tag, 2.7), tag)]
@@ -66,7 +66,7 @@ def compounds(box: Box, affinity: Affinity, in_record: bool = False) -> list[Cos
 
 
 def selectors(
-    box: Box, top: Box | None, affinity: Affinity, position: float = POSITION
+    box: IndexedElement, top: IndexedElement | None, affinity: Affinity, position: float = POSITION
 ) -> list[Costed]:
     """Within the record `top`, or the page. Whether they pick this very element is not checked."""
     if box is top:
@@ -102,14 +102,14 @@ def selectors(
     return sorted(found)
 
 
-def _step(box: Box, position: float) -> tuple[str, float]:
+def _step(box: IndexedElement, position: float) -> tuple[str, float]:
     siblings = box.parent.children[:60] if box.parent else []
     if box.nth == 1 and not any(s.tag == box.tag and s is not box for s in siblings):
         return tag_of(box), 0.1
     return f"{tag_of(box)}:nth-of-type({box.nth})", position * (0.5 if box.nth == 1 else 1)
 
 
-def _by_neighbour(box: Box, affinity: Affinity, in_record: bool) -> list[Costed]:
+def _by_neighbour(box: IndexedElement, affinity: Affinity, in_record: bool) -> list[Costed]:
     siblings = box.parent.children[:60] if box.parent else []
     at = siblings.index(box) if box in siblings else 0
     if not at:

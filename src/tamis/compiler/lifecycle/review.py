@@ -7,19 +7,19 @@ variant adopts the page. Only if it upholds none is anything healed, and then as
 from copy import deepcopy
 from dataclasses import replace
 
-from tamis.compiler import kinds
-from tamis.compiler.health import PROBATION, Trial
 from tamis.compiler.hearing import Vote, hold_vote
-from tamis.compiler.lend import overlay
+from tamis.compiler.index.page import PageIndex
+from tamis.compiler.lifecycle import page_type as kinds
+from tamis.compiler.lifecycle.check import PROBATION, VariantRun
+from tamis.compiler.lifecycle.column_names import name_columns
+from tamis.compiler.lifecycle.profile import record_page
+from tamis.compiler.lifecycle.siblings import overlay
 from tamis.compiler.lists import guess_list
 from tamis.compiler.meaning import meaning_of
-from tamis.compiler.naming import name_columns
 from tamis.compiler.nested import from_data, guess_rows
+from tamis.compiler.rules.verify import is_positional
 from tamis.compiler.structure import guess_record
-from tamis.compiler.study import study
-from tamis.compiler.survey import Survey
 from tamis.compiler.variant import Change, Layout, Memory, Outcome, Variant, with_room
-from tamis.compiler.verify import is_positional
 from tamis.extract.schema import Schema
 from tamis.extract.spec import Spec
 
@@ -27,32 +27,32 @@ _CONTENDERS = 3
 
 
 def review(
-    survey: Survey,
+    index: PageIndex,
     schema: Schema,
     layouts: list[Layout],
     lent: list[Layout],
     asked: Spec | None = None,
 ) -> Outcome:
     """`lent` holds other schemas' teaching, and `asked` a model's verified rules."""
-    locator, before = survey.locator, deepcopy(layouts)
-    overlaid = [one for one in layouts if _takes_teaching(survey, one, lent, schema)]
+    locator, before = index.locator, deepcopy(layouts)
+    overlaid = [one for one in layouts if _takes_teaching(index, one, lent, schema)]
     for position, one in enumerate(lent[:_CONTENDERS]):
         overlay(locator, one, lent[:position] + lent[position + 1 :], schema)
     own_newest = max((at for one in layouts for at in one.variant.taught.values()), default=0)
     fresh = [one for one in lent if max(one.variant.taught.values()) > own_newest]
-    trials = sorted(
-        (Trial(locator, one, schema) for one in layouts + fresh), key=_promise, reverse=True
+    runs = sorted(
+        (VariantRun(locator, one, schema) for one in layouts + fresh), key=_promise, reverse=True
     )
-    samples = [sample for trial in trials[::-1] for sample in trial.layout.memory.samples]
+    samples = [sample for run in runs[::-1] for sample in run.layout.memory.samples]
     votes = []
-    for trial in trials[:_CONTENDERS]:
-        votes.append(vote := hold_vote(survey, trial, samples))
-        if vote.fits and not (vote.changed & trial.spec.fields.keys()):
-            is_new = not any(trial.layout is one for one in layouts)
-            is_changed = is_new or any(trial.layout is one for one in overlaid)
-            return _amended(survey, vote, layouts, asked, is_new, is_changed)
+    for run in runs[:_CONTENDERS]:
+        votes.append(vote := hold_vote(index, run, samples))
+        if vote.fits and not (vote.changed & run.spec.fields.keys()):
+            is_new = not any(run.layout is one for one in layouts)
+            is_changed = is_new or any(run.layout is one for one in overlaid)
+            return _amended(index, vote, layouts, asked, is_new, is_changed)
     if vote_held := next((vote for vote in votes if vote.fits), None):
-        return _rebuilt(survey, vote_held, layouts, asked)
+        return _rebuilt(index, vote_held, layouts, asked)
     related = next((vote for vote in votes if vote.is_related), None)
     if (
         asked
@@ -60,38 +60,39 @@ def review(
         or not schema.fields
         or (schema.is_list and layouts[0].variant.spec.source)
     ):
-        outcome = _first(survey, schema, before, asked)
+        outcome = _first(index, schema, before, asked)
         if (
             related
             and outcome.used
             and layouts
-            and (schema.fields or related.trial.template not in ("*", "/*"))
+            and (schema.fields or related.run.template not in ("*", "/*"))
         ):
-            outcome.change, outcome.family = "healed", related.trial.layout.variant.family
+            outcome.change, outcome.family = "healed", related.run.layout.variant.family
             outcome.used.variant.family = outcome.family
         return outcome
-    family = related.trial.layout.variant.family if related else None
+    family = related.run.layout.variant.family if related else None
     return Outcome(
-        "refused", before, is_stray=related is None and _is_stray(survey, schema), family=family
+        "refused", before, is_stray=related is None and _is_stray(index, schema), family=family
     )
 
 
-def _takes_teaching(survey: Survey, layout: Layout, lent: list[Layout], schema: Schema) -> bool:
-    return bool(lent and Trial(survey.locator, layout, schema).looks) and overlay(
-        survey.locator, layout, lent, schema
+def _takes_teaching(index: PageIndex, layout: Layout, lent: list[Layout], schema: Schema) -> bool:
+    return bool(lent and VariantRun(index.locator, layout, schema).appearances) and overlay(
+        index.locator, layout, lent, schema
     )
 
 
-def _promise(trial: Trial) -> tuple[float, ...]:
-    memory, variant = trial.layout.memory, trial.layout.variant
+def _promise(run: VariantRun) -> tuple[float, ...]:
+    memory, variant = run.layout.memory, run.layout.variant
     traits = memory.traits
     placed = sum(
-        n in traits and looks[0].path in traits[n].paths for n, looks in trial.looks.items()
+        n in traits and appearances[0].path in traits[n].paths
+        for n, appearances in run.appearances.items()
     )
-    likeness = placed + sum(map(trial.is_familiar, trial.looks)) + len(trial.looks)
+    likeness = placed + sum(map(run.is_familiar, run.appearances)) + len(run.appearances)
     return (
         likeness,
-        trial.template in memory.templates,
+        run.template in memory.templates,
         len(variant.taught),
         variant.is_users,
         memory.uses,
@@ -99,7 +100,7 @@ def _promise(trial: Trial) -> tuple[float, ...]:
 
 
 def _amended(
-    survey: Survey,
+    index: PageIndex,
     vote: Vote,
     layouts: list[Layout],
     asked: Spec | None,
@@ -107,36 +108,42 @@ def _amended(
     is_changed: bool,
 ) -> Outcome:
     """The variant's own rules stand; it may gain some for fields that had none."""
-    layout, schema = vote.trial.layout, vote.trial.schema
+    layout, schema = vote.run.layout, vote.run.schema
     variant = layout.variant
     gained = {n: v.rule for n, v in vote.verdicts.items() if v.rule and (v.changed or v.extends)}
     if asked and asked.root == (variant.spec.root if schema.is_list else None):
         gained |= {n: r for n, r in asked.fields.items() if n not in variant.spec.fields}
         variant.source = variant.source if variant.is_users or not gained else "model"
     variant.spec = replace(variant.spec, fields=variant.spec.fields | gained)
-    was_thin = not kinds.specific(vote.trial.leaves) & vote.trial.spec.fields.keys()
+    was_thin = not kinds.specific(vote.run.leaves) & vote.run.spec.fields.keys()
     if (
         gained
         and was_thin
         and not variant.taught
-        and vote.trial.template not in layout.memory.templates
+        and vote.run.template not in layout.memory.templates
     ):
         # It was made on a page of another kind, which had only what every page has.
         layout.memory = Memory()
     stored = (with_room(layouts, layout) or layouts) if is_new else layouts
     return _concluded(
-        survey, schema, "compiled" if gained or is_changed else "adopted", stored, layout
+        index, schema, "compiled" if gained or is_changed else "adopted", stored, layout
     )
 
 
-def _rebuilt(survey: Survey, vote: Vote, layouts: list[Layout], asked: Spec | None) -> Outcome:
-    trial, schema = vote.trial, vote.trial.schema
-    old, memory = trial.layout.variant, trial.layout.memory
-    is_redesign = len(vote.changed) > 1 or not any(map(trial.is_familiar, trial.looks))
+def _rebuilt(index: PageIndex, vote: Vote, layouts: list[Layout], asked: Spec | None) -> Outcome:
+    run, schema = vote.run, vote.run.schema
+    old, memory = run.layout.variant, run.layout.memory
+    is_redesign = len(vote.changed) > 1 or not any(map(run.is_familiar, run.appearances))
     rules = {}
     for name, verdict in vote.verdicts.items():
         rule, previous = verdict.rule, old.spec.fields.get(name)
-        if rule and verdict.changed and previous and name not in trial.looks and not is_redesign:
+        if (
+            rule
+            and verdict.changed
+            and previous
+            and name not in run.appearances
+            and not is_redesign
+        ):
             # The old place is merely empty, so this may be the same layout's other way to say it.
             spare = [r for r in (previous, *previous.fallbacks) if not is_positional(r)]
             spare = [replace(r, fallbacks=(), confidence=None) for r in spare]
@@ -153,20 +160,20 @@ def _rebuilt(survey: Survey, vote: Vote, layouts: list[Layout], asked: Spec | No
         rules = asked.fields | rules
     kept = {"source": old.spec.source, "path": old.spec.path} if root == old.spec.root else {}
     spec = Spec(rules, root, **kept)  # type: ignore[arg-type]
-    is_own = any(trial.layout is one for one in layouts)
+    is_own = any(run.layout is one for one in layouts)
     if (
         is_own
         and not old.taught
         and not old.is_users
-        and max((trait.seen for trait in memory.traits.values()), default=0) < PROBATION
-        and _is_same_layout(trial)
+        and max((profile.seen for profile in memory.traits.values()), default=0) < PROBATION
+        and _is_same_layout(run)
     ):
         # A second page has shown the first one's guess to be poor.
         old.spec = spec
         for name in vote.changed:
             memory.traits.pop(name, None)
         memory.samples = []
-        return _concluded(survey, schema, "compiled", layouts, trial.layout)
+        return _concluded(index, schema, "compiled", layouts, run.layout)
     heals = vote.is_related and is_own
     variant = Variant(
         "memory" if vote.is_related else "structure",
@@ -177,12 +184,12 @@ def _rebuilt(survey: Survey, vote: Vote, layouts: list[Layout], asked: Spec | No
     )
     variant.family = old.family if heals else variant.family
     traits = {
-        name: replace(trait, places=[], paths=[], labels=[])
-        for name, trait in deepcopy(memory.traits).items()
+        name: replace(profile, places=[], paths=[], labels=[])
+        for name, profile in deepcopy(memory.traits).items()
     }
     layout = Layout(variant, Memory(traits, list(memory.templates) if heals else []))
     outcome = _concluded(
-        survey,
+        index,
         schema,
         "healed" if heals else "compiled",
         with_room(layouts, layout) or layouts,
@@ -192,67 +199,67 @@ def _rebuilt(survey: Survey, vote: Vote, layouts: list[Layout], asked: Spec | No
     return outcome
 
 
-def _is_same_layout(trial: Trial) -> bool:
-    traits = trial.layout.memory.traits
+def _is_same_layout(run: VariantRun) -> bool:
+    traits = run.layout.memory.traits
     return (
-        bool(trial.looks)
-        and not trial.missing
-        and all(map(trial.is_familiar, trial.looks.keys() & traits.keys()))
+        bool(run.appearances)
+        and not run.missing
+        and all(map(run.is_familiar, run.appearances.keys() & traits.keys()))
     )
 
 
-def _first(survey: Survey, schema: Schema, layouts: list[Layout], asked: Spec | None) -> Outcome:
-    spec = guess(survey, schema)
+def _first(index: PageIndex, schema: Schema, layouts: list[Layout], asked: Spec | None) -> Outcome:
+    spec = guess(index, schema)
     if asked:
         shared = spec.fields if spec and spec.root == asked.root else {}
         spec = replace(asked, fields=shared | asked.fields)
     if spec is None:
-        return Outcome("refused", layouts, is_stray=_is_stray(survey, schema))
+        return Outcome("refused", layouts, is_stray=_is_stray(index, schema))
     layout = Layout(Variant("model" if asked else "structure", spec, written=asked is not None))
-    trial = Trial(survey.locator, layout, schema)
+    run = VariantRun(index.locator, layout, schema)
     resolved = {
-        n for n in trial.given if n in trial.looks or any(r.found[n].fault for r in trial.rows)
+        n for n in run.given if n in run.appearances or any(r.found[n].fault for r in run.rows)
     }
     fits = (
-        kinds.may_be_a_list(trial)
+        kinds.may_be_a_list(run)
         if schema.is_list
-        else kinds.may_be_a_record(survey, trial.leaves, resolved)
+        else kinds.may_be_a_record(index, run.leaves, resolved)
     )
     if not fits and not asked:
-        return Outcome("refused", layouts, is_stray=_is_stray(survey, schema))
-    return _concluded(survey, schema, "compiled", with_room(layouts, layout) or layouts, layout)
+        return Outcome("refused", layouts, is_stray=_is_stray(index, schema))
+    return _concluded(index, schema, "compiled", with_room(layouts, layout) or layouts, layout)
 
 
-def _is_stray(survey: Survey, schema: Schema) -> bool:
-    is_hub = not schema.is_list and kinds.is_listing(survey)
-    return is_hub or kinds.is_common_page(survey.locator.page.url)
+def _is_stray(index: PageIndex, schema: Schema) -> bool:
+    is_hub = not schema.is_list and kinds.is_listing(index)
+    return is_hub or kinds.is_common_page(index.locator.page.url)
 
 
-def guess(survey: Survey, schema: Schema) -> Spec | None:
+def guess(index: PageIndex, schema: Schema) -> Spec | None:
     if schema.is_list:
-        shown = guess_list(survey, schema.leaves) if schema.fields else name_columns(survey)
+        shown = guess_list(index, schema.leaves) if schema.fields else name_columns(index)
         if shown and 2 * len(shown.fields) > len(schema.leaves):
             return shown
-        array = from_data(survey, schema.leaves)
+        array = from_data(index, schema.leaves)
         if (
             array is None
             or array.source not in ("json", "jsonld")
-            or (not schema.fields and survey.outline.atoms[2:])
+            or (not schema.fields and index.elements.text_nodes[2:])
         ):
             return shown
         return Spec(array.fields, array.selector, array.source, array.path)
-    guesses = guess_record(survey, schema.leaves)
+    guesses = guess_record(index, schema.leaves)
     rules = {name: replace(one.rule, confidence=one.confidence) for name, one in guesses.items()}
     for name, field in schema.leaves.items():
-        if field.type == "object" and (rule := guess_rows(survey, meaning_of(name, field))):
+        if field.type == "object" and (rule := guess_rows(index, meaning_of(name, field))):
             rules[name] = rule
     return Spec({name: rules[name] for name in schema.leaves if name in rules}) if rules else None
 
 
 def _concluded(
-    survey: Survey, schema: Schema, change: Change, layouts: list[Layout], used: Layout
+    index: PageIndex, schema: Schema, change: Change, layouts: list[Layout], used: Layout
 ) -> Outcome:
-    trial = Trial(survey.locator, used, schema)
-    study(survey, trial)
+    run = VariantRun(index.locator, used, schema)
+    record_page(index, run)
     used.memory.uses += 1
-    return Outcome(change, layouts, used, trial.result())
+    return Outcome(change, layouts, used, run.result())

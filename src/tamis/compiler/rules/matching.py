@@ -6,8 +6,8 @@ from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any
 
-from tamis.compiler.spot import Spot, key_of
-from tamis.compiler.survey import Survey
+from tamis.compiler.index.location import Location, key_of
+from tamis.compiler.index.page import PageIndex
 from tamis.extract.dates import find_date, order_shown, to_date
 from tamis.extract.locate import Locator
 from tamis.extract.numbers import NUMBER, Unreadable, decimal_mark, to_number
@@ -37,7 +37,7 @@ _LONGEST_AROUND = 400
 _MOST_SIGHTINGS = 150
 
 
-class Wanted:
+class ExpectedValue:
     """One value that a field should have."""
 
     def __init__(self, value: Any, field: Field, locator: Locator) -> None:
@@ -102,41 +102,45 @@ class Wanted:
             pass
         return None
 
-    def sightings(self, spots: list[Spot], keys: list[str]) -> list[tuple[Spot, list[Cut]]]:
-        """Each spot that holds the value, less those that only hold a smaller one that does."""
-        spanned = [(s, list(self._spans(s, key))) for s, key in zip(spots, keys, strict=True)]
-        spanned = [(spot, spans) for spot, spans in spanned if spans]
-        atoms = {
-            spot.start
-            for spot, spans in spanned
-            if spot.origin == "text"
-            and spot.end - spot.start == 1
-            and not self._is_piece(spot, spans)
+    def occurrences(
+        self, locations: list[Location], keys: list[str]
+    ) -> list[tuple[Location, list[Cut]]]:
+        """Each location that holds the value, less those that only hold a smaller one that does."""
+        spanned = [(s, list(self._spans(s, key))) for s, key in zip(locations, keys, strict=True)]
+        spanned = [(location, spans) for location, spans in spanned if spans]
+        text_nodes = {
+            location.start
+            for location, spans in spanned
+            if location.origin == "text"
+            and location.end - location.start == 1
+            and not self._is_piece(location, spans)
         }
-        homes = {spot.box for spot, _ in spanned if spot.extract.startswith("node")}
-        found: list[tuple[Spot, list[Cut]]] = []
-        for spot, spans in spanned:
-            pieces = range(spot.start, spot.end) if spot.origin == "text" else range(0)
-            is_wider = len(pieces) > 8 or not (spot.label or atoms.isdisjoint(pieces))
-            is_wider &= len(pieces) > 1 and spans[0] != (0, len(spot.text))
+        homes = {location.box for location, _ in spanned if location.extract.startswith("node")}
+        found: list[tuple[Location, list[Cut]]] = []
+        for location, spans in spanned:
+            pieces = range(location.start, location.end) if location.origin == "text" else range(0)
+            is_wider = len(pieces) > 8 or not (location.label or text_nodes.isdisjoint(pieces))
+            is_wider &= len(pieces) > 1 and spans[0] != (0, len(location.text))
             if len(found) >= _MOST_SIGHTINGS or (
-                is_wider and (len(pieces) > 8 or spot.box not in homes)
+                is_wider and (len(pieces) > 8 or location.box not in homes)
             ):
                 continue
-            cuts = self._cuts(spot, spans)
+            cuts = self._cuts(location, spans)
             # Only a pattern can tell the value from the other lines of its element.
             if cuts := [c for c in cuts if not is_wider or c[1].get("transform") in _PATTERNS]:
-                found.append((spot, cuts))
+                found.append((location, cuts))
         return found
 
-    def _is_piece(self, spot: Spot, spans: list[tuple[int, int]]) -> bool:
+    def _is_piece(self, location: Location, spans: list[tuple[int, int]]) -> bool:
         """The `$19` of `$19<sup>99</sup>` begins the amount, but does not hold it."""
         wholes = {str(int(number)) for number in self.numbers if number % 1}
-        return "".join(filter(str.isdigit, spot.text)) in wholes and not self._cuts(spot, spans)
+        return "".join(filter(str.isdigit, location.text)) in wholes and not self._cuts(
+            location, spans
+        )
 
-    def _spans(self, spot: Spot, key: str) -> Iterator[tuple[int, int]]:
-        text = spot.text
-        if key == self.key or (self.address and self._is_address(spot)):
+    def _spans(self, location: Location, key: str) -> Iterator[tuple[int, int]]:
+        text = location.text
+        if key == self.key or (self.address and self._is_address(location)):
             yield 0, len(text)
             return
         if len(text) > len(self.text) + _LONGEST_AROUND:
@@ -150,14 +154,15 @@ class Wanted:
             yield 0, len(text)
         elif self.dates and (date := find_date(text)):
             yield date.span()
-        elif self.numbers and len(text) < 120 and spot.name not in ("href", "src"):
+        elif self.numbers and len(text) < 120 and location.name not in ("href", "src"):
             yield from self._number_spans(text)
 
-    def _is_address(self, spot: Spot) -> bool:
+    def _is_address(self, location: Location) -> bool:
         is_near = (
-            " " not in spot.text and spot.text[-6:] == (self.address or "")[-6:][-len(spot.text) :]
+            " " not in location.text
+            and location.text[-6:] == (self.address or "")[-6:][-len(location.text) :]
         )
-        return is_near and self._locator.page.absolute(spot.text) == self.address
+        return is_near and self._locator.page.absolute(location.text) == self.address
 
     def _number_spans(self, text: str) -> Iterator[tuple[int, int]]:
         leads = {f"{abs(number):f}".lstrip("0.")[:1] or "0" for number in self.numbers}
@@ -169,26 +174,26 @@ class Wanted:
             if text.startswith("PT") or "free" in words or NUMBER_WORDS.keys() & set(words):
                 yield 0, len(text)
 
-    def _cuts(self, spot: Spot, spans: list[tuple[int, int]]) -> list[Cut]:
+    def _cuts(self, location: Location, spans: list[tuple[int, int]]) -> list[Cut]:
         working: list[Cut] = []
         for span in spans[:3]:
-            for cost, change in sorted(self._proposed(spot, *span), key=lambda c: c[0]):
-                if len(working) < 4 and (result := self._tried(spot, change)):
+            for cost, change in sorted(self._proposed(location, *span), key=lambda c: c[0]):
+                if len(working) < 4 and (result := self._tried(location, change)):
                     working.append((cost + result[0], result[1]))
         return sorted(working, key=lambda c: c[0])[:4]
 
-    def _proposed(self, spot: Spot, start: int, end: int) -> Iterator[Cut]:
-        text, is_typed = spot.text, self.field.type != "string"
+    def _proposed(self, location: Location, start: int, end: int) -> Iterator[Cut]:
+        text, is_typed = location.text, self.field.type != "string"
         lead, rest = text[:start], text[end:]
         if is_typed or not (lead or rest):
             yield 0.3 * (len(NUMBER.findall(text)) > 1 and is_typed), {}
         if self.address and not is_typed:
             yield 0, {"transform": ("absoluteUrl",)}
         if not (lead or rest):
-            if re.fullmatch(r"\d+[.,]\d\d", text) and not is_typed and spot.origin == "text":
+            if re.fullmatch(r"\d+[.,]\d\d", text) and not is_typed and location.origin == "text":
                 yield -0.1, {"transform": ("findNumber",)}
             return
-        if spot.after:
+        if location.after:
             afters: list[tuple[float, str | None]] = [] if lead.strip() else [(0, None)]
         else:
             afters = _afters(lead)
@@ -205,27 +210,31 @@ class Wanted:
             for before_cost, before in _befores(rest):
                 yield after_cost + before_cost, {"after": after, "before": before}
         for mark in {*_SEPARATOR.findall(lead[-3:]), *_SEPARATOR.findall(rest[:3])}:
-            if lead.count(mark) > 1 or spot.origin != "text":
+            if lead.count(mark) > 1 or location.origin != "text":
                 yield 1.6, {"split": mark, "part": -1 - rest.count(mark)}
                 yield 1.8, {"split": mark, "part": lead.count(mark)}
         if " " not in text[start:end] and not lead.strip():
             yield 2.2, {"split": " ", "part": 0}
-        if spot.origin == "url" or spot.name in ("href", "url"):
+        if location.origin == "url" or location.name in ("href", "url"):
             yield 1.2, {"transform": ("findCode",), "split": "/", "part": -1 - rest.count("/")}
 
-    def _tried(self, spot: Spot, change: dict[str, Any]) -> Cut | None:
+    def _tried(self, location: Location, change: dict[str, Any]) -> Cut | None:
         change = {name: value for name, value in change.items() if value is not None}
         if last := FOR_TYPE.get(self.field.type):
             change["transform"] = (last,)
-        shown = order_shown(spot.text) if self.field.type.startswith("date") else None
-        cents = re.search(r"\d([.,])\d\d(?![\d.,])", spot.text) if last == "toNumber" else None
-        if cents and spot.origin == "text" and cents[1] != decimal_mark(self._locator.language):
+        shown = order_shown(location.text) if self.field.type.startswith("date") else None
+        cents = re.search(r"\d([.,])\d\d(?![\d.,])", location.text) if last == "toNumber" else None
+        if cents and location.origin == "text" and cents[1] != decimal_mark(self._locator.language):
             shown = "de" if cents[1] == "," else "en"
         languages = (shown, *_LANGUAGES) if last and (self.dates or self.numbers) else (None,)
         for language in languages:
-            rule = replace(spot.rule or Rule(extract=spot.extract), language=language, **change)
+            rule = replace(
+                location.rule or Rule(extract=location.extract), language=language, **change
+            )
             try:
-                values = [convert(self._locator, t, rule, self.field) for t in cut(spot.text, rule)]
+                values = [
+                    convert(self._locator, t, rule, self.field) for t in cut(location.text, rule)
+                ]
             except Unreadable:
                 continue
             if values and (distance := self.distance(values[0])) is not None:
@@ -276,9 +285,9 @@ def _befores(rest: str) -> list[tuple[float, str | None]]:
     return found
 
 
-def nearest_text(survey: Survey, value: Any) -> str | None:
+def nearest_text(index: PageIndex, value: Any) -> str | None:
     text = str(value)[:200]
     alike = {
-        s.text for s in survey.texts[:5000] if len(text) / 3 <= len(s.text) <= 2 * len(text) + 8
+        s.text for s in index.texts[:5000] if len(text) / 3 <= len(s.text) <= 2 * len(text) + 8
     }
     return next(iter(get_close_matches(text, sorted(alike), 1, 0.3)), None)

@@ -12,10 +12,10 @@ from typing import Any
 
 from turbohtml import Element
 
-from tamis.compiler.matching import Wanted
-from tamis.compiler.rules import Record, scope_of
-from tamis.compiler.spot import key_of
-from tamis.compiler.survey import Survey
+from tamis.compiler.index.location import key_of
+from tamis.compiler.index.page import PageIndex
+from tamis.compiler.rules.matching import ExpectedValue
+from tamis.compiler.rules.options import Record, scope_of
 from tamis.extract.locate import unit_of
 from tamis.extract.run import Found, run_alone
 from tamis.extract.schema import Field
@@ -40,13 +40,15 @@ class Option:
 class Case:
     """A page or a record, and the value claimed for it. None claims that it has none."""
 
-    def __init__(self, survey: Survey, field: Field, value: Any, record: Record | None = None):
-        self.survey, self.field, self.record = survey, field, record
+    def __init__(self, index: PageIndex, field: Field, value: Any, record: Record | None = None):
+        self.index, self.field, self.record = index, field, record
         values = value if isinstance(value, list) else [value]
-        self.wanted = [Wanted(v, field, survey.locator) for v in values if v not in (None, "")]
+        self.wanted = [
+            ExpectedValue(v, field, index.locator) for v in values if v not in (None, "")
+        ]
 
     def run(self, rule: Rule) -> Found:
-        return run_alone(self.survey.locator, scope_of(self.survey, self.record), rule, self.field)
+        return run_alone(self.index.locator, scope_of(self.index, self.record), rule, self.field)
 
     def error(self, rule: Rule) -> float | None:
         """How far the rule's value is from the claim: None if it gives nothing."""

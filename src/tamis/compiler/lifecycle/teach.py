@@ -4,32 +4,32 @@ import time
 from dataclasses import replace
 from functools import cached_property
 
-from tamis.compiler.examples import learn, serves
-from tamis.compiler.health import Trial
-from tamis.compiler.list_examples import learn_list, learn_rows
-from tamis.compiler.matching import nearest_text
+from tamis.compiler.index.page import PageIndex
+from tamis.compiler.lifecycle.check import VariantRun
+from tamis.compiler.lifecycle.profile import note_rivals, record_page
+from tamis.compiler.lifecycle.review import guess
 from tamis.compiler.meaning import meaning_of
-from tamis.compiler.review import guess
-from tamis.compiler.study import note_rivals, study
-from tamis.compiler.survey import Survey
-from tamis.compiler.variant import MOST_VARIANTS, Layout, Lesson, Taught, Trait, Variant
-from tamis.compiler.verify import Case
+from tamis.compiler.rules.examples import learn, serves
+from tamis.compiler.rules.list_examples import learn_list, learn_rows
+from tamis.compiler.rules.matching import nearest_text
+from tamis.compiler.rules.verify import Case
+from tamis.compiler.variant import MOST_VARIANTS, FieldProfile, Layout, Taught, TaughtPage, Variant
 from tamis.extract.schema import Schema
 from tamis.extract.spec import Rule, Spec
 from tamis.page.document import Page
 
 
 class _Page:
-    def __init__(self, lesson: Lesson) -> None:
+    def __init__(self, lesson: TaughtPage) -> None:
         self.lesson = lesson
 
     @cached_property
-    def survey(self) -> Survey:
-        return Survey(Page(self.lesson.source))
+    def index(self) -> PageIndex:
+        return PageIndex(Page(self.lesson.source))
 
     @cached_property
     def marks(self) -> set[str]:
-        boxes = self.survey.outline.boxes.values()
+        boxes = self.index.elements.boxes.values()
         return {
             f"{box.parent.tag} {box.signature}" for box in boxes if box.parent and not box.chrome
         }
@@ -41,7 +41,7 @@ class _Page:
         return any(row.get(name) not in (None, "", []) for row in self.lesson.rows)
 
 
-def teach(schema: Schema, lessons: list[Lesson], layouts: list[Layout]) -> Taught:
+def teach(schema: Schema, lessons: list[TaughtPage], layouts: list[Layout]) -> Taught:
     """New lessons come first, then the older ones, the latest first."""
     # What is shown now must teach something by itself, whatever its page showed before.
     shown = {
@@ -68,9 +68,9 @@ def teach(schema: Schema, lessons: list[Lesson], layouts: list[Layout]) -> Taugh
     return Taught((made + others)[:MOST_VARIANTS], kept, list(dict.fromkeys(warnings)), learnt)
 
 
-def _merged(lessons: list[Lesson]) -> list[Lesson]:
+def _merged(lessons: list[TaughtPage]) -> list[TaughtPage]:
     """A page taught again says anew what it says, and keeps the rest if it is unchanged."""
-    merged: list[Lesson] = []
+    merged: list[TaughtPage] = []
     for lesson in lessons:
         same = next((m for m in merged if m.source.body == lesson.source.body), None)
         if same is None:
@@ -82,7 +82,7 @@ def _merged(lessons: list[Lesson]) -> list[Lesson]:
     return merged
 
 
-def _is_other_record(lesson: Lesson, other: Lesson) -> bool:
+def _is_other_record(lesson: TaughtPage, other: TaughtPage) -> bool:
     shared = lesson.rows[0].keys() & other.rows[0].keys()
     return len(shared) > 1 and all(lesson.rows[0][name] != other.rows[0][name] for name in shared)
 
@@ -109,28 +109,28 @@ def _share_layout(schema: Schema, first: _Page, page: _Page) -> bool:
 
 def _answers(layout: Layout, page: _Page, schema: Schema) -> bool:
     """Whether the page is of this variant's layout, be its values right or wrong."""
-    trial = Trial(page.survey.locator, layout, schema)
+    run = VariantRun(page.index.locator, layout, schema)
     traits = layout.memory.traits
-    lacked = {name for name in trial.given if page.says(name) and not page.shows(name)}
+    lacked = {name for name in run.given if page.says(name) and not page.shows(name)}
     placed = [
         n
-        for n, looks in trial.looks.items()
-        if not traits.get(n) or not traits[n].paths or looks[0].path in traits[n].paths
+        for n, appearances in run.appearances.items()
+        if not traits.get(n) or not traits[n].paths or appearances[0].path in traits[n].paths
     ]
-    return bool(placed) and 2 * len(placed) > len(trial.given.keys() - lacked) - bool(traits)
+    return bool(placed) and 2 * len(placed) > len(run.given.keys() - lacked) - bool(traits)
 
 
 def _learn(schema: Schema, pages: list[_Page], samples: list[_Page]) -> Spec | None:
     if schema.is_list:
-        return learn_list(schema.leaves, [(page.survey, page.lesson.rows) for page in pages])
+        return learn_list(schema.leaves, [(page.index, page.lesson.rows) for page in pages])
     rules: dict[str, Rule] = {}
     for name, wanted in schema.leaves.items():
         saying = [page for page in pages if page.says(name)]
         if wanted.type == "object":
-            rule = learn_rows(wanted, [(page.survey, page.lesson.rows[0][name]) for page in saying])
+            rule = learn_rows(wanted, [(page.index, page.lesson.rows[0][name]) for page in saying])
         else:
-            cases = [Case(page.survey, wanted, page.lesson.rows[0][name]) for page in saying]
-            others = [Case(page.survey, wanted, None) for page in samples]
+            cases = [Case(page.index, wanted, page.lesson.rows[0][name]) for page in saying]
+            others = [Case(page.index, wanted, None) for page in samples]
             rule = learn(meaning_of(name, wanted), cases, others)
             for page, case in zip(saying, cases, strict=True):
                 if rule and not page.lesson.is_new and not serves(rule, case):
@@ -145,7 +145,7 @@ def _layout_for(
 ) -> Layout | None:
     shown = [page for page in group if page.lesson.rows]
     if not shown:
-        spec = guess(group[0].survey, schema)
+        spec = guess(group[0].index, schema)
         return (
             _studied(Layout(Variant("structure", spec)), group, schema)
             if spec and not outdated
@@ -183,13 +183,11 @@ def _inherit(variant: Variant, old: Variant, schema: Schema, pages: list[_Page])
         if name in variant.barred and name not in old.taught:
             continue
         spec = replace(variant.spec, fields=variant.spec.fields | {name: rule})
-        trials = [
-            Trial(p.survey.locator, Layout(replace(variant, spec=spec)), schema) for p in pages
+        runs = [
+            VariantRun(p.index.locator, Layout(replace(variant, spec=spec)), schema) for p in pages
         ]
-        denied = [
-            t for t, p in zip(trials, pages, strict=True) if p.says(name) and not p.shows(name)
-        ]
-        if not any(name in trial.looks for trial in denied):
+        denied = [t for t, p in zip(runs, pages, strict=True) if p.says(name) and not p.shows(name)]
+        if not any(name in run.appearances for run in denied):
             variant.spec, variant.written = spec, variant.written or old.written
             variant.taught |= {name: old.taught[name]} if name in old.taught else {}
             variant.barred = [barred for barred in variant.barred if barred != name]
@@ -197,14 +195,14 @@ def _inherit(variant: Variant, old: Variant, schema: Schema, pages: list[_Page])
 
 def _studied(layout: Layout, pages: list[_Page], schema: Schema) -> Layout:
     for page in pages[:8][::-1]:
-        trial = Trial(page.survey.locator, layout, schema)
-        if trial.looks:
-            study(page.survey, trial)
+        run = VariantRun(page.index.locator, layout, schema)
+        if run.appearances:
+            record_page(page.index, run)
         for name in schema.leaves:
             if page.says(name) and not page.shows(name):
-                trait = layout.memory.traits.setdefault(name, Trait(missing=1))
+                profile = layout.memory.traits.setdefault(name, FieldProfile(missing=1))
                 if not schema.is_list and schema.leaves[name].type != "object":
-                    note_rivals(page.survey, name, trial, trait, set())
+                    note_rivals(page.index, name, run, profile, set())
     return layout
 
 
@@ -218,13 +216,13 @@ def _warn(
         rule = spec.fields.get(name) if spec else None
         is_checked = rule and not schema.is_list and wanted.type != "object"
         met.append(
-            serves(rule, Case(page.survey, wanted, value))
+            serves(rule, Case(page.index, wanted, value))
             if rule and is_checked
             else rule is not None
         )
         if not met[-1]:
             first = value[0] if isinstance(value, list) else value
-            nearest = nearest_text(page.survey, first)
+            nearest = nearest_text(page.index, first)
             where = page.lesson.source.url or "the page"
             if nearest == str(first):
                 warnings.append(

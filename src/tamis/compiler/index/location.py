@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from tamis.compiler.outline import Box
+from tamis.compiler.index.elements import IndexedElement
 from tamis.extract.spec import Rule
 from tamis.extract.wording import fold
 from tamis.page.text import collapse
@@ -16,10 +16,10 @@ def key_of(text: str) -> str:
 
 
 @dataclass(slots=True, eq=False)
-class Spot:
+class Location:
     text: str
-    box: Box | None = None
-    start: int = 0  # in atoms
+    box: IndexedElement | None = None
+    start: int = 0  # in text_nodes
     end: int = 0
     extract: str = "text"
     rule: Rule | None = None  # for what no selector reaches
@@ -28,7 +28,9 @@ class Spot:
     label_extract: str = "text"  # what to take from the label's cell to get this text
     after: str | None = None
     before: str | None = None
-    anchor: Box | None = None  # the element that it follows, if it is a run of text after one
+    anchor: IndexedElement | None = (
+        None  # the element that it follows, if it is a run of text after one
+    )
     is_label: bool = False
     count: int = 1  # how many values stand at an embedded path
     rank: int = 0  # of a JSON-LD item: 0 is what the page is about, 2 is the site itself

@@ -5,30 +5,30 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from tamis.compiler.examples import learn
+from tamis.compiler.index.elements import IndexedElement
+from tamis.compiler.index.location import Location
+from tamis.compiler.index.page import PageIndex
+from tamis.compiler.index.records import Group, group_around
 from tamis.compiler.lists import completed
-from tamis.compiler.matching import Wanted
 from tamis.compiler.meaning import meaning_of
-from tamis.compiler.outline import Box
-from tamis.compiler.records import Group, group_around
-from tamis.compiler.rules import Record
-from tamis.compiler.spot import Spot
-from tamis.compiler.survey import Survey
+from tamis.compiler.rules.examples import learn
+from tamis.compiler.rules.matching import ExpectedValue
+from tamis.compiler.rules.options import Record
+from tamis.compiler.rules.verify import Case
 from tamis.compiler.table import Table
-from tamis.compiler.verify import Case
 from tamis.extract.locate import unit_of
 from tamis.extract.schema import Field, Schema
 from tamis.extract.spec import Rule, Spec
 
 Values = dict[str, Any]  # by the names of `Schema.leaves`
-Sighted = dict[str, list[Spot]]
+Sighted = dict[str, list[Location]]
 _MOST_EXAMPLES = 6
 _SAMPLES = 16
 
 
 @dataclass(frozen=True, slots=True)
 class Placed:
-    survey: Survey
+    index: PageIndex
     group: Group
     examples: list[tuple[Record, Values]]
 
@@ -49,19 +49,19 @@ def flatten(data: Values, fields: Sequence[Field], prefix: str = "") -> Values:
 
 def learn_list(
     leaves: dict[str, Field],
-    pages: Sequence[tuple[Survey, list[Values]]],
-    within: Box | None = None,
+    pages: Sequence[tuple[PageIndex, list[Values]]],
+    within: IndexedElement | None = None,
 ) -> Spec | None:
-    placed = [p for survey, rows in pages if (p := _place(survey, leaves, rows, within))]
+    placed = [p for index, rows in pages if (p := _place(index, leaves, rows, within))]
     if not placed:
         return _from_embedded(leaves, *pages[0]) if pages and not within else None
     selector = max(
         placed, key=lambda p: sum(_holds(p.group.selector, o) for o in placed)
     ).group.selector
     placed = [one for one in placed if _holds(selector, one)]
-    rules, table = {}, Table(placed[0].survey, placed[0].group)
+    rules, table = {}, Table(placed[0].index, placed[0].group)
     for name, field in leaves.items():
-        shown = [(p.survey, r, v[name]) for p in placed for r, v in p.examples if name in v]
+        shown = [(p.index, r, v[name]) for p in placed for r, v in p.examples if name in v]
         if field.type == "object":
             rule = next(
                 filter(None, (learn_rows(field, [(s, v)], r.box) for s, r, v in shown if v)), None
@@ -69,8 +69,8 @@ def learn_list(
         else:
             records = placed[0].group.sample
             some = records[:: math.ceil(len(records) / _SAMPLES)]
-            samples = [Case(placed[0].survey, field, None, record) for record in some]
-            cases = [Case(survey, field, value, record) for survey, record, value in shown]
+            samples = [Case(placed[0].index, field, None, record) for record in some]
+            cases = [Case(index, field, value, record) for index, record, value in shown]
             rule = learn(meaning_of(name, field), cases, samples if len(samples) > 1 else ())
             if rule and not unit_of(rule) and all(case.wanted for case in cases):
                 rule = completed(rule, meaning_of(name, field), table)
@@ -80,11 +80,11 @@ def learn_list(
 
 
 def learn_rows(
-    field: Field, pages: Sequence[tuple[Survey, Any]], within: Box | None = None
+    field: Field, pages: Sequence[tuple[PageIndex, Any]], within: IndexedElement | None = None
 ) -> Rule | None:
     """For an array of objects."""
     flat = [
-        (survey, [flatten(row, field.children) for row in rows]) for survey, rows in pages if rows
+        (index, [flatten(row, field.children) for row in rows]) for index, rows in pages if rows
     ]
     spec = learn_list(Schema(field.children).leaves, flat, within)
     return spec.records if spec else None
@@ -95,19 +95,19 @@ def _holds(selector: str, placed: Placed) -> bool:
 
 
 def _place(
-    survey: Survey, leaves: dict[str, Field], rows: list[Values], within: Box | None
+    index: PageIndex, leaves: dict[str, Field], rows: list[Values], within: IndexedElement | None
 ) -> Placed | None:
     rows = rows[:_MOST_EXAMPLES]
-    sighted = [_sight(survey, leaves, row) for row in rows]
-    seeds: dict[Box, None] = {}
+    sighted = [_sight(index, leaves, row) for row in rows]
+    seeds: dict[IndexedElement, None] = {}
     for example in sighted[:3]:
-        for spots in sorted(example.values(), key=len)[:2]:
-            for spot in spots[:4]:
-                assert spot.box
-                seeds |= dict.fromkeys(_around(spot.box, example, within))
+        for locations in sorted(example.values(), key=len)[:2]:
+            for location in locations[:4]:
+                assert location.box
+                seeds |= dict.fromkeys(_around(location.box, example, within))
     best: tuple[float, Placed] | None = None
     for seed in list(seeds)[:40]:
-        group = group_around(survey, seed)
+        group = group_around(index, seed)
         if group is None:
             continue
         matched = _match(group, sighted)
@@ -119,11 +119,13 @@ def _place(
             - 0.01 * seed.depth
         )
         if covered and (best is None or worth > best[0]):
-            best = worth, Placed(survey, group, [(r, rows[at]) for at, (r, _) in matched.items()])
+            best = worth, Placed(index, group, [(r, rows[at]) for at, (r, _) in matched.items()])
     return best[1] if best else None
 
 
-def _around(box: Box, example: Sighted, within: Box | None) -> list[Box]:
+def _around(
+    box: IndexedElement, example: Sighted, within: IndexedElement | None
+) -> list[IndexedElement]:
     """The ancestors that could be the record: those about the first to hold all its values."""
     lineage = box.lineage(within, 14)
     counts = [_covered(Record(above), example) for above in lineage]
@@ -131,20 +133,24 @@ def _around(box: Box, example: Sighted, within: Box | None) -> list[Box]:
     return lineage[max(first - 2, 0) : first + 4]
 
 
-def _sight(survey: Survey, leaves: dict[str, Field], row: Values) -> Sighted:
-    count = len(survey.texts) + len(survey.attributes)
-    spots, keys, found = survey.spots[:count], survey.keys[:count], {}
+def _sight(index: PageIndex, leaves: dict[str, Field], row: Values) -> Sighted:
+    count = len(index.texts) + len(index.attributes)
+    locations, keys, found = index.locations[:count], index.keys[:count], {}
     for name, field in leaves.items():
         value = row.get(name)
         value = value[0] if isinstance(value, list) and value else value
         if field.type != "object" and value not in (None, "", []):
-            sightings = Wanted(value, field, survey.locator).sightings(spots, keys)
-            sightings.sort(key=lambda one: (one[1][0][0] > 0.5, one[0].origin != "text"))
-            if sightings and sightings[0][0].origin == "text" and sightings[0][1][0][0] <= 0.5:
+            occurrences = ExpectedValue(value, field, index.locator).occurrences(locations, keys)
+            occurrences.sort(key=lambda one: (one[1][0][0] > 0.5, one[0].origin != "text"))
+            if (
+                occurrences
+                and occurrences[0][0].origin == "text"
+                and occurrences[0][1][0][0] <= 0.5
+            ):
                 # It is printed whole, so an address that merely holds it marks no record.
-                sightings = [s for s in sightings if s[0].origin == "text" or s[1][0][0] <= 0.5]
-            if sightings:
-                found[name] = [spot for spot, _ in sightings]
+                occurrences = [s for s in occurrences if s[0].origin == "text" or s[1][0][0] <= 0.5]
+            if occurrences:
+                found[name] = [location for location, _ in occurrences]
     return found
 
 
@@ -157,13 +163,13 @@ def _covered(record: Record, example: Sighted) -> int:
             and s.end <= end
             and s.box.depth >= depth
             and (s.end > s.start or _is_in(s.box, record))
-            for s in spots
+            for s in locations
         )
-        for spots in example.values()
+        for locations in example.values()
     )
 
 
-def _is_in(box: Box, record: Record) -> bool:
+def _is_in(box: IndexedElement, record: Record) -> bool:
     return any(part in record.parts for part in box.lineage(most=box.depth - record.box.depth + 1))
 
 
@@ -171,7 +177,7 @@ def _match(group: Group, sighted: list[Sighted]) -> dict[int, tuple[Record, int]
     """For each example, the record that holds most of it. No record serves two."""
     matched: dict[int, tuple[Record, int]] = {}
     for at, example in enumerate(sighted):
-        starts = sorted(spot.start for spots in example.values() for spot in spots)
+        starts = sorted(location.start for locations in example.values() for location in locations)
         used = {record for record, _ in matched.values()}
         near = [r for r in group.records if starts and r.box.start <= starts[-1] and r not in used]
         counts = {record: _covered(record, example) for record in near[:3000]}
@@ -181,14 +187,14 @@ def _match(group: Group, sighted: list[Sighted]) -> dict[int, tuple[Record, int]
     return matched
 
 
-def _from_embedded(leaves: dict[str, Field], survey: Survey, rows: list[Values]) -> Spec | None:
+def _from_embedded(leaves: dict[str, Field], index: PageIndex, rows: list[Values]) -> Spec | None:
     """The records are only in the page's JSON: an array, and a key in it for each field."""
-    _locator, paths = survey.locator, dict[str, list[Rule]]()
-    arrays = [s.rule for s in survey.embedded if s.rule and s.origin in ("json", "jsonld")]
+    _locator, paths = index.locator, dict[str, list[Rule]]()
+    arrays = [s.rule for s in index.embedded if s.rule and s.origin in ("json", "jsonld")]
     for name, field in leaves.items():
         value = next((row[name] for row in rows if row.get(name) not in (None, "", [])), None)
         if value is not None and not field.many and field.type != "object":
-            case = Case(survey, replace(field, many=True), [value])
+            case = Case(index, replace(field, many=True), [value])
             paths[name] = [
                 rule for rule in arrays if (case.error(rule) or 0) < 9 and case.run(rule).value
             ]

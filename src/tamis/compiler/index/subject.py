@@ -6,10 +6,10 @@ from functools import cached_property
 from os.path import commonpath
 from urllib.parse import urlsplit
 
+from tamis.compiler.index.elements import HEADINGS, IndexedElement, words_of
+from tamis.compiler.index.location import Location, key_of
+from tamis.compiler.index.page import PageIndex
 from tamis.compiler.meaning import Meaning
-from tamis.compiler.outline import HEADINGS, Box, words_of
-from tamis.compiler.spot import Spot, key_of
-from tamis.compiler.survey import Survey
 
 _PARTS = re.compile(r" [-–—|·•»/:]{1,2} |: |\|")
 _ENTRY = re.compile(
@@ -19,24 +19,24 @@ _CARD_MARKS = ":is(h2, h3, h4, h5) a[href], a[href] :is(h2, h3, h4, h5, img)"
 
 
 class Subject:
-    def __init__(self, survey: Survey) -> None:
-        self.survey, self.outline = survey, survey.outline
-        self.url = urlsplit(survey.locator.page.url or "")
-        self._cards: dict[Box, bool] = {}
-        self._siblings: dict[Box, Counter[str]] = {}
+    def __init__(self, index: PageIndex) -> None:
+        self.index, self.elements = index, index.elements
+        self.url = urlsplit(index.locator.page.url or "")
+        self._cards: dict[IndexedElement, bool] = {}
+        self._siblings: dict[IndexedElement, Counter[str]] = {}
 
     @cached_property
     def _site_names(self) -> set[str]:
         steps = (self.url.hostname or "").split(".")
-        named = [s.text for s in self.survey.embedded if s.name == "og:site_name"]
+        named = [s.text for s in self.index.embedded if s.name == "og:site_name"]
         return {
             _letters(name) for name in (*steps[:-1], "".join(steps[-2:]), "".join(steps), *named)
         }
 
-    def is_site_name(self, spot: Spot) -> bool:
-        if _letters(spot.text) in self._site_names:
+    def is_site_name(self, location: Location) -> bool:
+        if _letters(location.text) in self._site_names:
             return True
-        boxes = spot.box.lineage(most=3) if spot.box else []
+        boxes = location.box.lineage(most=3) if location.box else []
         links = [box.element.attr("href") for box in boxes if box.tag == "a"]
         # A theme's classes on `body`, such as `custom-logo`, describe the whole page.
         names = (name for box in boxes if box.tag not in ("html", "body") for name in box.names)
@@ -50,7 +50,7 @@ class Subject:
         steps = (self.url.hostname or "").split(".")
         return len(steps) > 1 and ".".join(steps[-2:]) in text.lower()[:80]
 
-    def leads_away(self, box: Box) -> bool:
+    def leads_away(self, box: IndexedElement) -> bool:
         links = [
             above.element.attr("href") or "#" for above in box.lineage(most=3) if above.tag == "a"
         ]
@@ -61,7 +61,7 @@ class Subject:
     def _titles(self) -> list[str]:
         """What the page says of itself in its head, part by part, less its site's name."""
         named = ("page title", "og:title", "name", "headline")
-        said = [s.text for s in self.survey.embedded if s.name in named and s.rank < 2]
+        said = [s.text for s in self.index.embedded if s.name in named and s.rank < 2]
         parts = ([p for p in _PARTS.split(t) if _letters(p) not in self._site_names] for t in said)
         return [_letters("".join(kept)) for kept in parts]
 
@@ -73,13 +73,13 @@ class Subject:
     def _topics(self) -> set[str]:
         linked = (
             s.rule.path
-            for s in self.survey.embedded
+            for s in self.index.embedded
             if s.rule and s.origin == "jsonld" and not s.rank
         )
         types = {path.partition(".")[0] for path in linked if path}
         boxes = self.heading.box.lineage(most=3) if self.heading and self.heading.box else []
         names = (name for box in boxes for name in box.names)
-        said = (self.url.path, *types, *names, *self.survey.headlines[:1])
+        said = (self.url.path, *types, *names, *self.index.headlines[:1])
         return {word for text in said for word in words_of(text[:300])}
 
     def echo(self, text: str) -> float:
@@ -96,24 +96,28 @@ class Subject:
         return best
 
     @cached_property
-    def heading(self) -> Spot | None:
-        def weight(spot: Spot) -> float:
-            assert spot.box
-            level = heading_level(spot.box)
-            echo = self.echo(spot.text) if level or len(spot.text) > 5 else 0
+    def heading(self) -> Location | None:
+        def weight(location: Location) -> float:
+            assert location.box
+            level = heading_level(location.box)
+            echo = self.echo(location.text) if level or len(location.text) > 5 else 0
             if not level and echo < 0.4:
                 return -9
-            rank = {0: 0, 1: 1.2, 2: 0.7}.get(level, 0.4) - bool(spot.box.chrome or spot.box.hider)
-            rank -= (
-                is_subtitled(spot) + 0.8 * self.leads_away(spot.box) + 3 * self.is_site_name(spot)
+            rank = {0: 0, 1: 1.2, 2: 0.7}.get(level, 0.4) - bool(
+                location.box.chrome or location.box.hider
             )
-            named = (word for name in spot.box.names for word in words_of(name))
+            rank -= (
+                is_subtitled(location)
+                + 0.8 * self.leads_away(location.box)
+                + 3 * self.is_site_name(location)
+            )
+            named = (word for name in location.box.names for word in words_of(name))
             return rank + 2 * echo + 0.6 * (level > 0 and not {"name", "product"}.isdisjoint(named))
 
-        best = max(self.survey.texts[:4000], key=weight, default=None)
+        best = max(self.index.texts[:4000], key=weight, default=None)
         return best if best and weight(best) > -2 else None
 
-    def is_in_a_card(self, box: Box) -> bool:
+    def is_in_a_card(self, box: IndexedElement) -> bool:
         """Whether it is in one of several like elements: cards of other pages, or reviews."""
         lineage = box.lineage(most=9)
         for inner in lineage:
@@ -121,7 +125,7 @@ class Subject:
                 self._cards[inner] = self._is_card(inner)
         return any(self._cards[inner] for inner in lineage)
 
-    def _is_card(self, box: Box) -> bool:
+    def _is_card(self, box: IndexedElement) -> bool:
         parent = box.parent
         if parent is None or not 2 <= box.end - box.start <= 40 or len(parent.children) < 2:
             return False
@@ -129,12 +133,12 @@ class Subject:
             self._siblings[parent] = Counter(map(_pattern, parent.children))
         if self._siblings[parent][_pattern(box)] > 1 and any(map(_ENTRY.search, box.names)):
             return True
-        first = self.outline.atoms[box.start]
+        first = self.elements.text_nodes[box.start]
         is_led = box.tag == "a" or any(above.tag == "a" for above in first.box.lineage(box, 3))
         needed = 2 if is_led or (box.classes and box.tag in ("li", "article")) else 3
         if self._siblings[parent][_pattern(box)] < needed or ":" in first.text[:30]:
             return False
-        if self.survey.starting[box.start][0].is_label:
+        if self.index.starting[box.start][0].is_label:
             return False
         marks = (
             f"{_CARD_MARKS}, h2, h3, h4, a[href]"
@@ -148,18 +152,18 @@ def _letters(text: str) -> str:
     return "".join(filter(str.isalnum, key_of(text)))
 
 
-def _pattern(box: Box) -> str:
+def _pattern(box: IndexedElement) -> str:
     return " ".join([box.signature, *(child.tag for child in box.children[:2])])
 
 
-def heading_level(box: Box) -> int:
+def heading_level(box: IndexedElement) -> int:
     return next((int(b.tag[1]) for b in box.lineage(most=3) if b.tag in HEADINGS), 0)
 
 
-def is_subtitled(spot: Spot) -> bool:
+def is_subtitled(location: Location) -> bool:
     """`<h1>Dune <small>Paperback</small></h1>`."""
-    box = spot.box
-    if box is None or spot.end - spot.start < 2:
+    box = location.box
+    if box is None or location.end - location.start < 2:
         return False
     asides = (child for child in box.children if child.start > box.start)
     return any(c.tag in ("br", "small") or (c.tag == "span" and c.classes) for c in asides)

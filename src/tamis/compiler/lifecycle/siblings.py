@@ -3,24 +3,24 @@
 from copy import deepcopy
 from dataclasses import replace
 
-from tamis.compiler.health import Trial
-from tamis.compiler.outline import words_of
+from tamis.compiler.index.elements import words_of
+from tamis.compiler.lifecycle.check import VariantRun
 from tamis.compiler.structure import typed
-from tamis.compiler.variant import Layout, Lender, Memory, Sample, Variant
+from tamis.compiler.variant import Layout, Memory, Sample, SiblingExtractor, Variant
 from tamis.contract.extractors import Origin
 from tamis.extract.locate import Locator
 from tamis.extract.schema import Schema
 from tamis.extract.spec import Rule, Spec
 
 
-def borrowed(lenders: list[Lender], schema: Schema) -> list[Layout]:
-    """The lenders' layouts, cut down to the taught fields that this schema names. Newest first."""
+def borrowed(siblings: list[SiblingExtractor], schema: Schema) -> list[Layout]:
+    """The siblings' layouts, cut down to the taught fields that this schema names. Newest first."""
     layouts = [
         projected
-        for lender in lenders
-        if lender.schema.is_list == schema.is_list
-        for layout in lender.layouts
-        if (projected := _project(layout, lender.schema, schema))
+        for sibling in siblings
+        if sibling.schema.is_list == schema.is_list
+        for layout in sibling.layouts
+        if (projected := _project(layout, sibling.schema, schema))
     ]
     return sorted(layouts, key=lambda layout: -max(layout.variant.taught.values()))
 
@@ -64,15 +64,15 @@ def overlay(locator: Locator, layout: Layout, lent: list[Layout], schema: Schema
     """Takes each newer taught rule that suits this page. Says whether any was taken."""
     variant, changed = layout.variant, False
     for other in lent:
-        trial = Trial(locator, other, schema)
-        is_its_page = trial.template in other.memory.templates
+        run = VariantRun(locator, other, schema)
+        is_its_page = run.template in other.memory.templates
         for name, at in other.variant.taught.items():
-            trait, looks = other.memory.traits.get(name), trial.looks.get(name)
-            if at <= variant.taught.get(name, 0) or not looks:
+            profile, appearances = other.memory.traits.get(name), run.appearances.get(name)
+            if at <= variant.taught.get(name, 0) or not appearances:
                 continue
-            if not (is_its_page or trait is None or looks[0].path in trait.paths):
+            if not (is_its_page or profile is None or appearances[0].path in profile.paths):
                 continue
-            spec = _joined(locator, layout, trial, name)
+            spec = _joined(locator, layout, run, name)
             if spec:
                 changed |= spec != variant.spec
                 variant.spec, variant.written = spec, variant.written or other.variant.written
@@ -84,13 +84,13 @@ def overlay(locator: Locator, layout: Layout, lent: list[Layout], schema: Schema
     return changed
 
 
-def _joined(locator: Locator, layout: Layout, lender: Trial, name: str) -> Spec | None:
-    """The layout's spec with the lender's rule, if that gives the same values there."""
+def _joined(locator: Locator, layout: Layout, sibling: VariantRun, name: str) -> Spec | None:
+    """The layout's spec with the sibling's rule, if that gives the same values there."""
     spec = layout.variant.spec
-    values = [found.value for found, _ in lender.given[name]]
-    fields = spec.fields | {name: lender.spec.fields[name]}
-    for joined in (replace(spec, fields=fields), replace(lender.spec, fields=fields)):
-        trial = Trial(locator, Layout(replace(layout.variant, spec=joined)), lender.schema)
-        if [found.value for found, _ in trial.given.get(name, ())] == values:
+    values = [found.value for found, _ in sibling.given[name]]
+    fields = spec.fields | {name: sibling.spec.fields[name]}
+    for joined in (replace(spec, fields=fields), replace(sibling.spec, fields=fields)):
+        run = VariantRun(locator, Layout(replace(layout.variant, spec=joined)), sibling.schema)
+        if [found.value for found, _ in run.given.get(name, ())] == values:
             return joined
     return None

@@ -1,0 +1,1 @@
+"""Everything on a page that could be a value."""

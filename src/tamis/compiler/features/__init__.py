@@ -1,0 +1,1 @@
+"""The facts about a candidate that the scorer reads. They hold no weights."""

@@ -1,0 +1,1 @@
+"""A page indexed once: its elements, texts, embedded data, repeated groups and subject."""

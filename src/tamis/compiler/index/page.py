@@ -1,0 +1,220 @@
+"""Every place on a page where a value could stand, each with what the page calls it."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+from turbohtml import Element, Node
+
+from tamis.compiler.index.elements import HEADINGS, ElementIndex, IndexedElement, TextNode, words_of
+from tamis.compiler.index.embedded import embedded_locations
+from tamis.compiler.index.location import Location, key_of
+from tamis.compiler.index.vocabulary import LABEL_WORDS
+from tamis.extract.labels import COLONS, cell_after, line_after
+from tamis.extract.locate import Locator
+from tamis.extract.shape import shape_of
+from tamis.extract.spec import Rule
+from tamis.page.document import Page
+from tamis.page.text import BLOCK_TAGS, collapse, text_of, visible_text
+
+_LONGEST_TEXT = 6000
+_LONGEST_LABEL = 48
+_ATTRIBUTES = frozenset(
+    {"content", "href", "src", "title", "alt", "value", "datetime", "aria-label"}
+)
+_LABEL_TAGS = frozenset({"th", "dt", "b", "strong", "label", *HEADINGS[1:]})
+_INLINE_LABEL = re.compile(r"(?:^|(?<=[,;|·•] ))([^\W\d][^:：,;|·•]{0,38})[:：](?!//) ?(?=\S)")
+
+
+class PageIndex:
+    """All that the proposers know of one page."""
+
+    def __init__(self, page: Page | Locator) -> None:
+        self.locator = page if isinstance(page, Locator) else Locator(page)
+        self.elements = ElementIndex(self.locator)
+        self.selections: dict[tuple[Any, ...], list[Element]] = {}
+        self.notes: dict[Any, Any] = {}  # what a proposer worked out, for the next to use
+
+    @cached_property
+    def texts(self) -> list[Location]:
+        elements, locations = self.elements, dict[tuple[int, int], Location]()
+        for at, text_node in enumerate(elements.text_nodes):
+            is_whole = text_node.box.end - text_node.box.start == 1
+            extract = "text" if is_whole else f"node:{text_node.nth}"
+            locations[at, at + 1] = Location(text_node.text, text_node.box, at, at + 1, extract)
+        for box in reversed(elements.boxes.values()):
+            span = box.start, box.end
+            if (
+                box.end > box.start
+                and span not in locations
+                and elements.size(box) <= _LONGEST_TEXT
+            ):
+                locations[span] = Location(elements.text(box), box, *span)
+        for location in self._runs():
+            locations.setdefault((location.start, location.end), location)
+        more = [
+            location
+            for at in range(len(elements.text_nodes))
+            for location in self._label(at, locations)
+        ]
+        return sorted(
+            [*locations.values(), *more], key=lambda location: (location.start, location.end)
+        )
+
+    @cached_property
+    def attributes(self) -> list[Location]:
+        return [location for box in self.elements.boxes.values() for location in attributes_of(box)]
+
+    @cached_property
+    def embedded(self) -> list[Location]:
+        return embedded_locations(self.locator, self.elements.title)
+
+    @cached_property
+    def locations(self) -> list[Location]:
+        return self.texts + self.attributes + self.embedded
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return [key_of(location.text) for location in self.locations]
+
+    @cached_property
+    def starting(self) -> dict[int, list[Location]]:
+        found: dict[int, list[Location]] = {}
+        for location in self.texts:
+            found.setdefault(location.start, []).append(location)
+        return found
+
+    def has_formal_label(self, location: Location) -> bool:
+        """Its label ends in a colon, or is marked up as one."""
+        ahead = [self.starting[at][0] for at in range(max(location.start - 2, 0), location.start)]
+        return bool(location.after) or any(
+            one.is_label and location.label in one.text for one in ahead if location.label
+        )
+
+    @cached_property
+    def headlines(self) -> list[str]:
+        first = self.locator.tree.select("h1") or self.locator.tree.select("h2, h3")[:1]
+        return [visible_text(heading) for heading in first]
+
+    def recurs(self, text: str) -> bool:
+        return self._all_text.count(text) > 1 + (len(text) > 12)
+
+    @cached_property
+    def _all_text(self) -> str:
+        return " ".join(text_node.text for text_node in self.elements.text_nodes)
+
+    def locations_in(self, box: IndexedElement) -> list[Location]:
+        starts = range(box.start, min(box.end, box.start + 150))
+        texts = [s for at in starts for s in self.starting.get(at, ()) if s.end <= box.end]
+        return texts + [location for inner in box.inside(150) for location in attributes_of(inner)]
+
+    def _runs(self) -> Iterator[Location]:
+        """`<a>Title</a> by <b>Someone</b><br>`: texts with no element of their own."""
+        for box in self.elements.boxes.values():
+            for n, child in enumerate(box.children[:12] if box.texts else ()):
+                if child.tag in BLOCK_TAGS or (n < 2 and child.start < child.end):
+                    nodes = line_after(child.element)
+                    span = self._span(nodes)
+                    if span and 1 < span[1] - span[0] < 40:
+                        yield Location(text_of(nodes), box, *span, "following", anchor=child)
+        for at, (word, value) in enumerate(pairwise(self.elements.text_nodes)):
+            is_led = len(word.text) < 16 and word.text.replace(" ", "").isalpha() and value.spaced
+            if is_led and value.box.parent is word.box and value.box.tag not in BLOCK_TAGS:
+                rule = Rule(label=word.text, extract="withLabel")
+                yield Location(f"{word.text} {value.text}", word.box, at, at + 2, rule=rule)
+
+    def _label(self, at: int, locations: dict[tuple[int, int], Location]) -> Iterator[Location]:
+        """If this text node is a label, marks the locations that it names, and yields new ones."""
+        text_nodes = self.elements.text_nodes
+        text_node = text_nodes[at]
+        if len(text_node.text) < 300 and (pairs := list(_INLINE_LABEL.finditer(text_node.text))):
+            yield from _inline_values(locations[at, at + 1], pairs)
+            return
+        if not _is_label(text_node, text_nodes[at + 1] if at + 1 < len(text_nodes) else None):
+            return
+        cell = cell_after(text_node.node)
+        span = cell and self._span(cell.nodes)
+        if (
+            not cell
+            or not span
+            or self.elements.lengths[span[1]] - self.elements.lengths[span[0]] > _LONGEST_TEXT
+        ):
+            return
+        locations[at, at + 1].is_label = (
+            text_node.text.endswith(COLONS)
+            or text_nodes[at + 1].text.startswith(COLONS)
+            or any(box.tag in ("th", "dt") for box in text_node.box.wrappers())
+        )
+        label, text = text_node.text.rstrip(" :："), cell.text
+        if span in locations and locations[span].text == text:
+            locations[span].label = label
+            # One link, or one text in a line, may have company on the next page.
+            box = locations[span].box
+            is_alone = (
+                span[1] - span[0] == 1
+                and box
+                and (box.tag == "a" or cell.holder.tag not in BLOCK_TAGS)
+            )
+            is_alone = is_alone or (span[1] - span[0] == 1 and shape_of(text) in ("phone", "email"))
+            locations[span].label_extract = "first" if is_alone else "text"
+        elif text:
+            box = self.elements.boxes.get(cell.holder)
+            yield Location(text, box, *span, rule=Rule(label=label), label=label)
+        first = next((i for i in range(*span) if any(map(str.isalnum, text_nodes[i].text))), None)
+        if first is not None and not locations[first, first + 1].label:
+            locations[first, first + 1].label = label
+            locations[first, first + 1].label_extract = "node"
+
+    def _span(self, nodes: list[Node]) -> tuple[int, int] | None:
+        edges = []
+        for node in nodes:
+            if (box := self.elements.boxes.get(node)) and box.end > box.start:
+                edges += [box.start, box.end]
+            elif (at := self.elements.positions.get(node)) is not None:
+                edges += [at, at + 1]
+        return (edges[0], edges[-1]) if edges else None
+
+
+def attributes_of(box: IndexedElement) -> Iterator[Location]:
+    for name, value in box.element.attrs.items():
+        if (name in _ATTRIBUTES or name.startswith("data-")) and isinstance(value, str):
+            if 0 < len(value) < 2000 and not value.startswith(("{", "data:", "javascript:")):
+                yield Location(collapse(value), box, box.start, box.end, f"attr:{name}", name=name)
+        elif name == "class" and "rating" in " ".join(box.classes):
+            yield Location(" ".join(box.classes), box, box.start, box.end, "attr:class", name=name)
+
+
+def _is_label(text_node: TextNode, following: TextNode | None) -> bool:
+    text = text_node.text
+    if len(text) > _LONGEST_LABEL or following is None or not any(map(str.isalpha, text)):
+        return False
+    if text.endswith(COLONS) or following.text.startswith(COLONS):
+        return True
+    if sum(map(str.isdigit, text)) > 3 or text_node.box.end - text_node.box.start > 2:
+        return False
+    for box in text_node.box.wrappers():
+        if box.tag in _LABEL_TAGS or any(LABEL_WORDS & set(words_of(c)) for c in box.classes):
+            return True
+        if box.tag == "td" and box.parent and len(box.parent.children) in (2, 4) and box.nth % 2:
+            return True
+    return False
+
+
+def _inline_values(whole: Location, pairs: list[re.Match[str]]) -> Iterator[Location]:
+    """`Size: M | Colour: red`, all in one text node."""
+    text = whole.text
+    for pair, following in zip(pairs, [*pairs[1:], None], strict=True):
+        end = following.start() - 2 if following else len(text)
+        yield Location(
+            text[pair.end() : end].strip(),
+            whole.box,
+            whole.start,
+            whole.end,
+            whole.extract,
+            label=pair[1].strip(),
+            label_extract="node" if pair.start() == 0 else "",
+            after=pair[0].strip(),
+            before=text[end : end + 2] if following else None,
+        )

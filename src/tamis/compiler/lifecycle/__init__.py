@@ -1,0 +1,1 @@
+"""What happens to an extractor: compile, teach, check and heal."""

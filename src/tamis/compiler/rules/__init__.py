@@ -1,0 +1,1 @@
+"""From a value on a page to a verified rule that gives it."""

@@ -1,0 +1,1 @@
+"""The trained scorer, its word vectors, and the one decision."""
