@@ -122,6 +122,8 @@ class Result:
     unresolved: list[str]
     warnings: list[str] = field(default_factory=list)
     sample: Sample | None = None
+    # For each unresolved field, at most three values with their confidence, the best first.
+    suggestions: dict[str, list[tuple[Any, float]]] = field(default_factory=dict)
 
 
 @dataclass
@@ -132,6 +134,8 @@ class Outcome:
     result: Result | None = None
     is_stray: bool = False  # a refused page that is plainly of another kind
     family: str | None = None  # whose heal this is, or would be
+    # As a result's, for a refused page.
+    suggestions: dict[str, list[tuple[Any, float]]] = field(default_factory=dict)
 
 
 def keep(known: list[T], new: T, most: int = 48) -> None:
