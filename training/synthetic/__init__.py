@@ -1,0 +1,6 @@
+"""Seeded generator of small labelled sites, which add rare hard cases to the training pages."""
+
+from .other import other_page
+from .sites import site
+
+__all__ = ["other_page", "site"]
