@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice, pairwise
 from typing import Any
 from urllib.parse import unquote
 
-from turbohtml import Document, Element
+from turbohtml import Document, Element, Text
 
 from tamis.extract.grid import Grid
 from tamis.extract.labels import (
@@ -25,6 +26,7 @@ STRUCK = (
     ".price-was, .price--old, .price--compare, .strike"
 )
 _ITEMS = ("li", "dd", "p", "a", "span")
+_NEARBY = 40
 
 
 @dataclass(slots=True)
@@ -157,12 +159,38 @@ def sibling_of(record: Element, distance: int) -> Element | None:
     found = record
     for node in record.next_siblings if distance else ():
         if isinstance(node, Element):
-            if node.tag == record.tag != "tr" and node.attr("class") == record.attr("class"):
+            if _is_like(node, record) and not _continues(node, record):
                 return None
             found, distance = node, distance - 1
             if not distance:
                 break
     return None if distance else found
+
+
+def _is_like(element: Element, record: Element) -> bool:
+    return element.tag == record.tag != "tr" and element.attr("class") == record.attr("class")
+
+
+def _continues(paragraph: Element, record: Element) -> bool:
+    """Whether it is a plain paragraph in a run where bold or linked ones serve as headings."""
+    opener = opener_of(record) if record.tag in ("p", "div") else None
+    if opener is None or opener_of(paragraph) == opener:
+        return False
+    before = reversed(list(islice(record.previous_siblings, _NEARBY)))
+    nodes = (*before, record, *islice(record.next_siblings, _NEARBY))
+    near = [node for node in nodes if isinstance(node, Element)]
+    seconds = [b for a, b in pairwise(near) if _is_like(a, record) and opener_of(a) == opener]
+    return len(seconds) > 1 and all(_is_like(second, record) for second in seconds)
+
+
+def opener_of(element: Element) -> str | None:
+    """The tag of the link or bold text that the element begins with."""
+    for node in element.children:
+        if isinstance(node, Element):
+            return node.tag if node.tag in ("a", "b", "strong") else None
+        if isinstance(node, Text) and node.data.strip():
+            break
+    return None
 
 
 def _at(found: list[Any], index: int) -> list[Any]:

@@ -1,19 +1,29 @@
-"""Finds the records of a list: elements that repeat, and the selector that takes just those."""
+"""Proposes the lists of a page, the likeliest first."""
 
 import math
-from collections import Counter
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice, pairwise
+from weakref import WeakKeyDictionary
 
-from tamis.compiler.index.elements import IndexedElement
+from tamis.compiler.index.elements import ElementIndex, IndexedElement
+from tamis.compiler.index.followers import Record, with_followers
+from tamis.compiler.index.markup import Markup
+from tamis.compiler.index.members import Members, MemberSearch, first_rows, with_opening_record
 from tamis.compiler.index.page import PageIndex
-from tamis.compiler.rules.options import Record
-from tamis.compiler.rules.selectors import compounds, selectors, tag_of
+from tamis.extract.locate import opener_of
+
+__all__ = ["Group", "Record", "group_around", "main_groups", "weight_of", "with_followers"]
 
 _SAMPLED = 30
-_ALIKE = 0.3  # records that share less of their markup are headings, adverts and the like
-_MOST_FOLLOWERS = 6
-_NEVER_RECORDS = frozenset({"br", "option", "b", "i", "em", "strong", "th", "thead", "label"})
+_SEEDS = 32
+_NEVER_RECORDS = frozenset({"br", "option", "i", "em", "th", "thead", "tfoot", "label"})
+_DOCUMENT = re.compile(r"(?i)\.(?:pdf|docx?|xlsx?|pptx?|odt|rtf|csv|zip)\b")
+
+_markups: WeakKeyDictionary[PageIndex, Markup] = WeakKeyDictionary()
+_groups: WeakKeyDictionary[PageIndex, list["Group"]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -21,195 +31,221 @@ class Group:
     selector: str
     records: list[Record]
     likeness: float  # of the records to one another, from 0 to 1
+    is_section: bool = False  # of a longer list, which is proposed too
 
     @cached_property
     def sample(self) -> list[Record]:
+        """At most 30 records, evenly spread."""
         return self.records[:: math.ceil(len(self.records) / _SAMPLED)]
 
 
-def _marks(index: PageIndex, box: IndexedElement) -> frozenset[str]:
-    key = "marks", box
-    if key not in index.notes:
-        inside = box.inside(80)
-        tags = {b.tag for b in inside[1:] if b.tag not in ("b", "em", "strong", "mark", "br")}
-        named = {b.signature for b in inside if b.classes and not b.signature[-1].isdigit()}
-        grid = index.locator.grid_around(box.element) if box.tag == "tr" else None
-        cells = {f"{len(set(grid.rows.get(box.element, ())))} cells"} if grid else set()
-        index.notes[key] = frozenset(tags | named | cells or {box.tag})
-    marks: frozenset[str] = index.notes[key]
-    return marks
-
-
-def likeness(index: PageIndex, box: IndexedElement, other: IndexedElement) -> float:
-    mine, theirs = _marks(index, box), _marks(index, other)
-    return len(mine & theirs) / len(mine | theirs)
-
-
 def main_groups(index: PageIndex, most: int = 5) -> list[Group]:
-    """The page's lists, the weightiest first."""
-    elements = index.elements
-    kinds: dict[tuple[int, str, str], list[IndexedElement]] = {}
-    for box in elements.boxes.values():
-        if box.parent and box.end > box.start and not box.hider and _may_be_record(box):
-            kinds.setdefault((box.depth, box.parent.signature, box.tag), []).append(box)
-            if box.classes:
-                kinds.setdefault((box.depth, box.parent.signature, box.signature), []).append(box)
-    rated = [
-        (bulk(index, list(map(Record, boxes))), boxes) for boxes in kinds.values() if _repeat(boxes)
-    ]
-    groups: dict[tuple[IndexedElement, int], Group] = {}
-    for _, boxes in sorted(rated, key=lambda one: -one[0])[: 4 * most]:
-        for seed in _typical(index, boxes):
-            if (group := group_around(index, seed)) and len(group.records) > 1:
-                groups.setdefault((group.records[0].box, len(group.records)), group)
-    whole = [
-        g for g in groups.values() if not any(_is_part_of(g, other) for other in groups.values())
-    ]
-    return sorted(whole, key=lambda group: -weight_of(index, group))[:most]
+    """The page's lists, the weightiest first. They are worked out once for an index."""
+    if index not in _groups:
+        found = sorted(_proposals(index), key=lambda group: -weight_of(index, group))
+        _groups[index] = _distinct(found)
+    return _groups[index][:most]
 
 
-def _is_part_of(group: Group, other: Group) -> bool:
-    """Each of its records is only a piece of one of the other's."""
-    if other is group or len(other.records) < 0.8 * len(group.records):
-        return False
-    outer, inner = {record.box for record in other.records}, group.sample
-    return 2 * sum(not outer.isdisjoint(r.box.lineage(most=10)[1:]) for r in inner) > len(inner)
+def group_around(index: PageIndex, seed: IndexedElement) -> Group | None:
+    """The list that this element is a record of, or None if it cannot be a record."""
+    markup = _markup(index)
+    members = MemberSearch(markup, seed).best() if _may_be_record(seed) else None
+    if members is None:
+        return None
+    heads = first_rows(markup, members)
+    return _group(markup, seed, heads if heads and seed in heads.boxes else members)
 
 
-def _may_be_record(box: IndexedElement) -> bool:
-    if box.tag == "tr":
-        return any(cell.tag == "td" for cell in box.children)
-    return box.tag not in _NEVER_RECORDS and (box.tag != "td" or box.end - box.start > 2)
+def weight_of(index: PageIndex, group: Group) -> float:
+    """How much the group looks like the page's main list. Only the order of weights matters."""
+    weight = _bulk(index.elements, group.records) * group.likeness
+    return weight * (0.85 if group.records[0].followers else 1) * (0.4 if group.is_section else 1)
+
+
+def _markup(index: PageIndex) -> Markup:
+    if index not in _markups:
+        _markups[index] = Markup(index.elements)
+    return _markups[index]
+
+
+def _group(markup: Markup, seed: IndexedElement, members: Members, section: bool = False) -> Group:
+    some = members.boxes[:_SAMPLED]
+    others = [box for box in some if box is not seed] or some
+    alike = sum(markup.likeness(seed, box) for box in others) / len(others)
+    is_lone_row = len(some) == 1 and seed.tag == "tr"
+    records = [Record(seed)] if is_lone_row else with_followers(members.boxes)
+    if not section and records[0].end == records[0].box.end:
+        longer = with_opening_record(markup, members)
+        if longer is not members:
+            return Group(longer.selector, list(map(Record, longer.boxes)), alike)
+    return Group(members.selector, records, alike, section)
+
+
+def _proposals(index: PageIndex) -> Iterator[Group]:
+    markup, taken = _markup(index), set[IndexedElement]()
+    for rank, seed in enumerate(islice(_seeds(markup, taken), _SEEDS)):
+        members = MemberSearch(markup, seed).best()
+        if members is None or (len(members.boxes) < 2 and not _is_under_heads(markup, seed)):
+            continue
+        taken.update(box for box in members.boxes if markup.likeness(seed, box) >= 0.6)
+        yield (group := _group(markup, seed, members))
+        if heads := first_rows(markup, members):
+            yield _group(markup, heads.boxes[0], heads)
+        elif rank < 6:
+            yield from _sections(markup, group)
+
+
+def _seeds(markup: Markup, taken: set[IndexedElement]) -> Iterator[IndexedElement]:
+    """Typical elements of each kind that no list has taken yet. A kind may hold several lists."""
+    for boxes in _kinds(markup):
+        for _ in range(3):
+            for seed in _typical(markup, boxes):
+                if seed not in taken:
+                    taken.add(seed)
+                    yield seed
+            boxes = [box for box in boxes if box not in taken]
+            if not _repeat(boxes) or boxes[0].chrome:
+                break
 
 
 def _repeat(boxes: list[IndexedElement]) -> bool:
     return len({box.parent for box in boxes}) < len(boxes)
 
 
-def _typical(index: PageIndex, boxes: list[IndexedElement]) -> list[IndexedElement]:
-    """The member most like the others; and the first, if rows of two kinds take turns."""
-    some = boxes[:: math.ceil(len(boxes) / 12) | 1]
-    best = max(some, key=lambda box: sum(likeness(index, box, other) for other in some))
-    return [best, boxes[0]] if likeness(index, best, boxes[0]) < 0.6 else [best]
-
-
-def bulk(index: PageIndex, records: list[Record]) -> float:
-    """Many records, each with something to say, that are not a menu."""
-    elements, some = index.elements, records[:: math.ceil(len(records) / 15)]
-    middle = sorted(some, key=lambda record: sum(map(elements.size, record.parts)))[len(some) // 2]
-    text_nodes = elements.text_nodes[middle.box.start : middle.parts[-1].end]
-    size = sum(len(text_node.text) for text_node in text_nodes)
-    links = {
-        box
-        for text_node in text_nodes[:40]
-        for box in text_node.box.lineage(most=2)
-        if box.tag == "a"
-    }
-    richness = {1: 0.25, 2: 0.7}.get(len(text_nodes), 1.0) * min(1, 40 / max(len(text_nodes), 1))
-    if len(links) > 3 and sum(map(elements.size, links)) > 0.8 * size:
-        richness *= 0.3
-    if 2 * sum(record.box.chrome is not None for record in some) > len(some):
-        richness *= 0.1
-    return math.pow(len(records) * (min(size, 250) + min(size, 1000) / 20), 0.8) * richness
-
-
-def weight_of(index: PageIndex, group: Group) -> float:
-    is_spread = bool(group.records[0].followers)
-    return bulk(index, group.records) * group.likeness * (0.85 if is_spread else 1)
-
-
-def group_around(index: PageIndex, seed: IndexedElement) -> Group | None:
-    """The list that this element is a record of."""
-    if seed.parent is None or not _may_be_record(seed):
-        return None
-    boxes, best = index.elements.boxes, None
-    worths: dict[IndexedElement, float] = {}
-    for cost, selector in _record_selectors(seed):
-        found = [boxes[e] for e in index.locator.tree.select(selector) if e in boxes]
-        found = [box for box in found if not box.hider]
-        if seed not in found:
-            continue
-        for box in found:
-            if box not in worths:
-                worths[box] = _worth(index, seed, box, worths)
-        worth = sum(worths[box] for box in found) - 0.12 * cost
-        if best is None or worth > best[0]:
-            best = worth, selector, found
-    if best is None:
-        return None
-    members = [box for box in best[2] if box.end > box.start]
-    some = members[:_SAMPLED] or [seed]
-    alike = sum(likeness(index, seed, box) for box in some) / len(some)
-    return Group(best[1], with_followers(members or [seed]), alike)
-
-
-def _worth(
-    index: PageIndex, seed: IndexedElement, box: IndexedElement, known: dict[IndexedElement, float]
-) -> float:
-    if box.end == box.start:
-        return -0.02
-    if box.parent is not seed.parent:
-        assert box.parent and seed.parent
-        is_cousin = box.depth == seed.depth and all(
-            mine.tag == theirs.tag
-            and (set(mine.classes) & set(theirs.classes) or mine.classes == theirs.classes)
-            for mine, theirs in zip(
-                box.parent.lineage(most=4), seed.parent.lineage(most=4), strict=True
-            )
-        )
-        is_reply = box.classes[:1] == seed.classes[:1] != () and any(
-            known.get(above, 0) > 0 for above in box.parent.lineage(most=4)
-        )
-        if box.chrome is not seed.chrome or not (is_cousin or is_reply):
-            return -0.6
-    alike = likeness(index, seed, box)
-    has_its_name = bool(seed.classes) and box.classes == seed.classes
-    return min(alike + 0.2 * has_its_name - _ALIKE, 0.3) * 3
-
-
-def _record_selectors(seed: IndexedElement) -> list[tuple[float, str]]:
-    assert seed.parent
-
-    def indifferent(name: str) -> float:
-        return 0
-
-    own = compounds(seed, indifferent, in_record=True)[:5]
-    own += [(2.7, tag_of(seed))] if all(name != tag_of(seed) for _, name in own) else []
-    hooks = [
-        name
-        for name in seed.element.attrs
-        if name.startswith("data-") and name.replace("-", "").isalnum()
+def _kinds(markup: Markup) -> list[list[IndexedElement]]:
+    """Sets of elements that repeat, the bulkiest first."""
+    kinds: dict[tuple[int, str, str], list[IndexedElement]] = {}
+    for box in markup.elements.boxes.values():
+        if box.parent and box.end > box.start and not box.hider and _may_be_record(box):
+            place = box.parent.signature
+            if box.tag == "tr" and box.parent.parent:
+                place = f"{box.parent.parent.signature} {len(box.children)}"
+            place += f" in {box.chrome.signature}" if box.chrome else ""
+            kinds.setdefault((box.depth, place, box.tag), []).append(box)
+            if box.classes:
+                kinds.setdefault((box.depth, place, box.signature), []).append(box)
+            if box.tag == "p" and (opener := opener_of(box.element)):
+                kinds.setdefault((box.depth, place, f"p > {opener}"), []).append(box)
+            elif box.tag == "a" and box.parent.texts and len(box.parent.children) > 2:
+                kinds.setdefault((box.parent.start, place, "a in text"), []).append(box)
+    repeated = [
+        boxes for boxes in kinds.values() if _repeat(boxes) or _is_under_heads(markup, boxes[0])
     ]
-    own += [(2.5, f"{tag_of(seed)}[{name}]") for name in hooks[:2]]
-    inner = sorted({c for b in seed.inside(30)[1:] for c in compounds(b, indifferent, True)[:1]})
-    own += [(cost + 3, f"{tag_of(seed)}:has({name})") for cost, name in inner[:4]]
-    if seed.tag == "tr":
-        own.append((3, f"tr:has(> :nth-child({max(len(seed.children), 1)}))"))
-    parents = selectors(seed.parent, None, indifferent)
-    named = [p for p in parents if ":nth-" not in p[1]][:4]
-    parents = [*named, *[p for p in parents if ":nth-" in p[1]][:2]]
-    found = [(cost + 0.8, name) for cost, name in own]
-    found += [(0.5 * (a + b), f"{parent} > {name}") for a, parent in parents for b, name in own]
-    return found
+    return sorted(repeated, key=lambda boxes: -_bulk(markup.elements, _roughly(boxes)))
 
 
-def with_followers(boxes: list[IndexedElement]) -> list[Record]:
-    """`dt` is followed by its `dd`. The last `dd` is followed by nothing, so it heads no record."""
-    members, runs = set(boxes), dict[IndexedElement, list[IndexedElement]]()
-    for parent in {box.parent for box in boxes if box.parent}:
-        run: list[IndexedElement] = []
-        for child in parent.children:
-            if child in members:
-                run = runs[child] = []
-            elif len(run) < _MOST_FOLLOWERS:
-                run.append(child)
-    firsts = Counter(_first_said(runs[box]) for box in boxes)
-    usual, count = firsts.most_common(1)[0]
-    if usual is None or count < 0.6 * len(boxes) or _first_said(runs[boxes[-1]]) is None:
-        return [Record(box) for box in boxes]
-    most = max(len(runs[box]) for box in boxes[:-1] or boxes)
-    return [Record(box, tuple(runs[box][:most])) for box in boxes]
+def _roughly(boxes: list[IndexedElement]) -> list[Record]:
+    """Records for a first rating, which seeks followers only for what is short on its own."""
+    leads = boxes[0].tag in ("a", "b", "strong", "dt", "p", "h2", "h3", "h4", "h5")
+    return with_followers(boxes) if leads else list(map(Record, boxes))
 
 
-def _first_said(run: list[IndexedElement]) -> str | None:
-    return next((box.tag for box in run if box.end > box.start), None)
+def _may_be_record(box: IndexedElement) -> bool:
+    if box.parent is None:
+        return False
+    if box.tag == "tr":
+        return box.parent.tag != "thead" and any(cell.tag == "td" for cell in box.children)
+    if box.tag in ("b", "strong"):
+        return any(sibling.tag == "br" for sibling in box.parent.children[:20])
+    return box.tag not in _NEVER_RECORDS and (box.tag != "td" or box.end - box.start > 2)
+
+
+def _is_under_heads(markup: Markup, box: IndexedElement) -> bool:
+    """Whether it is a row of a table with headers, which is a list even with one row."""
+    grid = markup.elements.locator.grid_around(box.element) if box.tag == "tr" else None
+    if grid is None or len(box.children) < 2 or box.element in grid.head_rows:
+        return False
+    return sum(map(bool, grid.heads)) > 1
+
+
+def _typical(markup: Markup, boxes: list[IndexedElement]) -> list[IndexedElement]:
+    """The member most like the others; and the first, if it is of another kind."""
+    spread = boxes[:: math.ceil(len(boxes) / 12) | 1]
+    some = [box for box in spread if not markup.is_header(box)]
+    plain = [box for box in some if not markup.is_advert(box)]
+    some = plain if 3 * len(plain) >= len(some) else some
+    if not some:
+        return []
+    best = max(some, key=lambda box: sum(markup.likeness(box, other) for other in some))
+    return [best, some[0]] if markup.likeness(best, some[0]) < 0.6 else [best]
+
+
+def _sections(markup: Markup, group: Group) -> Iterator[Group]:
+    """The first and the longest part of a list that headings divide: either may be meant alone."""
+    runs = [[group.records[0].box]]
+    for record, following in pairwise(group.records):
+        if following.box.parent is not record.box.parent and following.box.start > record.end:
+            runs.append([])
+        runs[-1].append(following.box)
+    longest = max(runs, key=len)
+    for run in [runs[0]] if longest is runs[0] else [runs[0], longest]:
+        if 1 < len(run) < len(group.records) and len(runs) <= 12:
+            members = MemberSearch(markup, run[0], range(run[0].start, run[-1].end)).best()
+            if members and members.boxes == run:
+                yield _group(markup, run[0], members, section=True)
+
+
+def _distinct(groups: list[Group]) -> list[Group]:
+    """The groups, less those that repeat a weightier one or are pieces of another's records."""
+    kept: list[Group] = []
+    spans: list[set[tuple[int, int]]] = []
+    for group in groups:
+        mine = {(record.box.start, record.end) for record in group.records}
+        if not any(len(mine & theirs) > 0.8 * len(mine | theirs) for theirs in spans):
+            kept.append(group)
+            spans.append(mine)
+    parts = [{part: r for r in group.records for part in r.parts} for group in kept]
+    return [
+        group
+        for group in kept
+        if not any(_is_part_of(group, other, its) for other, its in zip(kept, parts, strict=True))
+    ]
+
+
+def _is_part_of(group: Group, other: Group, parts: dict[IndexedElement, Record]) -> bool:
+    """Whether each of its records is a piece of a different one of the other's."""
+    if other is group or not 0.85 <= len(other.records) / len(group.records) <= 1.3:
+        return False
+    holders = {
+        holder
+        for record in group.sample
+        for above in record.box.lineage(most=10)
+        if (holder := parts.get(above))
+        and holder.end - holder.box.start > record.end - record.box.start
+    }
+    return len(holders) > 0.7 * len(group.sample) and other.likeness > 0.5 * group.likeness
+
+
+def _bulk(elements: ElementIndex, records: list[Record]) -> float:
+    """More for many records, each with something to say, that are not a menu."""
+
+    def size_of(record: Record) -> int:
+        return elements.lengths[record.end] - elements.lengths[record.box.start]
+
+    some = sorted(records[:: math.ceil(len(records) / 15)], key=size_of)
+    middle = some[(len(some) - 1) // 2]
+    size, count = size_of(middle), middle.end - middle.box.start
+    text_nodes = elements.text_nodes[middle.box.start : middle.box.start + min(count, 40)]
+    links = dict.fromkeys(b for n in text_nodes for b in n.box.lineage(most=4) if b.tag == "a")
+    richness = {1: 0.25, 2: 0.7}.get(count, 1.0) * min(1, 40 / max(count, 1))
+    if any(_DOCUMENT.search(link.element.attr("href") or "") for link in links):
+        richness = max(richness, 1.0) if count < 40 else richness
+    elif len(links) > 3 and sum(map(elements.size, links)) > 0.8 * size:
+        richness *= 0.3
+    elif middle.box.tag == "p" and size > 200 and not opener_of(middle.box.element):
+        richness *= 0.3  # prose
+    elif count == 1 and links and size < 25:
+        richness *= 0.4  # a menu
+    if middle.box.tag in ("ul", "ol", "tbody"):
+        richness *= 0.3  # a section of a list
+    if middle.box.element.select_one("a img"):
+        richness *= 1.3
+    if middle.box.tag == "tr" and len(middle.box.children) > 2:
+        richness *= 1.5
+    if chrome := middle.box.chrome:
+        # A name such as `has-filters` may stand on what holds the list itself.
+        is_sure = chrome.tag in ("nav", "aside", "footer", "header")
+        is_doubtful = not is_sure and (count > 4 or chrome.element.closest("main"))
+        richness *= 0.4 if is_doubtful else 0.1
+    return math.pow(len(records) * (min(size, 250) + min(size, 1000) / 20), 0.8) * richness

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from turbohtml import Element
 
 from tamis.compiler.index.elements import IndexedElement
 from tamis.compiler.index.location import Location
 from tamis.compiler.index.page import PageIndex
+from tamis.compiler.index.records import Record as Record
 from tamis.compiler.rules.selectors import POSITION, Affinity, compounds, selectors, tag_of
 from tamis.extract.labels import cells_labelled
 from tamis.extract.locate import Scope
@@ -22,22 +23,6 @@ _KEPT = 5
 _TRIED = 30
 _COUNT = re.compile(r"\d[\d.,]*(?: \d{3})*\+? ?([^\W\d]+)(?: [^\W\d]+)?\.?")
 SHIFTING = 3.0  # the cost of a place among facts that come and go
-
-
-@dataclass(frozen=True, slots=True)
-class Record:
-    """One record of a list: an element, and any siblings after it that belong to it."""
-
-    box: IndexedElement
-    followers: tuple[IndexedElement, ...] = ()
-
-    @property
-    def parts(self) -> tuple[IndexedElement, ...]:
-        return self.box, *self.followers
-
-    def part_with(self, box: IndexedElement) -> tuple[int, IndexedElement]:
-        lineage = box.lineage()
-        return next(((n, p) for n, p in enumerate(self.parts) if p in lineage), (0, self.box))
 
 
 def scope_of(index: PageIndex, record: Record | None) -> Scope:

@@ -1,0 +1,204 @@
+"""Given one record, finds the others, and the selector that takes just those."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import pairwise
+from operator import itemgetter
+
+from tamis.compiler.index.elements import IndexedElement
+from tamis.compiler.index.markup import Markup
+from tamis.compiler.rules.selectors import Costed, compounds, selectors, tag_of
+
+_ALIKE = 0.3  # records that share less of their markup are headings, pagers and the like
+_STRAY = -0.9
+_PRICE = 0.12  # of a selector's cost, in records
+
+
+@dataclass(frozen=True)
+class Members:
+    selector: str
+    boxes: list[IndexedElement]
+
+
+class MemberSearch:
+    """The search round one seed. With a `section`, only records that start in that span count."""
+
+    def __init__(self, markup: Markup, seed: IndexedElement, section: range | None = None) -> None:
+        self.markup, self.seed, self.section = markup, seed, section
+        self._worths: dict[IndexedElement, float] = {}
+        self._seed_is_advert = markup.is_advert(seed)
+
+    def best(self) -> Members | None:
+        """The seed's list, by the selector that takes most records and fewest strays."""
+        rated = []
+        for cost, selector in _selectors_for(self.seed):
+            if self.seed in (found := self.markup.select(selector)):
+                worths = [self._worth(box) for box in found]
+                # A stray costs little here, since a condition may yet remove it.
+                hope = sum(worth if worth > 0 else 0.1 * worth for worth in worths)
+                rated.append((sum(worths) - _PRICE * cost, hope - _PRICE * cost, cost, selector))
+        if not rated:
+            return None
+        finalists = [max(rated, key=itemgetter(0)), max(rated, key=itemgetter(1))]
+        narrowed = (self._narrowed(cost, selector) for _, _, cost, selector in finalists)
+        _, selector = max(narrowed, key=itemgetter(0))
+        found = self.markup.select(selector)
+        return Members(selector, [box for box in found if box.end > box.start] or [self.seed])
+
+    def _narrowed(self, cost: float, selector: str) -> Costed:
+        """The selector with up to three conditions that remove strays, and what it is worth."""
+        found = self.markup.select(selector)
+        for _ in range(3):
+            if not any(self._worth(box) < -0.1 for box in found):
+                break
+            having: dict[str, float] = {}
+            for box in found:
+                for condition in self.markup.conditions(box):
+                    having[condition] = having.get(condition, 0) + self._worth(box)
+            total, own = sum(map(self._worth, found)), self.markup.conditions(self.seed)
+            # To ask for something is dearer than to refuse it: the next page's records may lack it.
+            options = [
+                (worth - total - _PRICE * (_cost_of(one) + 1), one)
+                if one in own
+                else (-worth - _PRICE * _cost_of(one), f":not({one})")
+                for one, worth in having.items()
+                if one != ":first-of-type" or one not in own
+            ]
+            gain, condition = max(options, default=(0, ""))
+            if gain <= 0.05 or self.seed not in self.markup.select(selector + condition):
+                break
+            selector, cost = selector + condition, cost + 1
+            found = self.markup.select(selector)
+        return sum(map(self._worth, found)) - _PRICE * cost, selector
+
+    def _worth(self, box: IndexedElement) -> float:
+        if box not in self._worths:
+            self._worths[box] = 0.9 if box is self.seed else self._judge(box)
+        return self._worths[box]
+
+    def _judge(self, box: IndexedElement) -> float:
+        """Up to 0.9 for a record of the seed's list; below 0 for anything else."""
+        seed, markup = self.seed, self.markup
+        if box.end == box.start:
+            return -0.02
+        if self.section is not None and box.start not in self.section:
+            return _STRAY
+        if box.parent is not seed.parent and not self._is_related(box):
+            return -0.6
+        alike = markup.likeness(seed, box)
+        if seed.classes and box.classes == seed.classes:
+            alike += 0.2
+        if seed.tag == box.tag == "tr":
+            mine, theirs = markup.width(seed), markup.width(box)
+            if markup.is_header(box) or (theirs < mine and 2 * theirs <= mine + 1):
+                return _STRAY
+            if mine == theirs > 2 and box.parent is seed.parent:
+                alike += 0.3
+        if alike > _ALIKE and not self._seed_is_advert and markup.is_advert(box):
+            return _STRAY
+        return min(alike - _ALIKE, 0.3) * 3
+
+    def _is_related(self, box: IndexedElement) -> bool:
+        """Whether it stands in a like section, replies to a record, or is a twin of the seed."""
+        seed = self.seed
+        if not box.parent or not seed.parent or (box.chrome is None) != (seed.chrome is None):
+            return False
+        if box.chrome and seed.chrome and box.chrome.signature != seed.chrome.signature:
+            return False
+        mine, theirs = box.parent.lineage(most=4), seed.parent.lineage(most=4)
+        if box.depth == seed.depth and all(
+            a.tag == b.tag and (a.classes == b.classes or set(a.classes) & set(b.classes))
+            for a, b in zip(mine, theirs, strict=True)
+        ):
+            return True
+        if not seed.classes or box.classes[:1] != seed.classes[:1]:
+            return False
+        if any(self._worths.get(above, 0) > 0 for above in mine):
+            return self.markup.likeness(seed, box) > 0.5
+        named = sum("." in mark for mark in self.markup.marks(seed) & self.markup.marks(box))
+        return named > 3 and self.markup.likeness(seed, box) > 0.6
+
+
+def _cost_of(condition: str) -> float:
+    """Own classes are the cheapest; among equals, the shortest."""
+    base = 0.5 if condition[0] == "." else 1.0 if condition[0] == "[" else 1.2
+    if condition in (":has(> td)", ":has(> th)"):
+        base = 0.3
+    return base + 0.4 * (condition in (":first-of-type", "[id]", "[class]")) + len(condition) / 200
+
+
+def _indifferent(name: str) -> float:
+    return 0
+
+
+def _selectors_for(seed: IndexedElement) -> list[Costed]:
+    assert seed.parent
+    own = compounds(seed, _indifferent, in_record=True)[:5]
+    own += [(2.7, tag_of(seed))] if all(name != tag_of(seed) for _, name in own) else []
+    hooks = [
+        n for n in seed.element.attrs if n.startswith("data-") and n.replace("-", "").isalnum()
+    ]
+    own += [(2.5, f"{tag_of(seed)}[{name}]") for name in hooks[:2]]
+    parents = selectors(seed.parent, None, _indifferent)
+    named = [p for p in parents if ":nth-" not in p[1]][:4]
+    parents = [*named, *[p for p in parents if ":nth-" in p[1]][:2]]
+    found = [(cost + 0.8, name) for cost, name in own]
+    found += [(0.5 * (a + b), f"{parent} > {name}") for a, parent in parents for b, name in own]
+    step = tag_of(seed.parent)
+    for above in seed.parent.lineage(most=6)[1:]:
+        for cost, anchor in compounds(above, _indifferent)[:3]:
+            if cost < 2.3:
+                found.append((0.5 * (cost + own[0][0]) + 0.9, f"{anchor} {step} > {own[0][1]}"))
+    return found
+
+
+def first_rows(markup: Markup, members: Members) -> Members | None:
+    """If two or more kinds of sibling take turns, those that open each turn."""
+    boxes = members.boxes
+    if len(boxes) < 4:
+        return None
+    some, options = boxes[:60], []
+    for condition in markup.conditions(some[0]) - {":first-of-type"}:
+        at = [n for n, box in enumerate(some) if condition in markup.conditions(box)]
+        steps = Counter(b - a for a, b in pairwise([*at, len(some)]))
+        step, count = steps.most_common(1)[0]
+        if len(at) > 1 and 1 < step <= 6 and count >= 0.8 * len(at) and steps[1] <= len(at) // 10:
+            options.append((-count, _cost_of(condition), condition))
+    if not options:
+        return None
+    selector = members.selector + min(options)[2]
+    heads = [box for box in markup.select(selector) if box.end > box.start]
+    # Stripes and the columns of a grid take turns too, but they hold the same things.
+    pairs = [(a, b) for a, b in pairwise(some) if a in heads[:60] and a.parent is b.parent]
+    unlike = sum(_contents(markup, a) != _contents(markup, b) for a, b in pairs)
+    return Members(selector, heads) if unlike > max(1, 0.75 * len(pairs)) else None
+
+
+def _contents(markup: Markup, box: IndexedElement) -> set[str]:
+    return {one for one in markup.conditions(box) if one.startswith(":has(") and "." not in one}
+
+
+def with_opening_record(markup: Markup, members: Members) -> Members:
+    """The members, led by an earlier element with the same parts: the first post of a thread."""
+    first, some = members.boxes[0], members.boxes[:12]
+    counts = Counter(one for box in some for one in markup.conditions(box))
+    usual = {one for one, n in counts.items() if one.startswith(":has(.") and n >= 0.8 * len(some)}
+    if len(usual) < 3 or first.chrome:
+        return members
+    earlier = (box for name in sorted(usual)[:12] for box in markup.select(name[5:-1])[:2])
+    around = dict.fromkeys(
+        above
+        for box in earlier
+        if box.end <= first.start
+        for above in box.lineage(most=8)
+        if above.start < above.end <= first.start and not above.chrome
+    )
+    # The innermost of those that hold most of the parts.
+    shares = [(len(usual & markup.conditions(box)) / len(usual), box.depth, box) for box in around]
+    share, _, opener = max(shares, key=lambda one: one[:2], default=(0, 0, first))
+    if share < 0.6 or first.start - opener.end > 40 or markup.likeness(first, opener) < 0.3:
+        return members
+    for _, selector in selectors(opener, None, _indifferent)[:12]:
+        if ":nth-" not in selector and markup.select(selector) == [opener]:
+            return Members(f"{selector}, {members.selector}", [opener, *members.boxes])
+    return members
