@@ -1564,6 +1564,14 @@ export interface components {
              * @default []
              */
             unresolved: string[];
+            /**
+             * Suggestions
+             * @description For unresolved fields, up to three values each, the likeliest first.
+             * @default {}
+             */
+            suggestions: {
+                [key: string]: components["schemas"]["Suggestion"][];
+            };
         };
         /** Metadata */
         Metadata: {
@@ -1972,6 +1980,16 @@ export interface components {
             category?: ("github" | "code" | "research" | "reference") | null;
             /** Page */
             page?: components["schemas"]["PageFailure"] | components["schemas"]["ScrapeReply"] | null;
+        };
+        /** Suggestion */
+        Suggestion: {
+            /**
+             * Value
+             * @description As the field would hold it; in a list, for the first record.
+             */
+            value: unknown;
+            /** Confidence */
+            confidence: number;
         };
         /** TeachRequest */
         TeachRequest: {

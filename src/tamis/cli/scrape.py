@@ -26,7 +26,8 @@ def scrape(target: Target, flags: ScrapeFlags, url: SavedFrom = None, json: AsJs
 
     def as_typed(advice: str) -> str:
         """The server knows the page's address, and not how it was named here."""
-        return _TEACH.sub(lambda _: f"tamis teach {shlex.join(source)} ", advice)
+        # Only the first: a later one is page text, and to rewrite it would break its quotes.
+        return _TEACH.sub(lambda _: f"tamis teach {shlex.join(source)} ", advice, count=1)
 
     with flags.connect() as connection:
         try:

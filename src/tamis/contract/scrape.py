@@ -155,6 +155,11 @@ class ExtractorUsed(Reply):
     source: Literal["examples", "structure", "model", "memory", "manual"]
 
 
+class Suggestion(Reply):
+    value: Any = Field(description="As the field would hold it; in a list, for the first record.")
+    confidence: float
+
+
 class Meta(Reply):
     tier: Tier
     tokens: int = 0
@@ -171,6 +176,9 @@ class Meta(Reply):
     coalesced: bool = False
     empty: bool = False
     unresolved: list[str] = []
+    suggestions: dict[str, list[Suggestion]] = Field(
+        {}, description="For unresolved fields, up to three values each, the likeliest first."
+    )
 
 
 class ScrapeReply(Reply):

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Any
 
-from tamis.contract.scrape import Compiler, ExtractorUsed, ScrapeOptions, Tier
+from tamis.contract.scrape import Compiler, ExtractorUsed, ScrapeOptions, Suggestion, Tier
 from tamis.extract.schema import Schema, parse_schema
 from tamis.reader.read import Reading, ReadOptions
 
@@ -38,6 +38,7 @@ class Answer:
     extractor: ExtractorUsed | None = None
     unresolved: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    suggestions: dict[str, list[Suggestion]] = field(default_factory=dict)
     tokens: int = 0
     grounded: bool = True
     healed: bool = False

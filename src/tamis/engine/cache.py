@@ -111,7 +111,7 @@ class Cache:
 
     def _hold(self, entry: Entry) -> None:
         self._release(entry.key)
-        held = [[a.reading.formats, a.data, a.provenance] for a in entry.answers.values()]
+        held = [_contents(answer) for answer in entry.answers.values()]
         entry.size = _size(entry.page) + _weight([entry.page.headers, held])
         self._entries[entry.key] = entry
         self.size += entry.size
@@ -147,6 +147,11 @@ def _trim(connection: Connection, most: int) -> None:
 
 def _size(page: Fetched) -> int:
     return _ENTRY_OVERHEAD + len(page.body) + len(page.screenshot or "")
+
+
+def _contents(answer: Answer) -> list[Any]:
+    suggested = [one.value for best in answer.suggestions.values() for one in best]
+    return [answer.reading.formats, answer.data, answer.provenance, *suggested]
 
 
 def _weight(value: Any) -> int:

@@ -30,6 +30,7 @@ def build_reply(
         coalesced=answer.coalesced,
         empty=answer.empty,
         unresolved=answer.unresolved,
+        suggestions=answer.suggestions,
     )
     warnings = answer.reading.warnings + answer.warnings
     if obtained:

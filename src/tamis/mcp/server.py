@@ -1,7 +1,6 @@
 """The tools as an MCP server, for either transport."""
 
 import json
-import secrets
 from typing import Any
 
 from mcp import types
@@ -10,8 +9,9 @@ from mcp.server.lowlevel import Server
 
 from tamis.client.connection import AsyncConnection
 from tamis.contract.errors import InvalidRequest, TamisError
-from tamis.mcp.advice import UNTRUSTED, after_failure, after_success
+from tamis.mcp.advice import UNTRUSTED, after_failure, after_success, fenced
 from tamis.mcp.calls import Calls, Json
+from tamis.mcp.suggestions import drop_long_suggestions
 from tamis.mcp.tools import TOOLS, Tool
 from tamis.version import __version__
 
@@ -34,19 +34,16 @@ def build_server(connection: AsyncConnection) -> Server[Any]:
     ) -> types.CallToolResult:
         # Over HTTP, each call goes to the API with its own caller's key.
         key = context.request.headers.get("authorization") if context.request else None
+        asked = call.arguments or {}
         try:
             if call.name not in tools:
                 raise InvalidRequest(f"There is no such tool. These are: {', '.join(tools)}.")
             tool, headers = tools[call.name], {"Authorization": key} if key else {}
-            reply = await calls.run(tool, dict(call.arguments or {}), headers)
+            reply = await calls.run(tool, dict(asked), headers)
         except TamisError as failure:
-            advice = after_failure(failure)
-            return types.CallToolResult(
-                content=[types.TextContent(text=f"{failure.code}: {failure.message}\n{advice}")],
-                structured_content={"error": failure.to_json(), "notice": advice},
-                is_error=True,
-            )
-        said = after_success(tool.name, reply, bool(reply.get("nextCursor")))
+            return _failed(failure, asked)
+        drop_long_suggestions(reply.get("meta", {}))
+        said = after_success(tool.name, asked, reply, bool(reply.get("nextCursor")))
         if tool.name == "watch" and connection.endpoint.private:
             said.append(_UNATTENDED)
         return _result(reply, said, holds_pages=tool.is_paged)
@@ -75,13 +72,26 @@ def _listed(tool: Tool) -> types.Tool:
     )
 
 
+def _failed(failure: TamisError, asked: Json) -> types.CallToolResult:
+    quotes_the_page = bool(failure.details.get("suggestions"))
+    drop_long_suggestions(failure.details)
+    advice, text = after_failure(failure, asked), failure.message
+    if quotes_the_page:
+        suggested = json.dumps({"suggestions": failure.details["suggestions"]}, ensure_ascii=False)
+        text = fenced(f"{text}\n{suggested}")
+    return types.CallToolResult(
+        content=[types.TextContent(text=f"{failure.code}: {text}\n{advice}")],
+        structured_content={"error": failure.to_json(), "notice": advice},
+        is_error=True,
+    )
+
+
 def _result(reply: Json, said: list[str], holds_pages: bool) -> types.CallToolResult:
     screenshot = reply.pop("screenshot", None)
     facts = {name: value for name, value in reply.items() if name != "markdown"}
     text = "\n\n".join(filter(None, [json.dumps(facts, ensure_ascii=False), reply.get("markdown")]))
     if holds_pages:
-        tag = f"untrusted-{secrets.token_hex(4)}"  # which no page can know, and so cannot close
-        text = f"{UNTRUSTED}\n<{tag}>\n{text}\n</{tag}>"
+        text = f"{UNTRUSTED}\n{fenced(text)}"
     content: list[types.ContentBlock] = [types.TextContent(text="\n".join([text, *said]))]
     if screenshot:
         content.append(types.ImageContent(data=screenshot, mime_type="image/png"))

@@ -12,6 +12,8 @@ from tamis.contract.scrape import ExtractorUsed
 from tamis.engine.answer import Answer, Question
 from tamis.engine.extractors import refusals
 from tamis.engine.extractors.shelf import Heads, Stored
+from tamis.engine.extractors.suggestions import Suggestions
+from tamis.engine.extractors.teach_line import teach_advice
 from tamis.extract.schema import Schema
 from tamis.fetch.classify import Verdict
 from tamis.page.source import Source
@@ -28,6 +30,7 @@ class Job:
     stored: Stored
     heads: Heads
     warnings: list[str] = field(default_factory=list)
+    suggestions: Suggestions = field(default_factory=dict)
 
 
 def stamp_of(job: Job) -> Hashable:
@@ -42,11 +45,12 @@ def answer_of(job: Job, layout: Layout, result: Result, reading: Reading) -> Ans
         id=stored.id, version=stored.version, variant=position, source=layout.variant.source
     )
     warnings = result.warnings + job.warnings
+    suggestions = {
+        name: best for name, best in job.suggestions.items() if name in result.unresolved
+    }
     if result.unresolved:
-        line = refusals.teach_line(job.source, job.schema, result.unresolved)
-        warnings.append(
-            f"No rule could be trusted for {', '.join(result.unresolved)}. To settle it: {line}"
-        )
+        lead = f"No rule could be trusted for {', '.join(result.unresolved)}. To settle it"
+        warnings.append(teach_advice(lead, job.source, job.schema, result.unresolved, suggestions))
     return Answer(
         reading,
         "compiled",
@@ -55,6 +59,7 @@ def answer_of(job: Job, layout: Layout, result: Result, reading: Reading) -> Ans
         used,
         result.unresolved,
         warnings,
+        suggestions,
         empty=result.data == [],
         stamp=stamp_of(job),
         reusable=not job.warnings,
@@ -65,4 +70,6 @@ def refusal(job: Job, note: str | None = None) -> CannotExtract:
     if job.verdict.kind == "js_shell":
         return refusals.not_a_page(job.verdict)
     note = " ".join(filter(None, [*job.warnings, note]))
-    return refusals.not_found(job.source, job.schema, bool(job.stored.version), note)
+    return refusals.not_found(
+        job.source, job.schema, bool(job.stored.version), job.suggestions, note
+    )

@@ -16,6 +16,7 @@ from tamis.engine.extractors import refusals, work
 from tamis.engine.extractors.consult import DAY_SECONDS, Advice, Consultant
 from tamis.engine.extractors.job import Job, answer_of, refusal, stamp_of
 from tamis.engine.extractors.shelf import Shelf, Stored
+from tamis.engine.extractors.suggestions import suggestions_of
 from tamis.engine.workers import Workers
 from tamis.extract.schema import Schema
 from tamis.extract.spec import Spec
@@ -40,6 +41,7 @@ class Rebuilder:
     async def _review(self, job: Job, charges: AsyncExitStack) -> Answer:
         job.context.progress("compile")
         outcome, reading, skeleton = await self._look(job)
+        job.suggestions = suggestions_of(outcome)
         if job.verdict.kind == "js_shell" and not _is_complete(outcome, job.schema):
             raise refusal(job)
         if outcome.change == "healed":

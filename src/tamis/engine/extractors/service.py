@@ -24,6 +24,7 @@ from tamis.engine.extractors.leases import Leases
 from tamis.engine.extractors.patience import Patience
 from tamis.engine.extractors.rebuild import NO_MODEL, Rebuilder
 from tamis.engine.extractors.shelf import Shelf
+from tamis.engine.extractors.suggestions import RecentSuggestions
 from tamis.engine.pages import Pages, site_of
 from tamis.engine.workers import Workers
 from tamis.extract.schema import Schema
@@ -52,6 +53,7 @@ class Extractors:
             settings, self._shelf, workers, Consultant(settings, database, workers, http)
         )
         self._patience = Patience()
+        self._suggestions = RecentSuggestions()
         self.catalogue = Catalogue(database, self._shelf, self._leases, workers, pages)
 
     async def diagnose(self) -> list[Finding]:
@@ -111,6 +113,8 @@ class Extractors:
             if not job.warnings:
                 self._patience.note_unsettled(doubt, job.source)
             raise
+        finally:
+            self._suggestions.put(job.stored, job.source, job.suggestions)
         if glance.result and answer.reusable:
             self._patience.note_unsettled(doubt, job.source)
         return answer
@@ -150,6 +154,8 @@ class Extractors:
         return state, page, job.schema, job.question.compiler, glance.open_fields
 
     async def _as_it_stands(self, job: Job, glance: work.Glance) -> Answer:
+        if glance.result is None or glance.result.unresolved:
+            job.suggestions = self._suggestions.get(job.stored, job.source)
         if glance.result is None or glance.reading is None:
             raise refusal(job)
         if job.verdict.kind == "js_shell" and not glance.result.data:

@@ -1,0 +1,44 @@
+"""The likeliest values of unresolved fields, and those of the pages that were reviewed last."""
+
+from collections import OrderedDict
+from collections.abc import Hashable
+from zlib import crc32
+
+from tamis.compiler.variant import Outcome
+from tamis.contract.scrape import Suggestion
+from tamis.engine.extractors.shelf import Stored
+from tamis.page.source import Source
+
+Suggestions = dict[str, list[Suggestion]]
+_MOST_PAGES = 64
+
+
+def suggestions_of(outcome: Outcome) -> Suggestions:
+    found = outcome.result.suggestions if outcome.result else outcome.suggestions
+    return {
+        name: [Suggestion(value=value, confidence=round(share, 3)) for value, share in best]
+        for name, best in found.items()
+        if best
+    }
+
+
+class RecentSuggestions:
+    """A page that is asked for again is not reviewed again, and should get the same advice."""
+
+    def __init__(self) -> None:
+        self._pages: OrderedDict[Hashable, Suggestions] = OrderedDict()
+
+    def get(self, stored: Stored, source: Source) -> Suggestions:
+        return self._pages.get(_key(stored, source), {})
+
+    def put(self, stored: Stored, source: Source, suggestions: Suggestions) -> None:
+        key = _key(stored, source)
+        self._pages.pop(key, None)
+        if suggestions and not source.personal:
+            self._pages[key] = suggestions
+        if len(self._pages) > _MOST_PAGES:
+            self._pages.popitem(last=False)
+
+
+def _key(stored: Stored, source: Source) -> Hashable:
+    return stored.account, stored.key, source.url, crc32(source.body)

@@ -1,0 +1,62 @@
+"""Suggested values for an agent: bounded, and filled into a call of `teach`."""
+
+import json
+from itertools import takewhile
+from typing import Any
+
+from tamis.mcp.calls import Json
+
+_MOST_CHARACTERS = 600
+_LOADING = ("render", "waitForMs", "waitForSelector", "country")
+# Large or secret, so the agent is asked to add them, and they are not repeated.
+_NOT_REPEATED = {
+    "the page": ("html", "file", "contentType"),
+    "`scrape`": ("headers", "cookies", "actions"),
+}
+
+
+def drop_long_suggestions(holder: Json) -> None:
+    """From a reply's `meta` or an error's `details`, which `maxChars` does not cut."""
+    if "suggestions" in holder:
+        holder["suggestions"] = {
+            name: short
+            for name, best in holder["suggestions"].items()
+            if (short := list(takewhile(_is_short, best)))
+        }
+
+
+def _is_short(suggestion: Json) -> bool:
+    return len(json.dumps(suggestion["value"], ensure_ascii=False)) <= _MOST_CHARACTERS
+
+
+def teach_call(asked: Json, suggestions: Json) -> Json:
+    """The arguments of `teach`, from those of `extract` and the likeliest values."""
+    record: Json = {}
+    fields = json.dumps(asked["fields"])
+    for name, best in suggestions.items():
+        inner, rest = record, name
+        # `seller.name` is a path, unless a field has that very name.
+        while "." in rest and json.dumps(rest) not in fields:
+            step, _, rest = rest.partition(".")
+            inner = inner.setdefault(step, {})
+        inner[rest] = best[0]["value"]
+    page = _only(asked, "url") | {"data": [record] if asked.get("list") else record}
+    loading = _only(asked, *_LOADING)
+    return (
+        _only(asked, "fields", "list")
+        | {"pages": [page]}
+        | ({"scrape": loading} if loading else {})
+    )
+
+
+def left_to_add(asked: Json) -> list[str]:
+    """Such as "`html` to the page": what `teach_call` leaves out."""
+    return [
+        f"`{name}` to {place}"
+        for place, names in _NOT_REPEATED.items()
+        for name in _only(asked, *names)
+    ]
+
+
+def _only(arguments: Json, *names: str) -> dict[str, Any]:
+    return {name: arguments[name] for name in names if arguments.get(name)}
