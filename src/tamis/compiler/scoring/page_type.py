@@ -1,0 +1,42 @@
+"""What type of page this is, by a few small networks that `training/train_page_type.py` trains."""
+
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tamis.compiler.features.page import page_features
+from tamis.compiler.index.page import PageIndex
+
+TYPES = ("record", "list", "empty", "other")
+WEIGHTS = Path(__file__).with_suffix(".npz")
+
+Floats = NDArray[np.float32]
+
+
+def page_type(index: PageIndex) -> dict[str, float]:
+    """The probability of each type.
+
+    A `record` is about one thing, a `list` shows many, and an `empty` page is a list with no
+    records. `other` is the rest: about, terms, login, not found. A forum's thread is both a record
+    and a list, and gets about half of each.
+    """
+    facts = np.array([list(page_features(index).values())], dtype=np.float32)
+    return dict(zip(TYPES, probabilities(_weights(), facts)[0].tolist(), strict=True))
+
+
+def probabilities(weights: Mapping[str, Floats], facts: Floats) -> Floats:
+    """A row for each row of facts: the mean over the networks, which lie along the first axis."""
+    hidden = np.maximum(facts @ weights["hidden"] + weights["hidden_bias"], 0)
+    logits = hidden @ weights["out"] + weights["out_bias"]
+    odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    mean: Floats = (odds / odds.sum(axis=-1, keepdims=True)).mean(axis=0)
+    return mean
+
+
+@cache
+def _weights() -> dict[str, Floats]:
+    with np.load(WEIGHTS) as stored:
+        return {name: stored[name].astype(np.float32) for name in stored.files}
