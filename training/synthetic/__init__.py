@@ -2,5 +2,6 @@
 
 from .other import other_page
 from .sites import site
+from .small_sites import small_site
 
-__all__ = ["other_page", "site"]
+__all__ = ["other_page", "site", "small_site"]
