@@ -3,7 +3,7 @@
 import re
 from datetime import date, datetime
 
-from tamis.extract.numbers import Unreadable
+from tamis.extract.numbers import Ambiguous, Unreadable
 from tamis.extract.wording import EITHER_ORDER, MONTH_FIRST, MONTHS, fold
 
 _WORD = r"(?P<month>[^\W\d_]{3,13})"
@@ -87,7 +87,7 @@ def _in_order(match: re.Match[str], language: str) -> tuple[int, int, int]:
     if first > 12 or second > 12 or first == second:
         month_first = second > 12
     elif language in EITHER_ORDER and match[2] != ".":
-        raise Unreadable("ambiguous: day and month could be either way round")
+        raise Ambiguous("ambiguous: day and month could be either way round")
     else:
         month_first = language in MONTH_FIRST
     return (year, first, second) if month_first else (year, second, first)

@@ -34,6 +34,10 @@ class Unreadable(ValueError):
     """The text does not say one thing of the type asked. The message completes "It is …"."""
 
 
+class Ambiguous(Unreadable):
+    """The text is of the type asked, but could be two different values."""
+
+
 def decimal_mark(language: str) -> str | None:
     if not language:
         return None
@@ -82,7 +86,7 @@ def to_number(text: str, language: str = "", whole: bool = False) -> int | float
     ):
         raise Unreadable("a telephone number")
     if is_money(match) and re.fullmatch(r"\([^() ]+\)", text):
-        raise Unreadable("ambiguous: brackets may mark a loss or an aside")
+        raise Ambiguous("ambiguous: brackets may mark a loss or an aside")
     amount = Decimal(_plain(match, language, priced or whole))
     rest = text[match.end() :]
     if priced and amount == amount.to_integral_value() and (cents := _LOOSE_CENTS.match(rest)):
@@ -130,13 +134,13 @@ def _are_thousandths(number: re.Match[str], mark: str, language: str, rarely: bo
     """`1.299` and `1,299` each mean two things."""
     expected = decimal_mark(language)
     if expected is None and not rarely:
-        raise Unreadable("ambiguous, as the page does not say its language")
+        raise Ambiguous("ambiguous, as the page does not say its language")
     if expected != mark:
         return False
     # Money written in another country's way than the page's: `$1,299` on a German page.
     in_euros = "€" in number.string or "EUR" in number.string
     if rarely and (in_euros if mark == "." else not in_euros):
         if mark == ".":
-            raise Unreadable("ambiguous: the point may mark thousands or decimals")
+            raise Ambiguous("ambiguous: the point may mark thousands or decimals")
         return False
     return True

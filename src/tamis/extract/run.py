@@ -9,7 +9,7 @@ from turbohtml import Element
 from tamis.extract.amounts import completed, unstruck
 from tamis.extract.dates import order_shown
 from tamis.extract.locate import Locator, Match, Scope
-from tamis.extract.numbers import Unreadable
+from tamis.extract.numbers import Ambiguous, Unreadable
 from tamis.extract.schema import Field, Schema
 from tamis.extract.spec import Rule, Spec
 from tamis.extract.transforms import FOR_TYPE, TRANSFORMS
@@ -30,6 +30,7 @@ class Found:
     matches: list[Match] = field(default_factory=list)
     count: int = 0
     fault: str | None = None  # why the text that stands there is no value
+    is_ambiguous: bool = False
     rows: list["Row"] = field(default_factory=list)  # of an object, or an array of them
 
     @property
@@ -102,7 +103,7 @@ def _nested(
 def run_rule(locator: Locator, scope: Scope, rule: Rule, wanted: Field) -> Found:
     first = run_alone(locator, scope, rule, wanted)
     # Text that stands in the value's place but cannot be read is not to be outvoted.
-    if first.value is None and not (first.fault and "ambiguous" not in first.fault):
+    if first.value is None and (first.is_ambiguous or not first.fault):
         for fallback in rule.fallbacks:
             if (found := run_rule(locator, scope, fallback, wanted)).value is not None:
                 return found
@@ -138,6 +139,7 @@ def run_alone(locator: Locator, scope: Scope, rule: Rule, wanted: Field) -> Foun
                     values.append(value)
             except Unreadable as fault:
                 found.fault = f"{text[:80]!r} is {fault}"
+                found.is_ambiguous = isinstance(fault, Ambiguous)
     if values:
         found.value = values if wanted.many else values[0]
     return found
