@@ -40,3 +40,8 @@ def test_a_logo_class_on_the_body_does_not_make_the_heading_the_sites_name(tamis
         "<body class=custom-logo><article><h1>Blue kettle</h1><h4 class=title>Care</h4></article>"
     )
     assert tamis.scrape(site.url, html=html, fields=["title"])["data"] == {"title": "Blue kettle"}
+
+
+def test_a_page_saved_by_an_xml_tool_is_read_past_its_frames(tamis, site):
+    html = '<div><iframe src="/advert"/></div><div>' + sheet("7") + "</div>"
+    assert tamis.scrape(site.url, html=html, fields=["maker"])["data"] == {"maker": "Acme"}

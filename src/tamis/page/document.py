@@ -12,6 +12,11 @@ from tamis.page.source import Source
 _SELF_CLOSED = re.compile(r"<(script|style|title|textarea|iframe|a|div|span)(\s[^<>]*)?/>")
 
 
+def _parse(markup: str) -> turbohtml.Document:
+    # Shadow roots stay templates, where selectors reach them.
+    return turbohtml.parse(markup, positions=False, allow_declarative_shadow_roots=False)
+
+
 class Page:
     def __init__(self, source: Source) -> None:
         self.source = source
@@ -20,10 +25,12 @@ class Page:
     @cached_property
     def tree(self) -> turbohtml.Document:
         markup = self.source.text()
-        if self.source.media_type.endswith("xml"):
-            markup = _SELF_CLOSED.sub(r"<\1\2></\1>", markup)
-        # Shadow roots stay templates, where selectors reach them.
-        return turbohtml.parse(markup, positions=False, allow_declarative_shadow_roots=False)
+        if not self.source.media_type.endswith("xml"):
+            tree = _parse(markup)
+            # XML tools save `<iframe/>`, and all that follows then becomes the frame's text.
+            if not any("</div>" in frame.text for frame in tree.select("iframe")):
+                return tree
+        return _parse(_SELF_CLOSED.sub(r"<\1\2></\1>", markup))
 
     @cached_property
     def base_url(self) -> str:
