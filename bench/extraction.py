@@ -18,6 +18,7 @@ from statistics import median
 from tamis.compiler.index.page import PageIndex
 from tamis.compiler.lifecycle.check import PROBATION, VariantRun, passing
 from tamis.compiler.lifecycle.review import review
+from tamis.compiler.scoring.scorer import Scorer
 from tamis.extract.locate import Locator
 from tamis.extract.schema import parse_schema
 from tamis.page.document import Page
@@ -41,13 +42,13 @@ def source(html, url="https://shop.example/p/1"):
 def costs(page, schema):
     """Seconds to parse, to compile, to heal once every class is renamed, and to parse and run."""
     parse, _ = timed(lambda: Page(page).tree, 5)
-    compiling, outcome = timed(lambda: review(PageIndex(Page(page)), schema, [], []))
+    compiling, outcome = timed(lambda: review(Scorer(PageIndex(Page(page))), schema, [], []))
     if outcome.used is None:
         return None
     outcome.used.memory.studied = PROBATION
     renamed = source(re.sub(r'class="', 'class="new-', page.text()), page.url)
     layouts = deepcopy(outcome.layouts)
-    healing, _ = timed(lambda: review(PageIndex(Page(renamed)), schema, layouts, []))
+    healing, _ = timed(lambda: review(Scorer(PageIndex(Page(renamed))), schema, layouts, []))
 
     def run():
         trial = passing(Locator(Page(page)), outcome.layouts, schema, "")

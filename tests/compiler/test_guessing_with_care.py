@@ -4,22 +4,10 @@ import json
 
 import pytest
 
-from support.shop import document
-from tamis.compiler.index.page import PageIndex
-from tamis.compiler.lifecycle.review import review
-from tamis.extract.schema import parse_schema
-from tamis.page.document import Page
-from tamis.page.source import Source
+from support.compiler import guessed
 
 PRICED = {"name": "string", "price": "number"}
 KETTLE = '<article class="product"><h1>Blue kettle</h1><p class="price">£47.82</p>{}</article>'
-
-
-def guessed(body, fields, is_list=False, lang="en", path="/p/1"):
-    html = document(body, lang=lang).encode()
-    page = Page(Source(html, "text/html; charset=utf-8", f"https://a.example{path}"))
-    outcome = review(PageIndex(page), parse_schema(fields, is_list), [], [])
-    return outcome.result and outcome.result.data
 
 
 def value_of(name, body, **options):

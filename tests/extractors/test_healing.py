@@ -29,6 +29,7 @@ def test_two_layouts_alternate_with_one_heal(shop):
     healed = shop.product(1, modern)
     assert healed["data"] == values(1)
     assert (healed["meta"]["healed"], healed["meta"]["extractor"]["source"]) == (True, "memory")
+    assert 0.5 < healed["provenance"]["price"]["confidence"] < 1
     for n in range(2, len(PRODUCTS)):
         for variant, page in enumerate((classic, modern)):
             reply = shop.product(n, page)

@@ -1,12 +1,13 @@
 """A variant is the rules for one layout. Its memory is what it has seen, and is never exported."""
 
 import secrets
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeVar
 
 from tamis.contract.extractors import Origin
 from tamis.extract.schema import Schema
-from tamis.extract.spec import Spec
+from tamis.extract.spec import Rule, Spec
 from tamis.page.source import Source
 
 T = TypeVar("T")
@@ -36,7 +37,7 @@ class Variant:
 
 @dataclass
 class FieldProfile:
-    """What one field appearances like. Texts are kept only as hashes."""
+    """What one field looks like. Texts are kept only as hashes. The names here are stored."""
 
     places: list[int] = field(default_factory=list)
     paths: list[int] = field(default_factory=list)
@@ -52,11 +53,32 @@ class FieldProfile:
     formal: bool = False  # it has a label that is marked up as one
     echoed: bool = False  # the page's title repeats it
     around: dict[str, int] = field(default_factory=dict)  # how often each text stood near it
-    rivals: list[int] = field(default_factory=list)  # places and texts that were not the value
+    also_at: list[int] = field(default_factory=list)  # the places that had the same value
+    rivals: list[int] = field(default_factory=list)  # as `Memory.places`, stored by version 0.1
 
     @property
     def is_optional(self) -> bool:
         return self.missing >= 2 and 4 * self.missing >= self.seen
+
+
+class Sketch:
+    """A set of hashes in a kilobyte, kept as hex: a Bloom filter. It may say yes wrongly."""
+
+    def __init__(self, stored: str) -> None:
+        self._bits = int(stored or "0", 16)
+
+    @staticmethod
+    def _mask(hashed: int) -> int:
+        return 1 << hashed % 8191 | 1 << hashed // 8191 % 8191
+
+    def __contains__(self, hashed: int) -> bool:
+        mask = self._mask(hashed)
+        return self._bits & mask == mask
+
+    def with_all(self, hashes: Iterable[int]) -> str:
+        for hashed in hashes:
+            self._bits |= self._mask(hashed)
+        return f"{self._bits:x}"
 
 
 @dataclass
@@ -76,6 +98,9 @@ class Memory:
     studied: int = 0
     uses: int = 0
     lent: str = ""  # the state of the site's other extractors when their teaching was last taken
+    places: str = ""  # a `Sketch` of the places on its first page
+    texts: str = ""  # and one of the short texts there
+    suggested: dict[str, list[Rule]] = field(default_factory=dict)  # for the unresolved fields
 
     def remember(self, sample: Sample) -> bool:
         """Whether that was news."""

@@ -81,8 +81,12 @@ class Workers:
             if child.returncode is None:
                 return child
         pipe = asyncio.subprocess.PIPE
+        # The scorer's matrices are small: more threads would only spin.
+        environment = {"OPENBLAS_NUM_THREADS": "1", **os.environ}
         command = [sys.executable, "-P", "-m", "tamis.engine.child"]
-        return await asyncio.create_subprocess_exec(*command, stdin=pipe, stdout=pipe)
+        return await asyncio.create_subprocess_exec(
+            *command, stdin=pipe, stdout=pipe, env=environment
+        )
 
     def _retire(self, child: Child) -> None:
         self._idle.pop(child).cancel()

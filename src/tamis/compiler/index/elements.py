@@ -1,4 +1,4 @@
-"""A page indexed once for every proposer: its elements, and its pieces of text in reading order."""
+"""A page's elements, and its pieces of text in reading order."""
 
 import re
 from functools import cached_property, lru_cache
@@ -32,11 +32,11 @@ def _names_chrome(name: str) -> bool:
 
 
 class IndexedElement:
-    """An element. Its text is the text_nodes from `start` up to `end`."""
+    """An element. Its text is the text nodes from `start` up to `end`."""
 
     __slots__ = (
         "children", "chrome", "classes", "depth", "element", "end", "hider", "names", "nth",
-        "parent", "start", "struck", "tag", "texts",
+        "parent", "path", "start", "struck", "tag", "texts",
     )  # fmt: skip
 
     def __init__(self, element: Element, parent: "IndexedElement | None", start: int) -> None:
@@ -47,6 +47,8 @@ class IndexedElement:
         self.nth = 1  # among the siblings of its tag
         self.classes = tuple((element.attr("class") or "").split())
         self.names = (*self.classes, *filter(None, map(element.attr, _NAMING)))
+        # Equal for elements that have the same tags and first classes, all the way up.
+        self.path: int = hash((parent and parent.path, self.signature.rstrip("0123456789")))
         self.depth: int = parent.depth + 1 if parent else 0
         self.hider: IndexedElement | None = self if is_hidden(element) else parent and parent.hider
         self.struck: bool = bool(parent and parent.struck) or self._is_struck()
@@ -111,7 +113,7 @@ class ElementIndex:
         self.locator = locator
         self.text_nodes: list[TextNode] = []
         self.boxes: dict[Node, IndexedElement] = {}
-        self.lengths = [0]  # of all the text before each text_node
+        self.lengths = [0]  # of all the text before each text node
         body = locator.tree.select_one("body") or locator.tree.root
         assert body is not None
         self.body = self.boxes[body] = IndexedElement(body, None, 0)

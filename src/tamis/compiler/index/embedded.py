@@ -31,7 +31,7 @@ def _linked_data(locator: Locator) -> Iterator[Location]:
         for kind in types_of(item)[:1]:
             rank = 2 if kind in SITE_TYPES else int(kind in SETTING_TYPES and has_subject)
             rank = max(rank, 2 if kinds.count(kind) > 3 else 0)
-            for path in _paths(item, embedded.resolved, 3):
+            for path in paths_in(item, embedded.resolved, 3):
                 if (kind, path) not in seen and "." not in kind:
                     seen.add((kind, path))
                     rule = Rule(source="jsonld", path=f"{kind}.{path}")
@@ -42,7 +42,7 @@ def _json(locator: Locator) -> Iterator[Location]:
     for script in locator.tree.select(JSON_SCRIPTS)[:8]:
         data, name = locator.embedded.json_of(script), script.attr("id") or ""
         selector = f"script#{name}" if re.fullmatch(r"[A-Za-z_][A-Za-z_-]*", name) else None
-        for path, value in _paths(data, lambda value: value, 8).items():
+        for path, value in paths_in(data, lambda value: value, 8).items():
             if not isinstance(value, dict) and (texts := texts_of(value)):
                 rule = Rule(source="json", selector=selector, path=path)
                 yield Location(collapse(texts[0]), rule=rule, name=path, count=len(texts))
@@ -74,7 +74,7 @@ def _head(locator: Locator, title: str) -> Iterator[Location]:
         yield Location(unquote(url), rule=Rule(source="url"), name="page url")
 
 
-def _paths(data: Any, resolved: Any, deepest: int) -> dict[str, Any]:
+def paths_in(data: Any, resolved: Any, deepest: int) -> dict[str, Any]:
     """Each path through the keys, with the first value there. Arrays are stepped over."""
     found: dict[str, Any] = {}
     pending = [("", data, 0)]

@@ -1,15 +1,18 @@
 """A place on a page where a value could stand."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from tamis.compiler.index.elements import IndexedElement
 from tamis.extract.spec import Rule
 from tamis.extract.wording import fold
 from tamis.page.text import collapse
 
+LINKS = ("href", "src", "data-src")  # as text too, these are given as whole addresses
 _TYPEWRITER = str.maketrans("‘’“”–—", "''\"\"--", " \u200b\u200e\u200f\xad")
 
 
+@lru_cache(maxsize=20_000)
 def key_of(text: str) -> str:
     """Equal for texts that differ only as a person's typing of them might."""
     return fold(collapse(text)).translate(_TYPEWRITER)
@@ -19,7 +22,7 @@ def key_of(text: str) -> str:
 class Location:
     text: str
     box: IndexedElement | None = None
-    start: int = 0  # in text_nodes
+    start: int = 0  # in text nodes
     end: int = 0
     extract: str = "text"
     rule: Rule | None = None  # for what no selector reaches
@@ -28,9 +31,7 @@ class Location:
     label_extract: str = "text"  # what to take from the label's cell to get this text
     after: str | None = None
     before: str | None = None
-    anchor: IndexedElement | None = (
-        None  # the element that it follows, if it is a run of text after one
-    )
+    anchor: IndexedElement | None = None  # what it follows, if it is a run of text
     is_label: bool = False
     count: int = 1  # how many values stand at an embedded path
     rank: int = 0  # of a JSON-LD item: 0 is what the page is about, 2 is the site itself

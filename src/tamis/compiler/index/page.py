@@ -21,6 +21,7 @@ from tamis.page.text import BLOCK_TAGS, collapse, text_of, visible_text
 
 _LONGEST_TEXT = 6000
 _LONGEST_LABEL = 48
+_MOST_IN_RECORD = 150
 _ATTRIBUTES = frozenset(
     {"content", "href", "src", "title", "alt", "value", "datetime", "aria-label"}
 )
@@ -29,13 +30,15 @@ _INLINE_LABEL = re.compile(r"(?:^|(?<=[,;|·•] ))([^\W\d][^:：,;|·•]{0,38}
 
 
 class PageIndex:
-    """All that the proposers know of one page."""
+    """One page, indexed once for all the work on it."""
 
     def __init__(self, page: Page | Locator) -> None:
         self.locator = page if isinstance(page, Locator) else Locator(page)
         self.elements = ElementIndex(self.locator)
         self.selections: dict[tuple[Any, ...], list[Element]] = {}
-        self.notes: dict[Any, Any] = {}  # what a proposer worked out, for the next to use
+        self._columns: dict[IndexedElement, tuple[int, str]] = {}
+        self._trailing: dict[IndexedElement, list[Location]] = {}
+        self._attributes: dict[IndexedElement, list[Location]] = {}
 
     @cached_property
     def texts(self) -> list[Location]:
@@ -65,7 +68,14 @@ class PageIndex:
 
     @cached_property
     def attributes(self) -> list[Location]:
-        return [location for box in self.elements.boxes.values() for location in attributes_of(box)]
+        return [
+            location for box in self.elements.boxes.values() for location in self.attributes_of(box)
+        ]
+
+    def attributes_of(self, box: IndexedElement) -> list[Location]:
+        if box not in self._attributes:
+            self._attributes[box] = list(_attributes(box))
+        return self._attributes[box]
 
     @cached_property
     def embedded(self) -> list[Location]:
@@ -98,6 +108,19 @@ class PageIndex:
         first = self.locator.tree.select("h1") or self.locator.tree.select("h2, h3")[:1]
         return [visible_text(heading) for heading in first]
 
+    def column_of(self, cell: IndexedElement) -> tuple[int, str] | None:
+        """A table cell's place in its row, once spans are spread out, and the head over it."""
+        if cell.tag not in ("td", "th") or cell.parent is None:
+            return None
+        if cell not in self._columns:
+            grid = self.locator.grid_around(cell.parent.element)
+            cells = grid.rows.get(cell.parent.element, []) if grid else []
+            heads = grid.heads if grid and len(grid.heads) == len(cells) else []
+            for at, element in reversed(list(enumerate(cells))):
+                if box := self.elements.boxes.get(element) if element else None:
+                    self._columns[box] = at, heads[at] if heads else ""
+        return self._columns.get(cell)
+
     def recurs(self, text: str) -> bool:
         return self._all_text.count(text) > 1 + (len(text) > 12)
 
@@ -106,9 +129,27 @@ class PageIndex:
         return " ".join(text_node.text for text_node in self.elements.text_nodes)
 
     def locations_in(self, box: IndexedElement) -> list[Location]:
-        starts = range(box.start, min(box.end, box.start + 150))
+        """Those in a record. A table's row is read whole, however wide it is."""
+        most = _MOST_IN_RECORD + 4 * len(box.children) * (box.tag == "tr")
+        starts = range(box.start, min(box.end, box.start + most))
         texts = [s for at in starts for s in self.starting.get(at, ()) if s.end <= box.end]
-        return texts + [location for inner in box.inside(150) for location in attributes_of(inner)]
+        attributes = [one for inner in box.inside(most) for one in self.attributes_of(inner)]
+        return texts + self._text_after(box) + attributes
+
+    def _text_after(self, box: IndexedElement) -> list[Location]:
+        """`<a>Title</a>, 2 May<br>`: a record may end in text that has no element."""
+        nodes = self.elements.text_nodes
+        if box.end == len(nodes) or nodes[box.end].box is not box.parent:
+            return []
+        if box not in self._trailing:
+            line = line_after(box.element)
+            span = self._span(line)
+            self._trailing[box] = (
+                [Location(text_of(line), box, *span, "following", anchor=box)]
+                if span and text_of(line)
+                else []
+            )
+        return self._trailing[box]
 
     def _runs(self) -> Iterator[Location]:
         """`<a>Title</a> by <b>Someone</b><br>`: texts with no element of their own."""
@@ -177,7 +218,7 @@ class PageIndex:
         return (edges[0], edges[-1]) if edges else None
 
 
-def attributes_of(box: IndexedElement) -> Iterator[Location]:
+def _attributes(box: IndexedElement) -> Iterator[Location]:
     for name, value in box.element.attrs.items():
         if (name in _ATTRIBUTES or name.startswith("data-")) and isinstance(value, str):
             if 0 < len(value) < 2000 and not value.startswith(("{", "data:", "javascript:")):

@@ -26,7 +26,7 @@ _markups: WeakKeyDictionary[PageIndex, Markup] = WeakKeyDictionary()
 _groups: WeakKeyDictionary[PageIndex, list["Group"]] = WeakKeyDictionary()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Group:
     selector: str
     records: list[Record]
@@ -39,7 +39,7 @@ class Group:
         return self.records[:: math.ceil(len(self.records) / _SAMPLED)]
 
 
-def main_groups(index: PageIndex, most: int = 5) -> list[Group]:
+def main_groups(index: PageIndex, most: int = 8) -> list[Group]:
     """The page's lists, the weightiest first. They are worked out once for an index."""
     if index not in _groups:
         found = sorted(_proposals(index), key=lambda group: -weight_of(index, group))

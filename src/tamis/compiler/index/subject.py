@@ -3,18 +3,17 @@
 import re
 from collections import Counter
 from functools import cached_property
-from os.path import commonpath
 from urllib.parse import urlsplit
 
 from tamis.compiler.index.elements import HEADINGS, IndexedElement, words_of
 from tamis.compiler.index.location import Location, key_of
 from tamis.compiler.index.page import PageIndex
-from tamis.compiler.meaning import Meaning
 
 _PARTS = re.compile(r" [-–—|·•»/:]{1,2} |: |\|")
 _ENTRY = re.compile(
     r"(?i)(?:review|comment|testimonial|bewertung|kommentar)(?:[-_]*(?:item|card|entry))?$"
 )
+_NOT_LETTERS = re.compile(r"[\W_]+")
 _CARD_MARKS = ":is(h2, h3, h4, h5) a[href], a[href] :is(h2, h3, h4, h5, img)"
 
 
@@ -33,8 +32,11 @@ class Subject:
             _letters(name) for name in (*steps[:-1], "".join(steps[-2:]), "".join(steps), *named)
         }
 
+    def names_the_site(self, text: str) -> bool:
+        return _letters(text) in self._site_names
+
     def is_site_name(self, location: Location) -> bool:
-        if _letters(location.text) in self._site_names:
+        if self.names_the_site(location.text):
             return True
         boxes = location.box.lineage(most=3) if location.box else []
         links = [box.element.attr("href") for box in boxes if box.tag == "a"]
@@ -65,23 +67,6 @@ class Subject:
         parts = ([p for p in _PARTS.split(t) if _letters(p) not in self._site_names] for t in said)
         return [_letters("".join(kept)) for kept in parts]
 
-    def is_about(self, meaning: Meaning) -> bool:
-        """Whether the page says that it is what the field is qualified by: a `cheese_price`."""
-        return meaning.may_be_the_subject and self._topics.issuperset(meaning.qualifier)
-
-    @cached_property
-    def _topics(self) -> set[str]:
-        linked = (
-            s.rule.path
-            for s in self.index.embedded
-            if s.rule and s.origin == "jsonld" and not s.rank
-        )
-        types = {path.partition(".")[0] for path in linked if path}
-        boxes = self.heading.box.lineage(most=3) if self.heading and self.heading.box else []
-        names = (name for box in boxes for name in box.names)
-        said = (self.url.path, *types, *names, *self.index.headlines[:1])
-        return {word for text in said for word in words_of(text[:300])}
-
     def echo(self, text: str) -> float:
         """How much of the page's own title this text is."""
         key = _letters(text) if 2 < len(text) < 300 else ""
@@ -90,8 +75,10 @@ class Subject:
             if key in title:
                 share = (len(key) / len(title)) ** 0.4
                 best = max(best, share if title.startswith(key) else 0.7 * share)
-            elif title:
-                shared = len(commonpath([key, title]))
+            elif title[:8] == key[:8]:
+                shared = next(
+                    (at for at, c in enumerate(title) if c != key[at : at + 1]), len(title)
+                )
                 best = max(best, 0.8 * shared / len(key) * (shared > 7))
         return best
 
@@ -149,7 +136,7 @@ class Subject:
 
 
 def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, key_of(text)))
+    return _NOT_LETTERS.sub("", key_of(text))
 
 
 def _pattern(box: IndexedElement) -> str:

@@ -44,48 +44,6 @@ FILLER_WORDS = frozenset(
     "value text txt data field js og is has in de du la le der die das del di des el produkt "
     "produit producto prodotto produto".split()
 )
-# What a whole page may be about: a `hotel_name` is its title, and an `agent_name` is not.
-SUBJECT_WORDS = frozenset(
-    "product item book job article movie film post listing recipe event course car vehicle "
-    "property story player athlete person profile restaurant hotel business place university "
-    "college school app package project repo repository software game song track album video "
-    "episode show podcast paper dataset camera phone laptop house apartment flat tour dish wine "
-    "conference program programme vacancy ad offer institution".split()
-)
-# These make a name mean a part of something, and never the page's own subject.
-PART_WORDS = frozenset(
-    "first last middle nick maiden user screen sub section tab field column alt short".split()
-)
-# A label with one of these, that the field lacks, is about something else: a `weight limit`.
-NARROWING_WORDS = frozenset(
-    "limit max min maximum compatible suitable supported required recommended previous former "
-    "next other additional extra optional load user package packaging boxed per gross tolerance "
-    "policy guide chart rank history maximal maxi maximale maximo maxima massimo massima minimo "
-    "minima zulassige kompatible compatibile".split()
-)
-# These leave a label's meaning as it was: a `net weight` is the weight.
-HARMLESS_WORDS = frozenset(
-    "net netto neto approx approximate approximately ca about est estimated average avg overall "
-    "total listed official standard base basic actual exact general typical exterior type "
-    "kg g lb lbs oz cm mm m km ft inch inche l ml usd eur gbp and or to for by".split()
-)
-_SAME_WORDS = {
-    "including": "incl inc included inclusive inkl inklusive",
-    "excluding": "excl ex exc excluded exclusive exkl zzgl without ohne hor",
-    "tax": "vat taxe gst mwst ust tva iva btw",
-    "max": "maximum",
-    "min": "minimum",
-    "tire": "tyre",
-    "gray": "grey",
-    "enrollment": "enrolment",
-}
-SAME_WORDS = {word: usual for usual, words in _SAME_WORDS.items() for word in words.split()}
-OPPOSITES = (("including", "excluding"), ("min", "max"), ("net", "gross"), ("new", "used"))
-COUNTING = frozenset(
-    tuple(phrase.split())
-    for phrase in "number of|no of|nr of|num of|count of|total number of|num|nb|n|anzahl|"
-    "anzahl der|nombre de|numero de|numero di|aantal|liczba".split("|")
-)
 # The last steps of the addresses that every site has, and that hold no record.
 COMMON_PAGES = frozenset(
     "index home about about-us contact contact-us login signin sign-in register signup "

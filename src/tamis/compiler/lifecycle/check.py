@@ -14,7 +14,7 @@ from turbohtml import Element
 from tamis.compiler.variant import FieldProfile, Layout, Result, Sample
 from tamis.extract.locate import Locator
 from tamis.extract.receipt import Receipts
-from tamis.extract.run import Found, Row, cut, data_of, run_spec
+from tamis.extract.run import Found, Row, cut, data_of, run_alone, run_spec
 from tamis.extract.schema import Schema
 from tamis.extract.shape import shape_of
 from tamis.extract.skeleton import (
@@ -25,6 +25,7 @@ from tamis.extract.skeleton import (
     template_of,
     text_before,
 )
+from tamis.extract.spec import Rule
 from tamis.extract.transforms import FOR_TYPE
 
 PROBATION = 3  # a variant's first pages are all reviewed
@@ -125,7 +126,7 @@ class VariantRun:
 
     @cached_property
     def gap(self) -> int:
-        """Names this way of lacking these fields."""
+        """A key for this set of missing fields on this layout."""
         elements = [e for values in self.given.values() if values and (e := values[0][0].element)]
         region: Any = elements[0].parent if elements else None
         for element in elements[1:]:
@@ -134,6 +135,11 @@ class VariantRun:
         is_local = len(elements) > 1 and isinstance(region, Element)
         lacked = [name for name, values in self.given.items() if 3 * len(values) <= len(self.rows)]
         return digest(f"{lacked} {skeleton_of(region if is_local else self.locator.tree)}")
+
+    def is_in_place(self, name: str) -> bool:
+        """Whether its value has the same tags and classes above it as ever."""
+        profile, appearances = self.layout.memory.traits.get(name), self.appearances.get(name, ())
+        return profile is not None and any(one.path in profile.paths for one in appearances)
 
     def is_familiar(self, name: str) -> bool:
         profile, appearances = self.layout.memory.traits.get(name), self.appearances.get(name)
@@ -166,7 +172,7 @@ class VariantRun:
 
     @property
     def open_fields(self) -> list[str]:
-        """Those for which another look at this page might find a value."""
+        """Those for which a review of this page might find a value."""
         variant = self.layout.variant
         doubted = self.missing if self.missing and self.gap not in self.layout.memory.gaps else []
         return (
@@ -196,9 +202,33 @@ class VariantRun:
         data = [data_of(row, fields) for row in self.rows]
         provenance = [receipts.of_row(row, self.spec.fields) for row in self.rows]
         sample = None if self.locator.page.source.personal or not self.appearances else self.sample
+        rest = (
+            self.unresolved,
+            self._warnings(),
+            sample,
+            self.suggestions(self.layout.memory.suggested),
+        )
         if self.schema.is_list:
-            return Result(data, provenance, self.unresolved, self._warnings(), sample)
-        return Result(data[0], provenance[0], self.unresolved, self._warnings(), sample)
+            return Result(data, provenance, *rest)
+        return Result(data[0], provenance[0], *rest)
+
+    def suggestions(self, suggested: dict[str, list[Rule]]) -> dict[str, list[tuple[Any, float]]]:
+        """For each field, the values that these rules give, with their confidence."""
+        found: dict[str, list[tuple[Any, float]]] = {}
+        scopes = (
+            self.locator.records(self.locator.tree, self.spec.records)[:_ROWS_CHECKED]
+            if suggested
+            else []
+        )
+        for name, rules in suggested.items():
+            for rule in rules:
+                given = (
+                    run_alone(self.locator, scope, rule, self.leaves[name]) for scope in scopes
+                )
+                value = next((one.value for one in given if one.value is not None), None)
+                if value is not None and all(value != other for other, _ in found.get(name, ())):
+                    found.setdefault(name, []).append((value, rule.confidence or 0))
+        return found
 
     def _warnings(self) -> list[str]:
         said = {}

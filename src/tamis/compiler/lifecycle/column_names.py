@@ -3,102 +3,135 @@
 import re
 from dataclasses import replace
 
-from tamis.compiler.column import Column
+from tamis.compiler.candidates.candidate import Candidate, DataArray
+from tamis.compiler.features.query import query_of
 from tamis.compiler.index.elements import words_of
 from tamis.compiler.index.page import PageIndex
+from tamis.compiler.index.records import Group, main_groups
 from tamis.compiler.index.vocabulary import CONTROLS, FILLER_WORDS, STYLE_WORDS
-from tamis.compiler.lists import assign, only_groups, spec_for, tables_of
-from tamis.compiler.rules.options import head_over
-from tamis.compiler.table import Table
+from tamis.compiler.lifecycle.check import VariantRun
+from tamis.compiler.lifecycle.compile import accepted_rule, queries_of, spec_over
+from tamis.compiler.rules.write import rule_for
+from tamis.compiler.scoring.decision import decide
+from tamis.compiler.scoring.scorer import Scorer
 from tamis.extract.names import is_generated
 from tamis.extract.schema import Field
 from tamis.extract.spec import Rule, Spec
 
-_USUAL = ("title", "url", "price", "image", "date", "description")
-_MOST_COLUMNS = 40
+_USUAL = queries_of(
+    {name: Field(name) for name in ("title", "url", "price", "image", "date", "description")}
+)
 
 
-def name_columns(index: PageIndex) -> Spec | None:
-    for table in tables_of(index):
-        if any(only_groups(table, other) for other in tables_of(index)):
+def name_columns(scorer: Scorer) -> Spec:
+    """A column that the page itself names is no guess, and so has no confidence."""
+    index = scorer.index
+    for group in main_groups(index):
+        is_aside = 2 * sum(record.box.chrome is not None for record in group.sample) > len(
+            group.sample
+        )
+        if is_aside or _holds_lists(index, group):
             continue
-        records = table.group.sample
-        if 2 * sum(record.box.chrome is not None for record in records) <= len(records):
-            rules = _by_heads(table) or _by_content(table)
-            if rules:
-                return Spec(rules, table.group.selector)
-    return None
+        if rules := _by_heads(index, group) or _by_content(scorer, group):
+            return Spec(rules, group.selector)
+    ranker = scorer.for_list([]) if len(index.elements.text_nodes) < 3 else None
+    array = ranker.candidates[0].group if ranker else None
+    if ranker is None or not isinstance(array, DataArray):
+        return Spec({})
+    keys = (one.first.location.name for one in ranker.candidates if one.group is array)
+    return spec_over(array, {key: Rule(path=key) for key in keys if "." not in key})
 
 
-def _by_heads(table: Table) -> dict[str, Rule]:
-    row = table.group.sample[-1].box
-    grid = table.index.locator.grid_around(row.element) if row.tag == "tr" else None
+def has_same_columns(run: VariantRun) -> bool:
+    """Whether the page is a list like the one that named this variant's columns."""
+    if not run.rows or 2 * len(run.missing) >= len(run.leaves):
+        return False
+    row = run.rows[0].scope
+    grid = None if isinstance(row, dict) else run.locator.grid_around(row)
+    columns = {rule.column for rule in run.spec.fields.values() if rule.column}
+    return not columns or not grid or columns == set(filter(None, grid.heads))
+
+
+def _holds_lists(index: PageIndex, outer: Group) -> bool:
+    """Its records are a grid's rows or a menu's sections: another list's, and a heading at most."""
+    size = sum(record.end - record.box.start for record in outer.records)
+    holders = {record.box for record in outer.records}
+    for inner in main_groups(index) if outer.records[0].box.tag != "tr" else ():
+        held = [r for r in inner.records if not holders.isdisjoint(r.box.lineage(most=5)[1:])]
+        own = size - sum(record.end - record.box.start for record in held)
+        firsts = {index.elements.text_nodes[record.box.start].text for record in held}
+        # The facts or the sizes of several cards repeat from card to card.
+        is_varied = len(firsts) > 0.8 * len(held) and all(r.end - r.box.start > 1 for r in held)
+        if len(held) > len(holders) >= own and is_varied:
+            return True
+    return False
+
+
+def _by_heads(index: PageIndex, group: Group) -> dict[str, Rule]:
+    row = group.sample[-1].box
+    grid = index.locator.grid_around(row.element) if row.tag == "tr" else None
     rules: dict[str, Rule] = {}
-    heads = grid.heads if grid else []
-    for position, head in enumerate(heads[:_MOST_COLUMNS], 1):
+    for position, head in enumerate(grid.heads if grid else (), 1):
         is_named = any(map(str.isalnum, head)) and head not in rules
         rule = Rule(column=head) if is_named else Rule(f":scope > :nth-child({position})")
-        if any(table.values(rule)):
-            rules[_unused(head or "column", rules)] = replace(rule, confidence=0.99)
+        matches = (index.locator.matches(r.box.element, rule, False)[0] for r in group.records)
+        if any(match.text for found in matches for match in found):
+            rules[_unused(head or "column", rules)] = rule
     return rules
 
 
-def _by_content(table: Table) -> dict[str, Rule]:
-    leaves = {name: Field(name) for name in _USUAL}
-    choices = assign(table, leaves)
-    rules = dict(spec_for(table, choices, leaves).fields)
-    taken = [choice.column for choice in choices.values()]
-    texts = [c for c in table.columns if c.location.origin == "text" and not c.rule.hidden]
-    for column in sorted(
-        texts, key=lambda c: (c.rule.extract != "text", c.location.end - c.location.start)
-    ):
-        is_data = (
-            column.filled >= 0.2 and not column.location.is_label and len(rules) < _MOST_COLUMNS
-        )
-        is_data &= (
-            any(map(str.isalnum, column.given[0])) and column.given[0].lower() not in CONTROLS
-        )
-        is_data &= len(set(column.given)) > 1 or _own_name(table.index, column) is not None
-        if is_data and not any(_shares_text(column, other) for other in taken):
-            taken.append(column)
-            name = _unused(_own_name(table.index, column) or "text", rules)
-            rules[name] = replace(column.rule, confidence=0.7)
+def _by_content(scorer: Scorer, group: Group) -> dict[str, Rule]:
+    ranker, rules, taken = scorer.for_list([group]), dict[str, Rule](), list[Candidate]()
+    if ranker is None:
+        return rules
+    for name, options in decide(scorer, ranker, _USUAL).options.items():
+        is_own = options and options[0].candidate.group is group
+        if is_own and (rule := accepted_rule(scorer, ranker, _USUAL[name], options)):
+            rules[name] = rule
+            taken.append(options[0].candidate)
+    texts = [one for one in ranker.candidates if one.group is group and _is_data(one)]
+    texts.sort(key=lambda one: (one.first.location.extract != "text", _pieces(one)))
+    for column in texts:
+        own = _own_name(scorer.index, column)
+        is_new = not any(_shares_text(column, other) for other in taken)
+        if is_new and (own or len(set(column.texts) - {None}) > 1):
+            name = _unused(own or "text", rules)
+            if rule := rule_for(ranker, query_of(name, Field(name)), column):
+                rules[name] = replace(rule, confidence=None)
+                taken.append(column)
     return rules
 
 
-def _shares_text(column: Column, other: Column) -> bool:
-    if other.location.origin != "text":
-        return False
-    if column.record == other.record:
-        return (
-            column.location.start < other.location.end
-            and other.location.start < column.location.end
-        )
-    pairs = [(a, b) for a, b in zip(column.values, other.values, strict=True) if a and b]
-    return 2 * sum(a in b or b in a for a, b in pairs) > len(pairs)
+def _pieces(column: Candidate) -> int:
+    return max(value.location.end - value.location.start for value in column.given)
 
 
-def _own_name(index: PageIndex, column: Column) -> str | None:
-    location = column.location
+def _is_data(column: Candidate) -> bool:
+    value = column.first
+    location, text = value.location, value.text
+    is_shown = location.origin == "text" and location.box and not location.box.hider
+    is_value = not (value.cut or location.is_label or text.lower() in CONTROLS)
+    return bool(is_shown) and is_value and 5 * len(column.given) >= len(column.values)
+
+
+def _shares_text(column: Candidate, other: Candidate) -> bool:
+    pairs = zip(column.values, other.values, strict=True)
+    shown = [(a.location, b.location) for a, b in pairs if a and b and b.location.origin == "text"]
+    return any(a.start < b.end and b.start < a.end for a, b in shown)
+
+
+def _own_name(index: PageIndex, column: Candidate) -> str | None:
+    location = column.first.location
     assert location.box
-    if over := head_over(index, location.box, column.record.box):
-        return over[0]
-    if location.label and location.after:
-        return "_".join(re.findall(r"\w+", location.label.lower()))
-    for box in location.box.wrappers(column.record.box):
+    label = "_".join(re.findall(r"\w+", location.label.lower()))
+    for box in location.box.wrappers() if not location.after else ():
         for name in (*box.names[len(box.classes) :], *box.classes):
-            words = words_of(name.rpartition("__")[2])
-            if not is_generated(name) and not name[-1].isdigit():
-                plain = [
-                    w for w in re.findall(r"[a-z]+", name.rpartition("__")[2].lower()) if len(w) > 2
-                ]
-                if (
-                    kept := [w for w in plain if w not in FILLER_WORDS | STYLE_WORDS]
-                    if words
-                    else []
-                ):
-                    return "_".join(kept)
-    return "_".join(re.findall(r"\w+", location.label.lower())) or None
+            last = name.rpartition("__")[2]
+            words = [word for word in re.findall(r"[a-z]+", last.lower()) if len(word) > 2]
+            kept = [word for word in words if word not in FILLER_WORDS | STYLE_WORDS]
+            if kept and words_of(last) and not is_generated(name) and not name[-1].isdigit():
+                return "_".join(kept)
+    return label or None
 
 
 def _unused(name: str, rules: dict[str, Rule]) -> str:

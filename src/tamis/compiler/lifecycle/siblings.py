@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from tamis.compiler.index.elements import words_of
 from tamis.compiler.lifecycle.check import VariantRun
-from tamis.compiler.structure import typed
+from tamis.compiler.rules.cuts import typed
 from tamis.compiler.variant import Layout, Memory, Sample, SiblingExtractor, Variant
 from tamis.contract.extractors import Origin
 from tamis.extract.locate import Locator
@@ -57,6 +57,7 @@ def _project(layout: Layout, theirs: Schema, ours: Schema) -> Layout | None:
     kept = Memory(
         traits, list(memory.templates), [], samples, memory.home, list(memory.other_lists), 1
     )
+    kept.places, kept.texts = memory.places, memory.texts
     return Layout(lent, kept)
 
 

@@ -1,18 +1,22 @@
 """Turns examples into variants. Examples outrank guesses, and newer examples outrank older ones."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
+from tamis.compiler.features.marks import Marks
+from tamis.compiler.features.query import query_of
 from tamis.compiler.index.page import PageIndex
 from tamis.compiler.lifecycle.check import VariantRun
-from tamis.compiler.lifecycle.profile import note_rivals, record_page
+from tamis.compiler.lifecycle.compile import ranker_for
+from tamis.compiler.lifecycle.profile import record_layout, record_page
 from tamis.compiler.lifecycle.review import guess
-from tamis.compiler.meaning import meaning_of
-from tamis.compiler.rules.examples import learn, serves
+from tamis.compiler.rules.examples import Prior, learn, serves
 from tamis.compiler.rules.list_examples import learn_list, learn_rows
 from tamis.compiler.rules.matching import nearest_text
 from tamis.compiler.rules.verify import Case
+from tamis.compiler.scoring.scorer import Model, Scorer
 from tamis.compiler.variant import MOST_VARIANTS, FieldProfile, Layout, Taught, TaughtPage, Variant
 from tamis.extract.schema import Schema
 from tamis.extract.spec import Rule, Spec
@@ -20,8 +24,12 @@ from tamis.page.document import Page
 
 
 class _Page:
-    def __init__(self, lesson: TaughtPage) -> None:
-        self.lesson = lesson
+    def __init__(self, lesson: TaughtPage, models: Sequence[Model] = ()) -> None:
+        self.lesson, self._models = lesson, models
+
+    @cached_property
+    def scorer(self) -> Scorer:
+        return Scorer(self.index, self._models)
 
     @cached_property
     def index(self) -> PageIndex:
@@ -41,13 +49,15 @@ class _Page:
         return any(row.get(name) not in (None, "", []) for row in self.lesson.rows)
 
 
-def teach(schema: Schema, lessons: list[TaughtPage], layouts: list[Layout]) -> Taught:
+def teach(
+    schema: Schema, lessons: list[TaughtPage], layouts: list[Layout], models: Sequence[Model] = ()
+) -> Taught:
     """New lessons come first, then the older ones, the latest first."""
     # What is shown now must teach something by itself, whatever its page showed before.
     shown = {
         n for lesson in lessons if lesson.is_new for n in schema.leaves if _Page(lesson).shows(n)
     }
-    pages = [_Page(lesson) for lesson in _merged(lessons)]
+    pages = [_Page(lesson, models) for lesson in _merged(lessons)]
     new = [page for page in pages if page.lesson.is_new]
     made, warnings, learnt = list[Layout](), list[str](), False
     for group in _by_layout(schema, pages):
@@ -122,16 +132,20 @@ def _answers(layout: Layout, page: _Page, schema: Schema) -> bool:
 
 def _learn(schema: Schema, pages: list[_Page], samples: list[_Page]) -> Spec | None:
     if schema.is_list:
-        return learn_list(schema.leaves, [(page.index, page.lesson.rows) for page in pages])
+        return learn_list(schema.leaves, [(page.scorer, page.lesson.rows) for page in pages])
     rules: dict[str, Rule] = {}
     for name, wanted in schema.leaves.items():
         saying = [page for page in pages if page.says(name)]
         if wanted.type == "object":
-            rule = learn_rows(wanted, [(page.index, page.lesson.rows[0][name]) for page in saying])
+            rule = learn_rows(wanted, [(page.scorer, page.lesson.rows[0][name]) for page in saying])
         else:
             cases = [Case(page.index, wanted, page.lesson.rows[0][name]) for page in saying]
             others = [Case(page.index, wanted, None) for page in samples]
-            rule = learn(meaning_of(name, wanted), cases, others)
+            query = query_of(name, wanted)
+            priors = (
+                Prior(query, ranker_for(page.scorer, schema.leaves, False)) for page in saying
+            )
+            rule = learn(list(zip(priors, cases, strict=True)), others)
             for page, case in zip(saying, cases, strict=True):
                 if rule and not page.lesson.is_new and not serves(rule, case):
                     del page.lesson.rows[0][name]  # a newer example contradicts it
@@ -145,10 +159,10 @@ def _layout_for(
 ) -> Layout | None:
     shown = [page for page in group if page.lesson.rows]
     if not shown:
-        spec = guess(group[0].index, schema)
+        spec: Spec | None = guess(group[0].scorer, schema).spec
         return (
             _studied(Layout(Variant("structure", spec)), group, schema)
-            if spec and not outdated
+            if spec and spec.fields and not outdated
             else None
         )
     spec = _learn(schema, shown, [page for page in group if not page.lesson.rows])
@@ -200,9 +214,8 @@ def _studied(layout: Layout, pages: list[_Page], schema: Schema) -> Layout:
             record_page(page.index, run)
         for name in schema.leaves:
             if page.says(name) and not page.shows(name):
-                profile = layout.memory.traits.setdefault(name, FieldProfile(missing=1))
-                if not schema.is_list and schema.leaves[name].type != "object":
-                    note_rivals(page.index, name, run, profile, set())
+                layout.memory.traits.setdefault(name, FieldProfile(missing=1))
+                record_layout(Marks(page.index), layout.memory)
     return layout
 
 

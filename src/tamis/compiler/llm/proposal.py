@@ -4,23 +4,26 @@ import json
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from tamis.compiler.fit import fit_of
+from tamis.compiler.features.query import query_of
 from tamis.compiler.index.page import PageIndex
-from tamis.compiler.meaning import meaning_of
-from tamis.compiler.rules.examples import options_for, serves
+from tamis.compiler.index.records import main_groups
+from tamis.compiler.rules.cuts import is_positional, typed
+from tamis.compiler.rules.examples import Prior, proposals_for, serves
 from tamis.compiler.rules.list_examples import flatten, learn_list, learn_rows
 from tamis.compiler.rules.options import Record
-from tamis.compiler.rules.verify import Case, Option, choose, is_positional
-from tamis.compiler.structure import read_as, typed
+from tamis.compiler.rules.verify import Case, Proposal, choose
+from tamis.compiler.scoring.scorer import Scorer
 from tamis.contract.errors import InvalidRequest
+from tamis.extract.run import run_alone
 from tamis.extract.schema import Field, Schema
 from tamis.extract.spec import Rule, Spec, fault_of, load_spec
 from tamis.extract.transforms import TRANSFORMS
+from tamis.extract.wording import FREE
 
 _UNSAID: Any = ...
 _RULE_KEYS = ("selector", "label", "extract", "after", "before", "split")
 _MOST_STARTS = 50
-_CONFIDENCE = 0.8
+_NEED_DIGITS = {("price",), ("date",), ("phone",), ("isbn",), ("gtin",)}
 
 
 @dataclass
@@ -77,8 +80,9 @@ def _rule_in(entry: dict[str, Any]) -> Rule | None:
     return rule if (rule.selector or rule.label) and not fault_of(rule) else None
 
 
-def check(index: PageIndex, schema: Schema, wanted: list[str], text: str) -> Checked:
-    answer = json_in(text)
+def check(scorer: Scorer, schema: Schema, wanted: list[str], text: str) -> Checked:
+    """The rules have no confidence: how often a model is right depends on the model."""
+    answer, index = json_in(text), scorer.index
     claims = {name: claim for name, claim in claims_in(answer, schema).items() if name in wanted}
     if not claims:
         return Checked(None, {"answer": "this was not a JSON object with the fields that I named"})
@@ -87,10 +91,9 @@ def check(index: PageIndex, schema: Schema, wanted: list[str], text: str) -> Che
     records: list[Record | None] = [None]
     if schema.is_list:
         values = {n: v for n, (_, v) in claims.items() if v not in (_UNSAID, None)}
-        learnt = learn_list(schema.leaves, [(index, [values])]) if values else None
+        learnt = learn_list(schema.leaves, [(scorer, [values])]) if values else None
         if learnt and not learnt.source and learnt.fields.keys() == values.keys() >= claims.keys():
-            rules = {n: replace(rule, confidence=_CONFIDENCE) for n, rule in learnt.fields.items()}
-            return Checked(replace(learnt, fields=rules))
+            return Checked(learnt)
         root = learnt.root if learnt and not learnt.source else root
         boxes = index.elements.boxes
         records = (
@@ -110,9 +113,9 @@ def check(index: PageIndex, schema: Schema, wanted: list[str], text: str) -> Che
                 if len(index.locator.tree.select(rule.selector)) > 1
                 else rule
             )
-        outcome = _verify(index, name, schema.leaves[name], rule, value, records)
+        outcome = _verify(scorer, name, schema.leaves[name], rule, value, records)
         if isinstance(outcome, Rule):
-            rules[name] = replace(outcome, confidence=_CONFIDENCE)
+            rules[name] = outcome
         elif outcome:
             checked.faults[name] = outcome
     checked.spec = Spec(rules, root if schema.is_list else None) if rules else None
@@ -120,7 +123,7 @@ def check(index: PageIndex, schema: Schema, wanted: list[str], text: str) -> Che
 
 
 def _verify(
-    index: PageIndex,
+    scorer: Scorer,
     name: str,
     wanted: Field,
     rule: Rule | None,
@@ -132,23 +135,25 @@ def _verify(
         return None
     if wanted.type == "object":
         rows = [row for row in value if isinstance(row, dict)] if isinstance(value, list) else []
-        return learn_rows(wanted, [(index, rows)]) or "those values are not on the page"
-    meaning, rule = meaning_of(name, wanted), rule and typed(rule, wanted)
+        return learn_rows(wanted, [(scorer, rows)]) or "those values are not on the page"
+    index, query, rule = scorer.index, query_of(name, wanted), rule and typed(rule, wanted)
     got = Case(index, wanted, None, records[0]).run(rule).value if rule else None
     value = got if value is _UNSAID else value
     cases = [Case(index, wanted, value, record) for record in records[:3]]
     if not cases[0].wanted:
         return "its selector gave no value of the type asked"
-    if (
-        meaning.kind in ("money", "date", "phone", "email", "gtin")
-        and fit_of(meaning, cases[0].wanted[0].text).degree <= -1
-    ):
-        return f"{cases[0].wanted[0].text[:80]!r} is not a {name}"
+    said = cases[0].wanted[0].text
+    needs_digits = query.concept and query.concept.phrases[0] in _NEED_DIGITS
+    if needs_digits and not any(map(str.isdigit, said)) and said.lower() not in FREE:
+        return f"{said[:80]!r} is not a {name}"
+    prior = Prior(
+        query, scorer.for_list(main_groups(index)) if records[0] else scorer.for_record(wanted.many)
+    )
     for case in cases:
         # What the model was not shown, it cannot have copied.
-        options = [o for o in options_for(meaning, case) if not o.rule.hidden and not o.rule.source]
+        options = [o for o in proposals_for(prior, case) if not o.rule.hidden and not o.rule.source]
         if rule and serves(rule, case):
-            options.append(Option(4.0 if is_positional(rule) else 0.9, rule))
+            options.append(Proposal(4.0 if is_positional(rule) else 0.9, rule))
         samples = [Case(index, wanted, None, record) for record in records[:12] if record]
         if chosen := choose(options, [case], samples[1:] and samples):
             return chosen
@@ -156,6 +161,13 @@ def _verify(
         f"its selector gave {str(got)[:120]!r}" if got is not None else "its selector gave nothing"
     )
     return f"{happened}, and the value {str(value)[:120]!r} is not on the page"
+
+
+def _read(index: PageIndex, said: str | float, wanted: Field) -> Any:
+    rule = Rule(
+        path="text", language=(index.locator.language if isinstance(said, str) else "en") or None
+    )
+    return run_alone(index.locator, {"text": str(said)}, rule, replace(wanted, many=False)).value
 
 
 def conformed(index: PageIndex, fields: tuple[Field, ...], said: Any) -> dict[str, Any]:
@@ -172,12 +184,7 @@ def conformed(index: PageIndex, fields: tuple[Field, ...], said: Any) -> dict[st
             read = [conformed(index, wanted.children, m) for m in members if isinstance(m, dict)]
         else:
             scalars = [m for m in members if isinstance(m, str | int | float)]
-            read = [
-                read_as(
-                    index, str(m), Rule(language=None if isinstance(m, str) else "en"), wanted
-                ).value
-                for m in scalars
-            ]
+            read = [_read(index, member, wanted) for member in scalars]
         read = [member for member in read if member is not None]
         data[wanted.name] = (read if wanted.many else read[0]) if read else None
     return data

@@ -1,12 +1,11 @@
-"""The examples proposer: finds each given value, and offers every rule that reaches it."""
+"""Finds a value on its page, and proposes every rule that reaches it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
-from tamis.compiler.evidence import Witness
+from tamis.compiler.features.query import FieldQuery
 from tamis.compiler.index.location import Location, key_of
-from tamis.compiler.meaning import Meaning
 from tamis.compiler.rules.options import (
     GUESSWORK,
     SHIFTING,
@@ -15,30 +14,59 @@ from tamis.compiler.rules.options import (
     unit_in,
     with_unit,
 )
-from tamis.compiler.rules.verify import Case, Option, choose
-from tamis.compiler.weights import score_of
+from tamis.compiler.rules.verify import Case, Proposal, choose
+from tamis.compiler.scoring.scorer import UNSCORED, Ranker
 from tamis.extract.spec import Rule
 from tamis.extract.transforms import FOR_TYPE
 
-_MOST_SIGHTINGS = 14
-_SEPARATORS = (",", ";", "|", "/", "·", "•", " and ", " & ", "\n")
+_MOST_OCCURRENCES = 14
+_SEPARATORS = (",", ";", "|", "/", "·", "•", "、", " and ", " & ", "\n")
 _CHANCE_WORD = 4.0  # the cost of a mention in a sentence, when the value also stands alone
 _NO_ACCIDENT = 16  # a text this long is not found twice by chance
+_NAMED_LOGIT = -3
 
 
-def learn(meaning: Meaning, cases: Sequence[Case], samples: Sequence[Case] = ()) -> Rule | None:
+@dataclass(frozen=True, slots=True)
+class Prior:
+    """What the scorer thinks of each place where the value occurs."""
+
+    query: FieldQuery
+    ranker: Ranker | None
+    chosen: Location | None = None  # where it has already found the value
+
+    def logit(self, location: Location) -> float:
+        logit = self.ranker.logit_at(self.query, location) if self.ranker else UNSCORED
+        return max(logit, 0) if location is self.chosen else logit
+
+    def is_named(self, location: Location) -> bool:
+        name = location.label or location.name.rpartition(".")[2]
+        return self.logit(location) > _NAMED_LOGIT or self.query.affinity(name) == 1
+
+    def bonus(self, location: Location) -> float:
+        """What to take off the cost of its rules."""
+        bonus = 0.25 * min(self.logit(location), 2)
+        if self.query.is_volatile:
+            return bonus - 2 * (location.box is None)  # data may lag behind the price shown
+        # Linked data outlives redesigns, and says the same on every page.
+        is_linked = location.origin == "jsonld" and not location.rank
+        return bonus + 1.2 * (
+            is_linked and self.query.field.type != "url" and self.is_named(location)
+        )
+
+
+def learn(shown: Sequence[tuple[Prior, Case]], samples: Sequence[Case] = ()) -> Rule | None:
     """The first cases count most: a later one that cannot be squared with them is left out."""
-    shown = [case for case in cases if case.wanted]
-    options = [option for case in shown[:4] for option in options_for(meaning, case)]
+    cases, filled = [case for _, case in shown], [one for one in shown if one[1].wanted]
+    proposals = [proposal for one in filled[:4] for proposal in proposals_for(*one)]
     best: tuple[int, Rule | None] = 0, None
     for count in range(len(cases), 0, -1):
-        rule = choose(options, cases[:count], samples)
-        served = sum(serves(rule, case) for case in shown) if rule else 0
-        if rule and shown and serves(rule, shown[0]):
-            for case in shown[4:count]:
-                if not serves(rule, case) and len(options) < 2000:
-                    options += options_for(meaning, case)
-                    rule = choose(options, cases[:count], samples) or rule
+        rule = choose(proposals, cases[:count], samples)
+        served = sum(serves(rule, case) for _, case in filled) if rule else 0
+        if rule and filled and serves(rule, filled[0][1]):
+            for prior, case in filled[4:count]:
+                if not serves(rule, case) and len(proposals) < 2000:
+                    proposals += proposals_for(prior, case)
+                    rule = choose(proposals, cases[:count], samples) or rule
             return rule
         if served > best[0]:
             best = served, rule
@@ -46,50 +74,64 @@ def learn(meaning: Meaning, cases: Sequence[Case], samples: Sequence[Case] = ())
 
 
 def serves(rule: Rule, case: Case) -> bool:
+    """Whether the rule, with its fallbacks, gives what the case claims."""
     errors = (case.error(one) for one in (rule, *rule.fallbacks))
     first = next((error for error in errors if error is not None), None)
     return first < float("inf") if first is not None else not case.wanted
 
 
-def options_for(meaning: Meaning, case: Case) -> list[Option]:
+def proposals_for(
+    prior: Prior, case: Case, locations: list[Location] | None = None
+) -> list[Proposal]:
+    """With no `locations`, the value is looked for in all of the case's page or record."""
     index = case.index
-    if case.record:
-        locations = [
-            location for part in case.record.parts for location in index.locations_in(part)
-        ]
-        keys = [key_of(location.text) for location in locations]
-    else:
-        locations, keys = index.locations, index.keys
+    if locations is None and case.record:
+        locations = [one for part in case.record.parts for one in index.locations_in(part)]
+    keys = index.keys if locations is None else [key_of(one.text) for one in locations]
     propose = _for_array if case.field.many else _for_value
-    return list(propose(meaning, case, locations, keys))
+    return list(propose(prior, case, locations or index.locations[: len(keys)], keys))
 
 
 def _for_value(
-    meaning: Meaning, case: Case, locations: list[Location], keys: list[str]
-) -> Iterator[Option]:
-    wanted, witness = case.wanted[0], Witness.of(case.index)
-    rated = []
+    prior: Prior, case: Case, locations: list[Location], keys: list[str]
+) -> Iterator[Proposal]:
+    wanted, affinity, rated = case.wanted[0], prior.query.affinity, []
     occurrences = wanted.occurrences(locations, keys)
     stands_alone = any(s.origin == "text" and key_of(s.text) == wanted.key for s, _ in occurrences)
     facts = [location for location, _ in occurrences if unit_in(location)]
     for location, cuts in occurrences:
-        bonus, is_named = _standing(witness, meaning, location, bool(case.record))
+        bonus = prior.bonus(location)
         bonus -= _CHANCE_WORD * (stands_alone and _is_in_a_sentence(location, wanted.text))
         bonus -= SHIFTING * any(_holds_more_than(location, fact) for fact in facts)
-        rated.append((cuts[0][0] - bonus, bonus, is_named, location, cuts))
+        rated.append((cuts[0][0] - bonus, bonus, location, cuts))
     rated.sort(key=lambda one: one[0])
-    for _, bonus, is_named, location, cuts in rated[:_MOST_SIGHTINGS]:
-        reasoned = is_named or (len(wanted.key) >= _NO_ACCIDENT and cuts[0][0] < 1)
-        rules = rules_for(case.index, location, meaning.affinity, case.record)
-        if (unit := unit_in(location)) and (wanted.numbers or meaning.affinity(unit)):
+    for _, bonus, location, cuts in rated[:_MOST_OCCURRENCES]:
+        is_meant = prior.is_named(location) or (len(wanted.key) >= _NO_ACCIDENT and cuts[0][0] < 1)
+        rules = rules_for(case.index, location, affinity, case.record)
+        if (unit := unit_in(location)) and (wanted.numbers or affinity(unit)):
             rules = with_unit(case.index, location, rules, unit, case.record)
         for cost, rule in rules:
-            for cut_cost, change in [c for c in cuts if _is_template(case, c[1])][:2]:
-                is_spare = reasoned and cost + cut_cost < GUESSWORK
+            for cut_cost, change in [c for c in cuts if _is_template(case, c[1])][:3]:
+                is_spare = (
+                    is_meant
+                    and cost + cut_cost < GUESSWORK
+                    and _is_by_name(prior, location, replace(rule, **change))
+                )
                 is_doubtful = bool(rule.label) and cost >= GUESSWORK
-                yield Option(
+                yield Proposal(
                     cost + cut_cost - bonus, replace(rule, **change), is_spare, is_doubtful
                 )
+
+
+def _is_by_name(prior: Prior, location: Location, rule: Rule) -> bool:
+    """A fallback must name the same thing: a bare `td` is another value next time."""
+    affinity, last = prior.query.affinity, (rule.selector or "").rpartition(" ")[2]
+    if rule.label:
+        return bool(affinity(rule.label)) or (rule.label == location.label and not location.after)
+    if rule.source:
+        is_title = location.name.endswith("title")
+        return rule.part is None and not rule.after and (is_title or not rule.before)
+    return bool(rule.column or last == "h1" or affinity(last))
 
 
 def _holds_more_than(location: Location, fact: Location) -> bool:
@@ -114,69 +156,40 @@ def _is_template(case: Case, change: dict[str, Any]) -> bool:
     return case.record is None or all(case.index.recurs(text.strip()) for text in literals)
 
 
-def _standing(
-    witness: Witness, meaning: Meaning, location: Location, in_record: bool
-) -> tuple[float, bool]:
-    """How much likelier this location is than others, and whether it bears the name."""
-    candidate = witness.consider(meaning, location, anyway=True)
-    assert candidate
-    ignored = (
-        "fit",
-        "misfit",
-        "telling",
-        "is_label",
-        *(("repeated", "distance") if in_record else ()),
-    )
-    features = {name: value for name, value in candidate.features.items() if name not in ignored}
-    score = score_of(features)
-    return 0.25 * max(min(score, 4), -10) + trust_in(meaning, location) * (
-        score > -0.8
-    ), score > -0.8
-
-
-def trust_in(meaning: Meaning, location: Location) -> float:
-    """Linked data outlives redesigns, and says the same on every page."""
-    if meaning.is_volatile:
-        return -1.0 * (location.origin in ("jsonld", "meta"))
-    return 1.2 * (location.origin == "jsonld" and not location.rank and meaning.field.type != "url")
-
-
 def _for_array(
-    meaning: Meaning, case: Case, locations: list[Location], keys: list[str]
-) -> Iterator[Option]:
-    index, wanted = case.index, case.wanted
-    witness = Witness.of(index)
-    typed: dict[str, Any] = (
-        {"transform": (FOR_TYPE[case.field.type],)} if case.field.type in FOR_TYPE else {}
+    prior: Prior, case: Case, locations: list[Location], keys: list[str]
+) -> Iterator[Proposal]:
+    wanted, kind = case.wanted, case.field.type
+    typed: dict[str, Any] = {"transform": (FOR_TYPE[kind],)} if kind in FOR_TYPE else {}
+    linked = (one for one in locations if one.count > 1 and one.origin in ("jsonld", "meta"))
+    found = [(location, [(0.0, typed)]) for location in linked]
+    # Names may be one text with commas in the next page's data, though they are apart in this.
+    are_names = all(
+        len(one.text) < 40 and "," not in one.text and not one.text[0].isdigit() for one in wanted
     )
-    sighted = [
-        (location, [(0.0, typed)])
-        for location in locations
-        if location.count > 1 and location.origin in ("jsonld", "meta")
-    ]
-    is_listable = meaning.kind in ("name", "person") and not any("," in one.text for one in wanted)
-    for one in {wanted[0], wanted[len(wanted) // 2]}:
-        sighted += sorted(one.occurrences(locations, keys), key=lambda found: found[1][0][0])[:10]
+    for one in dict.fromkeys((wanted[0], wanted[len(wanted) // 2])):
+        found += sorted(one.occurrences(locations, keys), key=lambda one: one[1][0][0])[:10]
     for location, key in zip(locations, keys, strict=True):
-        if wanted[0].key in key and (
-            location.label or location.end - location.start <= 1 or key.startswith(wanted[0].key)
-        ):
-            marks = [m for m in _SEPARATORS if m in location.text or m == "\n"]
+        is_line = location.label or location.end - location.start <= 1
+        if wanted[0].key in key and (is_line or key.startswith(wanted[0].key)):
+            marks = [mark for mark in _SEPARATORS if mark in location.text or mark == "\n"]
             cuts = [(0.3, typed | {"split": mark, "after": location.after}) for mark in marks]
-            sighted.append((location, [(0.0, typed), *cuts]))
-    for location, cuts in sighted[:80]:
-        bonus, is_named = _standing(witness, meaning, location, True)
+            found.append((location, [(0.0, typed), *cuts]))
+    tried = set()
+    for location, cuts in found[:80]:
+        is_named = prior.is_named(location)
         if (
-            location.box is None
-            and not is_named
+            not (location.box or is_named)
             and location.count > 1
             and location.text != wanted[0].text
         ):
             continue
-        for cost, rule in array_rules_for(index, location, meaning.affinity, case.record):
+        for cost, rule in array_rules_for(case.index, location, prior.query.affinity, case.record):
             for cut_cost, change in cuts[:3] + cuts[3:][-1:]:
-                usual: dict[str, Any] = {"split": ","} if is_listable and rule.source else {}
-                option = Option(cost + cut_cost - bonus, replace(rule, **usual | change), is_named)
+                usual: dict[str, Any] = {"split": ","} if are_names and rule.source else {}
+                whole = replace(rule, **usual | change)
                 # Many rules reach one member; only those that reach the rest are worth a place.
-                if (error := case.error(option.rule)) is not None and error < 8:
-                    yield replace(option, reasoned=is_named and error < 2)
+                if whole not in tried and (error := case.error(whole)) is not None and error < 8:
+                    is_spare = is_named and error < 2 and _is_by_name(prior, location, rule)
+                    yield Proposal(cost + cut_cost - prior.bonus(location), whole, is_spare)
+                tried.add(whole)

@@ -1,22 +1,26 @@
-"""The examples proposer for lists: from a record or two, to the rules for all of them."""
+"""From a record or two of a list, to the rules for all of them."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
+from tamis.compiler.candidates.generate import sample_of
+from tamis.compiler.features.query import query_of
 from tamis.compiler.index.elements import IndexedElement
-from tamis.compiler.index.location import Location
+from tamis.compiler.index.location import Location, key_of
 from tamis.compiler.index.page import PageIndex
-from tamis.compiler.index.records import Group, group_around
-from tamis.compiler.lists import completed
-from tamis.compiler.meaning import meaning_of
-from tamis.compiler.rules.examples import learn
+from tamis.compiler.index.records import Group, group_around, main_groups
+from tamis.compiler.rules.examples import Prior, learn
 from tamis.compiler.rules.matching import ExpectedValue
 from tamis.compiler.rules.options import Record
 from tamis.compiler.rules.verify import Case
-from tamis.compiler.table import Table
+from tamis.compiler.rules.write import rule_for
+from tamis.compiler.scoring.decision import decide
+from tamis.compiler.scoring.scorer import Ranker, Scorer
 from tamis.extract.locate import unit_of
+from tamis.extract.run import run_rule
 from tamis.extract.schema import Field, Schema
 from tamis.extract.spec import Rule, Spec
 
@@ -24,13 +28,24 @@ Values = dict[str, Any]  # by the names of `Schema.leaves`
 Sighted = dict[str, list[Location]]
 _MOST_EXAMPLES = 6
 _SAMPLES = 16
+_LIKELY = 0.4
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Placed:
-    index: PageIndex
+    scorer: Scorer
     group: Group
     examples: list[tuple[Record, Values]]
+
+    @cached_property
+    def examples_first(self) -> Group:
+        """The scorer reads only a sample of the records, and always the first few."""
+        shown = [record for record, _ in self.examples]
+        return replace(self.group, records=list(dict.fromkeys([*shown, *self.group.records])))
+
+    @property
+    def ranker(self) -> Ranker | None:
+        return self.scorer.for_list([self.examples_first])
 
 
 def flatten(data: Values, fields: Sequence[Field], prefix: str = "") -> Values:
@@ -49,42 +64,69 @@ def flatten(data: Values, fields: Sequence[Field], prefix: str = "") -> Values:
 
 def learn_list(
     leaves: dict[str, Field],
-    pages: Sequence[tuple[PageIndex, list[Values]]],
+    pages: Sequence[tuple[Scorer, list[Values]]],
     within: IndexedElement | None = None,
 ) -> Spec | None:
-    placed = [p for index, rows in pages if (p := _place(index, leaves, rows, within))]
+    placed = [p for scorer, rows in pages if (p := _place(scorer, leaves, rows, within))]
     if not placed:
-        return _from_embedded(leaves, *pages[0]) if pages and not within else None
+        return (
+            _from_embedded(leaves, pages[0][0].index, pages[0][1]) if pages and not within else None
+        )
     selector = max(
         placed, key=lambda p: sum(_holds(p.group.selector, o) for o in placed)
     ).group.selector
     placed = [one for one in placed if _holds(selector, one)]
-    rules, table = {}, Table(placed[0].index, placed[0].group)
-    for name, field in leaves.items():
-        shown = [(p.index, r, v[name]) for p in placed for r, v in p.examples if name in v]
-        if field.type == "object":
-            rule = next(
-                filter(None, (learn_rows(field, [(s, v)], r.box) for s, r, v in shown if v)), None
-            )
-        else:
-            records = placed[0].group.sample
-            some = records[:: math.ceil(len(records) / _SAMPLES)]
-            samples = [Case(placed[0].index, field, None, record) for record in some]
-            cases = [Case(index, field, value, record) for index, record, value in shown]
-            rule = learn(meaning_of(name, field), cases, samples if len(samples) > 1 else ())
-            if rule and not unit_of(rule) and all(case.wanted for case in cases):
-                rule = completed(rule, meaning_of(name, field), table)
-        if rule:
-            rules[name] = rule
-    return Spec(rules, selector) if rules else None
+    rules = {name: _learn_column(name, field, placed) for name, field in leaves.items()}
+    learnt = {name: rule for name, rule in rules.items() if rule}
+    return Spec(learnt, selector) if learnt else None
+
+
+def _learn_column(name: str, field: Field, placed: list[Placed]) -> Rule | None:
+    shown = [(p, record, row[name]) for p in placed for record, row in p.examples if name in row]
+    if field.type == "object":
+        each = (learn_rows(field, [(p.scorer, rows)], r.box) for p, r, rows in shown if rows)
+        return next(filter(None, each), None)
+    query, records = query_of(name, field), placed[0].group.sample
+    some = records[:: math.ceil(len(records) / _SAMPLES)]
+    samples = [Case(placed[0].scorer.index, field, None, record) for record in some]
+    cases = [(Prior(query, p.ranker), Case(p.scorer.index, field, v, r)) for p, r, v in shown]
+    rule = learn(cases, samples if len(samples) > 1 else ())
+    is_open = rule and not (unit_of(rule) or field.many) and all(case.wanted for _, case in cases)
+    return _completed(rule, name, field, placed[0]) if rule and is_open else rule
+
+
+def _completed(rule: Rule, name: str, field: Field, placed: Placed) -> Rule:
+    """Records unlike the examples, such as those on sale, may have the value in another place."""
+    locator, query, ranker = placed.scorer.index.locator, query_of(name, field), placed.ranker
+    found = [
+        run_rule(locator, r.box.element, rule, field) for r in sample_of(placed.examples_first)
+    ]
+    given = [key_of(one.value) if isinstance(one.value, str) else one.value for one in found]
+    if ranker is None or None not in given:
+        return rule
+    options = decide(placed.scorer, ranker, {name: query}).options[name]
+    least = max([_LIKELY, *(one.confidence for one in options if list(one.key) == given)])
+    for option in options:
+        pairs = list(zip(given, option.key, strict=True)) if len(option.key) == len(given) else []
+        agrees = all(mine in (None, theirs) for mine, theirs in pairs)
+        gives_more = any(mine is None and theirs is not None for mine, theirs in pairs)
+        if (
+            agrees
+            and gives_more
+            and option.confidence > least
+            and (more := rule_for(ranker, query, option.candidate, rule.language))
+        ):
+            spares = (*rule.fallbacks, replace(more, fallbacks=()), *more.fallbacks)
+            return replace(rule, fallbacks=tuple(dict.fromkeys(spares)))
+    return rule
 
 
 def learn_rows(
-    field: Field, pages: Sequence[tuple[PageIndex, Any]], within: IndexedElement | None = None
+    field: Field, pages: Sequence[tuple[Scorer, Any]], within: IndexedElement | None = None
 ) -> Rule | None:
     """For an array of objects."""
     flat = [
-        (index, [flatten(row, field.children) for row in rows]) for index, rows in pages if rows
+        (scorer, [flatten(row, field.children) for row in rows]) for scorer, rows in pages if rows
     ]
     spec = learn_list(Schema(field.children).leaves, flat, within)
     return spec.records if spec else None
@@ -95,9 +137,9 @@ def _holds(selector: str, placed: Placed) -> bool:
 
 
 def _place(
-    index: PageIndex, leaves: dict[str, Field], rows: list[Values], within: IndexedElement | None
+    scorer: Scorer, leaves: dict[str, Field], rows: list[Values], within: IndexedElement | None
 ) -> Placed | None:
-    rows = rows[:_MOST_EXAMPLES]
+    index, rows = scorer.index, rows[:_MOST_EXAMPLES]
     sighted = [_sight(index, leaves, row) for row in rows]
     seeds: dict[IndexedElement, None] = {}
     for example in sighted[:3]:
@@ -105,22 +147,34 @@ def _place(
             for location in locations[:4]:
                 assert location.box
                 seeds |= dict.fromkeys(_around(location.box, example, within))
-    best: tuple[float, Placed] | None = None
-    for seed in list(seeds)[:40]:
-        group = group_around(index, seed)
-        if group is None:
-            continue
-        matched = _match(group, sighted)
+    main = [] if within else main_groups(index)
+    around = filter(None, (group_around(index, seed) for seed in list(seeds)[:40]))
+    rated = []
+    for group in (*main, *around):
+        matched, first = _match(group, sighted), group.records[0]
         covered = sum(count for _, count in matched.values())
-        worth = 10 * covered + group.likeness * math.log(len(group.records) + 0.1) * 2
-        worth += (
-            -3 * (seed.chrome is not None)
-            - 1.5 * bool(group.records[0].followers)
-            - 0.01 * seed.depth
+        worth = 10 * covered + 2 * group.likeness * math.log(len(group.records) + 0.1)
+        worth -= 3 * bool(first.box.chrome) + 1.5 * bool(first.followers) + 0.01 * first.box.depth
+        worth += 2 * (group in main[:1]) + (group in main)
+        if covered:
+            examples = [(record, rows[at]) for at, (record, _) in matched.items()]
+            rated.append((worth, covered, Placed(scorer, group, examples)))
+    # A section's heading may hold one of the values, but its rows are still the records.
+    rows_first = [
+        (worth, placed)
+        for worth, covered, placed in rated
+        if not any(
+            3 * count > 2 * covered and _is_rows_of(other, placed) for _, count, other in rated
         )
-        if covered and (best is None or worth > best[0]):
-            best = worth, Placed(index, group, [(r, rows[at]) for at, (r, _) in matched.items()])
-    return best[1] if best else None
+    ]
+    return max(rows_first, key=lambda one: one[0])[1] if rows_first else None
+
+
+def _is_rows_of(inner: Placed, outer: Placed) -> bool:
+    """Whether the one's records are rows of a table that each of the other's records holds."""
+    rows, holders = inner.group.records, {record.box for record in outer.group.records}
+    is_more = len(rows) > 1.5 * len(holders) and rows[0].box.tag == "tr"
+    return is_more and all(not holders.isdisjoint(r.box.lineage()[1:]) for r in inner.group.sample)
 
 
 def _around(
@@ -155,13 +209,13 @@ def _sight(index: PageIndex, leaves: dict[str, Field], row: Values) -> Sighted:
 
 
 def _covered(record: Record, example: Sighted) -> int:
-    start, end, depth = record.box.start, record.parts[-1].end, record.box.depth
+    start, end, depth = record.box.start, record.end, record.box.depth
     return sum(
         any(
             s.box
             and start <= s.start
             and s.end <= end
-            and s.box.depth >= depth
+            and (s.box.depth >= depth or s.start >= record.parts[-1].end)
             and (s.end > s.start or _is_in(s.box, record))
             for s in locations
         )
@@ -189,7 +243,7 @@ def _match(group: Group, sighted: list[Sighted]) -> dict[int, tuple[Record, int]
 
 def _from_embedded(leaves: dict[str, Field], index: PageIndex, rows: list[Values]) -> Spec | None:
     """The records are only in the page's JSON: an array, and a key in it for each field."""
-    _locator, paths = index.locator, dict[str, list[Rule]]()
+    paths = dict[str, list[Rule]]()
     arrays = [s.rule for s in index.embedded if s.rule and s.origin in ("json", "jsonld")]
     for name, field in leaves.items():
         value = next((row[name] for row in rows if row.get(name) not in (None, "", [])), None)

@@ -209,12 +209,23 @@ class ExpectedValue:
         for after_cost, after in afters:
             for before_cost, before in _befores(rest):
                 yield after_cost + before_cost, {"after": after, "before": before}
-        for mark in {*_SEPARATOR.findall(lead[-3:]), *_SEPARATOR.findall(rest[:3])}:
-            if lead.count(mark) > 1 or location.origin != "text":
+        for mark in dict.fromkeys((*_SEPARATOR.findall(lead[-3:]), *_SEPARATOR.findall(rest[:3]))):
+            if lead or location.origin != "text":
                 yield 1.6, {"split": mark, "part": -1 - rest.count(mark)}
                 yield 1.8, {"split": mark, "part": lead.count(mark)}
-        if " " not in text[start:end] and not lead.strip():
-            yield 2.2, {"split": " ", "part": 0}
+        if " " not in text[start:end]:
+            word: dict[str, Any] = {
+                "split": " ",
+                "transform": ("findNumber",) * bool(self.numbers) or None,
+            }
+            if not lead.strip():
+                yield 2.2, word | {"part": 0}
+            if rest.count(" ") < 2:
+                yield 1.9 + 0.3 * rest.count(" "), word | {"part": -1 - rest.count(" ")}
+            # `3 beds, 2 baths`: a number is known by the word after it.
+            yield from (
+                (c + 0.4, word | {"before": b, "part": -1}) for c, b in _befores(rest) if b and lead
+            )
         if location.origin == "url" or location.name in ("href", "url"):
             yield 1.2, {"transform": ("findCode",), "split": "/", "part": -1 - rest.count("/")}
 
@@ -258,7 +269,7 @@ def _afters(lead: str) -> list[tuple[float, str | None]]:
         return [(0, None)]
     words = lead.split()
     found: list[tuple[float, str | None]] = []
-    for count in {1, 2, len(words)} if len(words) < 5 else (1, 2):
+    for count in sorted({1, 2, len(words)}) if len(words) < 5 else (1, 2):
         literal = " ".join(words[-count:])
         is_template = count == len(words) or literal.endswith(":")
         cost = (0.4 if is_template else 1.2) + 0.1 * count + 2 * any(map(str.isdigit, literal))

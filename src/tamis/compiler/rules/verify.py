@@ -14,6 +14,7 @@ from turbohtml import Element
 
 from tamis.compiler.index.location import key_of
 from tamis.compiler.index.page import PageIndex
+from tamis.compiler.rules.cuts import is_positional
 from tamis.compiler.rules.matching import ExpectedValue
 from tamis.compiler.rules.options import Record, scope_of
 from tamis.extract.locate import unit_of
@@ -22,14 +23,15 @@ from tamis.extract.schema import Field
 from tamis.extract.shape import are_akin, shape_of
 from tamis.extract.spec import Rule
 
-_MOST_OPTIONS = 48
+_MOST_PROPOSALS = 48
 _MOST_FALLBACKS = 2
 _A_FEW = 3
+_TOLERATED = 0.25
 _WRONG = float("inf")
 
 
 @dataclass(frozen=True, slots=True)
-class Option:
+class Proposal:
     cost: float
     rule: Rule
     # There is a reason besides luck for it to give the value, so it may serve as a fallback.
@@ -40,7 +42,16 @@ class Option:
 class Case:
     """A page or a record, and the value claimed for it. None claims that it has none."""
 
-    def __init__(self, index: PageIndex, field: Field, value: Any, record: Record | None = None):
+    def __init__(
+        self,
+        index: PageIndex,
+        field: Field,
+        value: Any,
+        record: Record | None = None,
+        is_exact: bool = False,
+    ):
+        """`is_exact`: the value was copied from the page, so no other spelling of it will do."""
+        self._is_exact = is_exact
         self.index, self.field, self.record = index, field, record
         values = value if isinstance(value, list) else [value]
         self.wanted = [
@@ -60,7 +71,7 @@ class Case:
             return _WRONG
         if not self.field.many:
             distance = self.wanted[0].distance(got)
-            return _WRONG if distance is None else distance
+            return _WRONG if distance is None or (self._is_exact and distance > 1) else distance
         keys = {key_of(value) for value in got if isinstance(value, str)}
         hits = sum(
             one.key in keys
@@ -76,31 +87,39 @@ class Case:
         lists = {match.element.closest("ul, ol, table") for match in found.matches if match.element}
         is_one_list = not rule.split and len(lists) < 2 and None not in lists
         are_first = is_one_list and all(one.distance(value) is not None for one, value in pairs)
+        if self._is_exact and min(recall, precision) < 0.85:
+            return _WRONG
         if recall < 0.6 or (len(self.wanted) > _A_FEW and precision < 0.7 and not are_first):
             return _WRONG
         return 12 * (1 - recall) + 3 * (1 - precision) + (precision < 1)
 
 
 def choose(
-    options: Sequence[Option], cases: Sequence[Case], samples: Sequence[Case] = ()
+    proposals: Sequence[Proposal],
+    cases: Sequence[Case],
+    samples: Sequence[Case] = (),
+    is_guess: bool = False,
 ) -> Rule | None:
-    """A rule, with fallbacks, that is wrong in no case. `samples` have no known values."""
-    cheapest: dict[Rule, Option] = {}
-    for option in sorted(options, key=lambda option: option.cost):
-        if len(cheapest) < _MOST_OPTIONS * max(1, min(len(cases), 3)):
-            cheapest.setdefault(option.rule, option)
+    """A rule, with fallbacks, that is wrong in no case. `samples` have no known values.
+
+    `is_guess`: the cases are a column that the scorer chose, and a few of them may be off.
+    """
+    cheapest: dict[Rule, Proposal] = {}
+    for proposal in sorted(proposals, key=lambda proposal: proposal.cost):
+        if len(cheapest) < _MOST_PROPOSALS * max(1, min(len(cases), 3)):
+            cheapest.setdefault(proposal.rule, proposal)
     errors = {rule: [case.error(rule) for case in cases] for rule in cheapest}
     costs: dict[Rule, float] = {}
-    for rule, option in cheapest.items():
+    for rule, proposal in cheapest.items():
         right = [error for error in errors[rule] if error is not None and error != _WRONG]
-        is_local = option.doubtful and len(right) == 1 < sum(bool(case.wanted) for case in cases)
+        is_local = proposal.doubtful and len(right) == 1 < sum(bool(case.wanted) for case in cases)
         if right and not is_local:
             shown = cases[errors[rule].index(right[0])]
             drift = (
                 max(0.0, sum(right) / len(right) - min(right)) if not shown.field.many else right[0]
             )
-            costs[rule] = option.cost + drift + _fragility(rule, shown, samples)
-    chain = _cover(costs, errors, cases)
+            costs[rule] = proposal.cost + drift + _fragility(rule, shown, samples)
+    chain = _cover(costs, errors, cases, is_guess)
     if not chain:
         return None
     for rule in sorted(costs, key=costs.__getitem__):
@@ -110,6 +129,7 @@ def choose(
         is_new = all(_means(rule) != _means(other) for other in chain)
         if (
             is_spare
+            and rule not in chain
             and is_new
             and len(chain) <= _MOST_FALLBACKS
             and costs[rule] < costs[chain[0]] + 4
@@ -120,7 +140,10 @@ def choose(
 
 
 def _cover(
-    costs: dict[Rule, float], errors: dict[Rule, list[float | None]], cases: Sequence[Case]
+    costs: dict[Rule, float],
+    errors: dict[Rule, list[float | None]],
+    cases: Sequence[Case],
+    is_guess: bool,
 ) -> list[Rule]:
     """Each rule in turn answers some of the cases that are left, and is silent on the rest."""
     left, chain = set(range(len(cases))), list[Rule]()
@@ -128,10 +151,13 @@ def _cover(
         worth = {}
         for rule, cost in costs.items():
             given = [errors[rule][at] for at in left if errors[rule][at] is not None]
-            if given and _WRONG not in given:
-                worth[rule] = 3.5 * len(given) - cost
-        if not worth:
-            return chain
+            wrong = given.count(_WRONG)
+            if given and wrong <= is_guess * _TOLERATED * len(given):
+                worth[rule] = 3.5 * (len(given) - 2 * wrong) - cost
+        if not worth or (is_guess and len(chain) > _MOST_FALLBACKS):
+            unserved = sum(bool(cases[at].wanted) for at in left)
+            is_thin = is_guess and unserved > 0.4 * sum(bool(case.wanted) for case in cases)
+            return [] if is_thin else chain
         chain.append(best := max(worth, key=worth.__getitem__))
         left = {at for at in left if errors[best][at] is None}
 
@@ -169,10 +195,6 @@ def _shifts(rule: Rule, case: Case, found: Found) -> bool:
         return bool(case.run(rule).value != found.value)
     finally:
         added.extract()
-
-
-def is_positional(rule: Rule) -> bool:
-    return bool(rule.index) or ":nth-" in (rule.selector or "") or " + " in (rule.selector or "")
 
 
 def _means(rule: Rule) -> str:

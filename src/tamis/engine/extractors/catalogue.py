@@ -152,8 +152,11 @@ class Catalogue:
             _check_names(spec, schema)
             variant = Variant(written.source, spec, written=True)
             is_manual = written.source == "manual"
+            is_taught = written.source not in ("structure", "model")
             sure = [
-                name for name, rule in spec.fields.items() if is_manual or rule.confidence is None
+                name
+                for name, rule in spec.fields.items()
+                if is_manual or (is_taught and rule.confidence is None)
             ]
             variant.taught = dict.fromkeys(sure, time.time())
             variant.barred = [

@@ -12,7 +12,7 @@ from tamis.contract.scrape import ExtractorUsed
 from tamis.engine.answer import Answer, Question
 from tamis.engine.extractors import refusals
 from tamis.engine.extractors.shelf import Heads, Stored
-from tamis.engine.extractors.suggestions import Suggestions
+from tamis.engine.extractors.suggestions import Suggestions, suggestions_of
 from tamis.engine.extractors.teach_line import teach_advice
 from tamis.extract.schema import Schema
 from tamis.fetch.classify import Verdict
@@ -30,7 +30,7 @@ class Job:
     stored: Stored
     heads: Heads
     warnings: list[str] = field(default_factory=list)
-    suggestions: Suggestions = field(default_factory=dict)
+    suggestions: Suggestions = field(default_factory=dict)  # for a refusal
 
 
 def stamp_of(job: Job) -> Hashable:
@@ -45,9 +45,7 @@ def answer_of(job: Job, layout: Layout, result: Result, reading: Reading) -> Ans
         id=stored.id, version=stored.version, variant=position, source=layout.variant.source
     )
     warnings = result.warnings + job.warnings
-    suggestions = {
-        name: best for name, best in job.suggestions.items() if name in result.unresolved
-    }
+    suggestions = suggestions_of(result.suggestions)
     if result.unresolved:
         lead = f"No rule could be trusted for {', '.join(result.unresolved)}. To settle it"
         warnings.append(teach_advice(lead, job.source, job.schema, result.unresolved, suggestions))

@@ -3,7 +3,7 @@
 import time
 from contextlib import AsyncExitStack
 
-from tamis.compiler.meaning import meaning_of
+from tamis.compiler.features.query import query_of
 from tamis.compiler.variant import Outcome
 from tamis.contract.errors import (
     CreditsRequired,
@@ -41,7 +41,7 @@ class Rebuilder:
     async def _review(self, job: Job, charges: AsyncExitStack) -> Answer:
         job.context.progress("compile")
         outcome, reading, skeleton = await self._look(job)
-        job.suggestions = suggestions_of(outcome)
+        job.suggestions = suggestions_of(outcome.suggestions)
         if job.verdict.kind == "js_shell" and not _is_complete(outcome, job.schema):
             raise refusal(job)
         if outcome.change == "healed":
@@ -158,7 +158,7 @@ def _is_complete(outcome: Outcome, schema: Schema) -> bool:
     result = outcome.result
     if result is None or result.unresolved or not result.data:
         return False
-    is_generic = all(meaning_of(name, leaf).is_generic for name, leaf in schema.leaves.items())
+    is_generic = all(query_of(name, leaf).is_generic for name, leaf in schema.leaves.items())
     return schema.is_list or (
         None not in result.data.values() and (outcome.change == "adopted" or not is_generic)
     )

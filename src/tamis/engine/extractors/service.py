@@ -8,7 +8,7 @@
 import time
 from collections.abc import Hashable
 
-from tamis.compiler.meaning import meaning_of
+from tamis.compiler.features.query import query_of
 from tamis.context import Context
 from tamis.contract.doctor import Finding
 from tamis.contract.errors import (
@@ -137,7 +137,7 @@ class Extractors:
             min(
                 sum(
                     body.count(clue.encode())
-                    for clue in meaning_of(name, job.schema.leaves[name]).clues
+                    for clue in query_of(name, job.schema.leaves[name]).clues
                 ),
                 3,
             )
@@ -154,9 +154,8 @@ class Extractors:
         return state, page, job.schema, job.question.compiler, glance.open_fields
 
     async def _as_it_stands(self, job: Job, glance: work.Glance) -> Answer:
-        if glance.result is None or glance.result.unresolved:
-            job.suggestions = self._suggestions.get(job.stored, job.source)
         if glance.result is None or glance.reading is None:
+            job.suggestions = self._suggestions.get(job.stored, job.source)
             raise refusal(job)
         if job.verdict.kind == "js_shell" and not glance.result.data:
             raise refusals.not_a_page(job.verdict)

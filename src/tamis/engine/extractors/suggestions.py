@@ -1,10 +1,10 @@
-"""The likeliest values of unresolved fields, and those of the pages that were reviewed last."""
+"""The likeliest values of unresolved fields, and those of the pages that were refused last."""
 
 from collections import OrderedDict
 from collections.abc import Hashable
+from typing import Any
 from zlib import crc32
 
-from tamis.compiler.variant import Outcome
 from tamis.contract.scrape import Suggestion
 from tamis.engine.extractors.shelf import Stored
 from tamis.page.source import Source
@@ -13,17 +13,16 @@ Suggestions = dict[str, list[Suggestion]]
 _MOST_PAGES = 64
 
 
-def suggestions_of(outcome: Outcome) -> Suggestions:
-    found = outcome.result.suggestions if outcome.result else outcome.suggestions
+def suggestions_of(found: dict[str, list[tuple[Any, float]]]) -> Suggestions:
     return {
-        name: [Suggestion(value=value, confidence=round(share, 3)) for value, share in best]
+        name: [Suggestion(value=value, confidence=share) for value, share in best]
         for name, best in found.items()
         if best
     }
 
 
 class RecentSuggestions:
-    """A page that is asked for again is not reviewed again, and should get the same advice."""
+    """A refused page that is asked for again is not reviewed, but gets the same advice."""
 
     def __init__(self) -> None:
         self._pages: OrderedDict[Hashable, Suggestions] = OrderedDict()

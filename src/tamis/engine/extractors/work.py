@@ -81,11 +81,12 @@ def compile_page(
     from tamis.compiler.index.page import PageIndex
     from tamis.compiler.lifecycle.review import review
     from tamis.compiler.lifecycle.siblings import borrowed
+    from tamis.compiler.scoring.scorer import Scorer
 
     assert question.schema
     page, original = _pages(source)
     lent = borrowed(lenders, question.schema)
-    outcome = review(PageIndex(page), question.schema, layouts, lent, asked)
+    outcome = review(Scorer(PageIndex(page)), question.schema, layouts, lent, asked)
     skeleton = skeleton_of(page.tree)
     return outcome, read(original, question.reading), skeleton
 
@@ -114,8 +115,9 @@ def condensed(source: Source, tokens: int, every_record: bool) -> str:
 
 def check_proposal(source: Source, schema: Schema, wanted: list[str], text: str) -> "Checked":
     from tamis.compiler.llm.proposal import check
+    from tamis.compiler.scoring.scorer import Scorer
 
-    return check(_index(source), schema, wanted, text)
+    return check(Scorer(_index(source)), schema, wanted, text)
 
 
 def models_reading(source: Source, schema: Schema, text: str) -> Any:

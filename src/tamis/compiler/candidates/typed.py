@@ -1,0 +1,63 @@
+"""A candidate's text as the value that a field of some type would get."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+from tamis.compiler.candidates.candidate import Value
+from tamis.compiler.index.location import LINKS, key_of
+from tamis.extract.dates import find_date, to_date
+from tamis.extract.locate import Locator
+from tamis.extract.numbers import NUMBER, Ambiguous, Unreadable, find_number, to_number
+from tamis.extract.run import convert
+from tamis.extract.schema import Field
+from tamis.extract.shape import URL, shape_of
+from tamis.extract.spec import Rule
+
+
+def whole_enough(value: Value, field: Field) -> Value:
+    """A lone number is read with all its text: the `12` of `12K` is not twelve."""
+    text = value.location.text
+    is_number = field.type in ("number", "integer") and value.cut not in ("", "member")
+    is_lone = is_number and NUMBER.search(value.text) and len(NUMBER.findall(text)) == 1
+    is_dated = field.type == "datetime" and value.cut == "date"
+    return Value(value.location, text) if is_lone or is_dated else value
+
+
+def typed_value(locator: Locator, value: Value, field: Field) -> Any:
+    """None if it is not of the type. An ambiguous date is one, though it will be given as null."""
+    location, text = value.location, whole_enough(value, field).text
+    is_link = location.name in LINKS and not value.cut
+    if field.type == "url" and not (is_link or URL.fullmatch(text)):
+        return None
+    if field.type == "string" and not field.choices:
+        return locator.page.absolute(text) if is_link else text
+    rule = (
+        location.rule if location.rule and location.rule.source else Rule(extract=location.extract)
+    )
+    try:
+        return convert(locator, text, rule, replace(field, many=False))
+    except Ambiguous:
+        return text
+    except Unreadable:
+        return None
+
+
+def amount_of(text: str) -> float | None:
+    try:
+        return to_number(text, "", whole=True) if find_number(text) else None
+    except Unreadable:
+        return None
+
+
+@lru_cache(maxsize=5000)
+def meaning_of(text: str) -> Hashable:
+    """Equal for two spellings of one amount, or of one day."""
+    shape = shape_of(text) if len(text) < 48 else ""
+    if shape in ("money", "number") and len(NUMBER.findall(text)) == 1:
+        return amount_of(text) or key_of(text)
+    try:
+        return to_date(text, "en-us") if shape and find_date(text) else key_of(text)
+    except Unreadable:
+        return key_of(text)

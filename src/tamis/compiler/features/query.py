@@ -1,0 +1,184 @@
+"""A field as the words to look for: those of its name and its hint, and their synonyms."""
+
+import re
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from pathlib import Path
+
+from tamis.compiler.index.elements import words_of
+from tamis.extract.schema import Field
+
+Words = tuple[str, ...]
+LONGEST_PHRASE = 4
+_GENERIC_CONCEPTS = 4  # the first lines of the synonyms: what any page at all has
+_QUOTED = re.compile(r"""(?<!\w)["'“‘]([^"'”’]{2,40})["'”’]""")
+_FILLER = frozenset({"the", "a", "an", "of", "this", "it", "is", "s"})
+_VOLATILE = frozenset({"price", "cost", "stock", "availability"})
+_ADDRESSES = frozenset({"url", "link", "image", "photo", "website"})
+_IN_FULL = {
+    "incl": "including", "inkl": "including", "excl": "excluding", "vat": "tax", "gst": "tax",
+    "qty": "quantity", "avg": "average", "num": "number",
+    "desc": "description", "img": "image", "addr": "address", "tel": "phone", "prev": "previous",
+}  # fmt: skip
+_TYPED_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
+# Word vectors put opposites close together, so these are told apart by name.
+_OPPOSITES = (
+    "including incl inc included inclusive gross with / excluding excl ex exc excluded net without",
+    "min minimum lowest low / max maximum highest high",
+    "start begin starting opening open departure / end ending closing close finish arrival",
+    "first oldest / last latest",
+    "previous prev / next",
+    "new / used refurbished",
+    "old original regular was before / current sale now after",
+    "home / away visitor visiting",
+    "win won winning winner / loss losse lost losing loser",
+    "birth born / death died",
+    "published created posted / updated modified edited",
+    "father male men / mother female women",
+    "width / height / depth",
+    "daily day / weekly week / monthly month / annual yearly year",
+    "import / export",
+    "pro / con",
+)
+_AMERICAN = (
+    (re.compile(r"(?<=\w{3})is(?=(?:e|er|ed|ing|ation)$)"), "iz"),
+    (re.compile(r"(?<=\w{3})our(?=(?:ite|hood|ed)?$)"), "or"),
+    (re.compile(r"(?<=\w[tb])re$"), "er"),
+    (re.compile(r"(?<=^lic)ence$"), "ense"),
+)
+
+
+def _lines(name: str) -> list[str]:
+    lines = Path(__file__).with_name(name).read_text("utf-8").splitlines()
+    return [line for line in lines if line and line[0] != "#"]
+
+
+@cache
+def _glossary() -> dict[Words, Words]:
+    entries = (line.partition(":") for line in reversed(_lines("glossary.txt")))
+    phrases = ((one, name) for name, _, rest in entries for one in rest.split(","))
+    return {
+        words_of(spelling): words_of(name)
+        for phrase, name in phrases
+        for spelling in (phrase, phrase.translate(_TYPED_UMLAUTS))
+    }
+
+
+@lru_cache(maxsize=20_000)
+def _spelled(word: str) -> str:
+    word = _IN_FULL.get(word, word)
+    for pattern, spelling in _AMERICAN if word.isascii() else ():
+        word = pattern.sub(spelling, word)
+    return word
+
+
+def in_english(words: Words) -> Words:
+    """The words with known labels translated, in American spelling, and without filler."""
+    glossary, found, at = _glossary(), list[str](), 0
+    while at < len(words):
+        ends = range(min(at + LONGEST_PHRASE, len(words)), at, -1)
+        end = next((end for end in ends if words[at:end] in glossary), None)
+        found += glossary[words[at:end]] if end else [words[at]]
+        at = end or at + 1
+    return tuple(_spelled(word) for word in found if word not in _FILLER) or words
+
+
+@dataclass(frozen=True, slots=True)
+class Concept:
+    """Names of one thing. In `same`, and in `near` (it may be), their words are run together."""
+
+    position: int
+    phrases: tuple[Words, ...]  # the main name first
+    same: frozenset[str]
+    near: frozenset[str]
+
+
+@cache
+def concepts() -> dict[str, tuple[Concept, ...]]:
+    """For each phrase, the concepts that it can mean. One that it heads comes first."""
+    found: dict[str, list[Concept]] = {}
+    for position, line in enumerate(_lines("synonyms.txt")):
+        same, near = (
+            [in_english(words_of(phrase)) for phrase in part.split(",") if phrase.strip()]
+            for part in line.partition("~")[::2]
+        )
+        concept = Concept(
+            position, tuple(same), *(frozenset(map("".join, p)) for p in (same, near))
+        )
+        for at, phrase in enumerate(same):
+            known = found.setdefault("".join(phrase), [])
+            known.insert(len(known) if at else 0, concept)
+    return {phrase: tuple(known) for phrase, known in found.items()}
+
+
+@dataclass(frozen=True, slots=True)
+class FieldQuery:
+    field: Field
+    name: Words
+    hint: Words
+    concept: Concept | None  # what the whole name means
+    broader: Concept | None  # what its last words mean: a `member_price` is some price
+    is_nested: bool = False  # a column of an array inside a record; the hint names the array
+
+    @property
+    def is_generic(self) -> bool:
+        """Whether any page has such a thing: a title, a description, an address, a picture."""
+        return self.concept is not None and self.concept.position < _GENERIC_CONCEPTS
+
+    @property
+    def is_volatile(self) -> bool:
+        """Whether a shop's embedded data may lag behind what its page shows for this."""
+        return not _VOLATILE.isdisjoint(
+            (*self.name, *(self.concept.phrases[0] if self.concept else ()))
+        )
+
+    @property
+    def opposites(self) -> set[str]:
+        """Words that would make a text the name of something else."""
+        own, found = {*self.name, *self.hint}, set[str]()
+        for line in _OPPOSITES:
+            sides = [set(side.split()) for side in line.split("/")]
+            found.update(
+                *(side for side in sides if not side & own and any(s & own for s in sides))
+            )
+        return found
+
+    @property
+    def clues(self) -> list[str]:
+        """Words that a page which has this field is likely to hold."""
+        phrases = ["".join(self.name), *sorted(self.concept.same if self.concept else (), key=len)]
+        return list(dict.fromkeys(phrases))[:3]
+
+    def affinity(self, text: str) -> float:
+        """How well a class, a key or a label names the field, from 0 to 1."""
+        words = in_english(words_of(text[:80]))
+        names = {"".join(self.name), *(self.concept.same if self.concept else ())}
+        if "".join(words) in names:
+            return 1
+        return 0.6 * any(phrase in names for phrase in phrases_in(words))
+
+
+def phrases_in(words: Words) -> list[str]:
+    """Every run of a few words, run together."""
+    return [
+        "".join(words[start:end])
+        for start in range(len(words))
+        for end in range(start + 1, min(start + LONGEST_PHRASE, len(words) + 1))
+    ]
+
+
+@lru_cache(maxsize=1000)
+def query_of(name: str, field: Field, parent: str = "") -> FieldQuery:
+    """`parent` is the name of the array that the field is a column of."""
+    words, hint = in_english(words_of(name)), in_english(words_of(field.hint or parent))[:12]
+    if quoted := _QUOTED.search(field.hint):
+        words, hint = in_english(words_of(quoted[1])) or words, ()
+    elif field.hint and hint and sum(map(len, filter(str.isalpha, words))) < 3:
+        words, hint = hint, ()  # such a name says nothing
+    if field.type == "url" and _ADDRESSES.isdisjoint(words):
+        words = (*words, "url")
+    known = (concepts().get("".join(words[start:]), (None,))[0] for start in range(len(words)))
+    concept = next(known, None)
+    return FieldQuery(
+        field, words, hint, concept, concept or next(filter(None, known), None), bool(parent)
+    )

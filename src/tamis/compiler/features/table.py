@@ -1,0 +1,44 @@
+"""The one feature vector: a row for each candidate of a page."""
+
+import numpy as np
+
+from tamis.compiler.candidates.candidate import Candidate
+from tamis.compiler.features.column import Columns
+from tamis.compiler.features.context import Contexts
+from tamis.compiler.features.position import Positions
+from tamis.compiler.features.value import value_facts
+from tamis.compiler.index.page import PageIndex
+
+_AVERAGED = 2  # so many values of an array or a column stand for all of them
+
+
+class FeatureTable:
+    """`facts` are true whatever is asked. `texts` are what a field's name is compared with."""
+
+    def __init__(self, index: PageIndex, candidates: list[Candidate]) -> None:
+        self.index, self.candidates = index, candidates
+        positions, contexts = Positions(index), Contexts(index)
+        self.subject = positions.subject
+        statistics = Columns(index, candidates, positions.heading_at)
+        rows, starts = list[tuple[float, ...]](), []
+        for candidate in candidates:
+            given, of_column = candidate.given, statistics.facts(candidate)
+            starts.append(len(rows))
+            for value in given[:: -(-len(given) // _AVERAGED)]:
+                rows.append(value_facts(value) + positions.facts(value) + of_column)
+        counts = np.diff([*starts, len(rows)]).astype(np.float32)[:, None]
+        self.facts = np.add.reduceat(np.array(rows, np.float32), starts) / counts
+        self.texts = [contexts.texts(one) for one in candidates]
+        self.is_array = np.array([one.kind == "array" for one in candidates])
+
+
+def topic_of(index: PageIndex) -> str:
+    """A line for each thing that says what the page is about."""
+    linked = (
+        one.rule.path or ""
+        for one in index.embedded
+        if one.rule and one.origin == "jsonld" and not one.rank
+    )
+    types = dict.fromkeys(path.partition(".")[0] for path in linked)
+    address = (index.locator.page.url or "").partition("//")[2]
+    return "\n".join([*index.headlines[:1], index.elements.title, " ".join(types), address])

@@ -1,0 +1,110 @@
+"""From the candidate that the scorer chose to a verified rule that gives it."""
+
+from dataclasses import replace
+
+from tamis.compiler.candidates.candidate import Candidate, DataArray, Value
+from tamis.compiler.candidates.generate import sample_of
+from tamis.compiler.candidates.typed import whole_enough
+from tamis.compiler.features.query import FieldQuery
+from tamis.compiler.index.records import Group, Record
+from tamis.compiler.rules.cuts import typed
+from tamis.compiler.rules.examples import Prior, proposals_for
+from tamis.compiler.rules.verify import Case, choose
+from tamis.compiler.scoring.scorer import Ranker
+from tamis.extract.schema import Field
+from tamis.extract.spec import Rule
+
+_TWINS, _EXEMPLARS = 4, 4
+_LEAST_TWIN_LOGIT = -4
+
+
+def rule_for(
+    ranker: Ranker, query: FieldQuery, candidate: Candidate, language: str | None = None
+) -> Rule | None:
+    """None if no rule gives it. `language` is that of the rule which is being replaced."""
+    as_text = Field(query.field.name, many=query.field.many)
+    candidate = replace(
+        candidate, values=[v and whole_enough(v, query.field) for v in candidate.values]
+    )
+    rule: Rule | None
+    if isinstance(candidate.group, DataArray):
+        rule = Rule(path=candidate.first.location.name)
+    elif candidate.group:
+        rule = _for_column(ranker, query, as_text, candidate, candidate.group)
+    else:
+        rule = _for_record(ranker, query, as_text, candidate)
+    return typed(rule, query.field, language) if rule else None
+
+
+def _for_record(
+    ranker: Ranker, query: FieldQuery, field: Field, candidate: Candidate
+) -> Rule | None:
+    """The page may say the same in other places: one of those may last longer, or be a fallback."""
+    logits, texts = ranker.rank(query).logits, candidate.texts
+    rows = [row for row, other in enumerate(ranker.candidates) if other.texts == texts]
+    rows = sorted(
+        (row for row in rows if logits[row] > _LEAST_TWIN_LOGIT), key=lambda row: -logits[row]
+    )
+    twins = [candidate, *(ranker.candidates[row] for row in rows[:_TWINS])]
+    values = (value for one in twins for value in (one.first, one.given[len(one.given) // 2]))
+    locations = list(dict.fromkeys(value.location for value in values))
+    case = Case(ranker.table.index, field, texts if field.many else texts[0], is_exact=True)
+    prior = Prior(query, ranker, candidate.first.location)
+    return choose(proposals_for(prior, case, locations), [case])
+
+
+def _for_column(
+    ranker: Ranker, query: FieldQuery, field: Field, candidate: Candidate, group: Group
+) -> Rule | None:
+    index, prior = ranker.table.index, Prior(query, ranker)
+    rows = list(zip(sample_of(group), candidate.values, strict=True))
+    if field.many:
+        record, members = max(
+            ((record, _members(ranker, record, value)) for record, value in rows if value),
+            key=lambda one: len(one[1]),
+        )
+        case = Case(index, field, members, record, is_exact=True)
+        return choose(proposals_for(prior, case), [case])
+    cases = [
+        Case(index, field, value and value.text, record, is_exact=True) for record, value in rows
+    ]
+    # Records that are marked up differently, or cut differently, may need rules of their own.
+    exemplars = {
+        (box and box.path, box and box.classes, value.location.text.count(" ") * bool(value.cut)): (
+            case,
+            value,
+        )
+        for case, value in zip(cases[::-1], candidate.values[::-1], strict=True)
+        if value and [box := value.location.box]
+    }
+    proposals = [
+        proposal
+        for case, value in list(exemplars.values())[-_EXEMPLARS:]
+        for proposal in proposals_for(prior, case, [value.location])
+    ]
+    return choose(proposals, cases, is_guess=True)
+
+
+def _members(ranker: Ranker, record: Record, value: Value) -> list[str]:
+    """A record's array that this value is the first of, or is all of."""
+    own, index = value.location, ranker.table.index
+    pieces = [
+        one
+        for part in record.parts
+        for one in index.locations_in(part)
+        if one.extract == own.extract
+    ]
+    inner = [
+        one
+        for one in pieces
+        if own.start <= one.start < one.end <= own.end and one.end - one.start == 1
+    ]
+    for first in (*inner[:1], own) if not value.cut else ():
+        alike = [
+            one
+            for one in pieces
+            if one.box and first.box and one.box.path == first.box.path and not one.after
+        ]
+        if len(alike) > 1:
+            return [one.text for one in alike]
+    return [member for member in map(str.strip, value.text.split(",")) if member]

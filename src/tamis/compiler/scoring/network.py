@@ -1,0 +1,36 @@
+"""The first half of the scorer: a small network that ranks every candidate against a name.
+
+`training/train_network.py` has the same layers in torch.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from tamis.compiler.scoring.vectors import Floats
+
+
+class Network:
+    def __init__(self, weights: Mapping[str, Floats]) -> None:
+        self._weights = weights
+
+    def _layer(self, name: str, inputs: Floats) -> Floats:
+        return inputs @ self._weights[f"{name}.weight"].T + self._weights[f"{name}.bias"]
+
+    def encode(self, facts: Floats) -> tuple[Floats, Floats]:
+        """The part of the work that is the same for every field."""
+        encoded = np.maximum(self._layer("facts", facts), 0)
+        return encoded, self._layer("from_facts", encoded)
+
+    def logits(
+        self, encoded: tuple[Floats, Floats], query: Floats, likenesses: Floats, best: Floats
+    ) -> Floats:
+        """For each candidate, the log of its odds against "none of these"."""
+        asked = np.maximum(self._layer("query", query), 0)
+        joint = (
+            encoded[1] + self._layer("from_names", likenesses) + self._layer("from_query", asked)
+        )
+        hidden = self._layer("joint", np.maximum(joint, 0))
+        hidden += self._layer("gated", encoded[0] * self._layer("gate", asked))
+        none = self._layer("none", np.concatenate([asked, best], dtype=np.float32))
+        return self._layer("out", np.maximum(hidden, 0))[:, 0] - none

@@ -1,0 +1,25 @@
+"""The second half of the scorer: boosted trees that say how likely a shortlisted value is."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from tamis.compiler.scoring.vectors import Floats
+
+
+class Trees:
+    """All the trees' nodes in one table. Both children of a leaf are the leaf itself."""
+
+    def __init__(self, arrays: Mapping[str, Any]) -> None:
+        self._roots, self._children = arrays["roots"], arrays["children"]
+        self._features, self._thresholds = arrays["features"], arrays["thresholds"]
+        self._values, self._depth = arrays["values"], int(arrays["depth"])
+
+    def logits(self, rows: Floats) -> Floats:
+        nodes, numbers = np.tile(self._roots, (len(rows), 1)), np.arange(len(rows))[:, None]
+        for _ in range(self._depth):
+            is_above = rows[numbers, self._features[nodes]] > self._thresholds[nodes]
+            nodes = self._children[nodes, is_above.astype(np.int8)]
+        summed: Floats = self._values[nodes].sum(1)
+        return summed

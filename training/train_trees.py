@@ -1,0 +1,84 @@
+"""Trains the trees that turn a shortlist's features into a probability for each option."""
+
+import lightgbm
+import numpy as np
+
+from tamis.compiler.scoring.trees import Trees
+
+ROUNDS, DEPTH = 350, 7
+SETTINGS = {
+    "objective": "cross_entropy",
+    "learning_rate": 0.05,
+    "num_leaves": 31,
+    "max_depth": DEPTH,
+    "min_data_in_leaf": 60,
+    "min_sum_hessian_in_leaf": 2,
+    "lambda_l2": 20,
+    "feature_fraction": 0.25,
+    "max_bin": 63,
+    "use_missing": False,
+    "deterministic": True,
+    "force_col_wise": True,
+    "num_threads": 1,
+    "seed": 1,
+    "verbose": -1,
+}
+RISING = 8  # the first features can only speak for an option
+SYNTHETIC_WEIGHT = 0.35
+USUAL_THRESHOLD, MOST_WRONG = 0.7, 0.075
+
+
+def train(shortlists, held_out):
+    """The arrays of `tamis.compiler.scoring.trees.Trees`, from all folds but `held_out`."""
+    kept = [one for one in shortlists if one.fold != held_out]
+    rows, targets = (
+        np.vstack([one.rows for one in kept]),
+        np.concatenate([one.targets for one in kept]),
+    )
+    weights = np.concatenate([np.full(len(one.rows), _weight(one)) for one in kept])
+    settings = SETTINGS | {
+        "monotone_constraints": [int(at < RISING) for at in range(rows.shape[1])]
+    }
+    booster = lightgbm.train(settings, lightgbm.Dataset(rows, targets, weight=weights), ROUNDS)
+    return _arrays([tree["tree_structure"] for tree in booster.dump_model()["tree_info"]])
+
+
+def threshold_for(shortlists, trees):
+    """The least confidence at which few enough guesses on real pages are wrong, out of fold."""
+    guesses = []
+    for one in shortlists:
+        if one.kind != "synthetic" and one.mode in ("cold", "renamed") and "more" not in one.kind:
+            logits = Trees(trees[one.fold]).logits(one.rows)
+            guesses.append((1 / (1 + np.exp(-logits.max())), one.targets[logits.argmax()]))
+    confidences, rights = np.array(guesses).T
+    levels = np.arange(50, 100) / 100
+    return next(level for level in levels if 1 - rights[confidences >= level].mean() <= MOST_WRONG)
+
+
+def _weight(shortlist):
+    return (SYNTHETIC_WEIGHT if shortlist.kind == "synthetic" else 1) * (
+        1 if shortlist.is_doubted else 0.5
+    )
+
+
+def _arrays(trees):
+    nodes = []
+
+    def add(node):
+        at = len(nodes)
+        nodes.append((0, 0, node.get("leaf_value", 0), (at, at)))
+        if "left_child" in node:
+            children = add(node["left_child"]), add(node["right_child"])
+            nodes[at] = node["split_feature"], node["threshold"], 0, children
+        return at
+
+    roots = np.array([add(tree) for tree in trees], np.int32)
+    features, thresholds, values, children = zip(*nodes, strict=True)
+    return {
+        "roots": roots,
+        "features": np.array(features, np.int16),
+        "thresholds": np.array(thresholds, np.float32),
+        "values": np.array(values, np.float32),
+        "children": np.array(children, np.int32),
+        "depth": np.array(DEPTH),
+    }
