@@ -27,6 +27,9 @@ _ASSIGNED = (
 _VALUE = re.compile(_ASSIGNED)
 _PAIR = re.compile(r"(?<![\w$-])([A-Za-z_][\w-]{1,40})" + _ASSIGNED)
 _DEEPEST = 24
+_OPENING = re.compile(r"(?:\s|<!--|<!\[CDATA\[|/\*.*?\*/|//\s*<!\[CDATA\[|//[^\n]*)*+", re.DOTALL)
+_AS_WRITTEN: dict[str, Any] = {"strict": False, "parse_float": str, "parse_int": str}
+_DECODER = json.JSONDecoder(**_AS_WRITTEN)
 
 
 class Embedded:
@@ -37,12 +40,7 @@ class Embedded:
     def json_of(self, script: Element) -> Any:
         """None if it is not JSON. Numbers stay as they were written."""
         if script not in self._parsed:
-            text = script.text.strip().removeprefix("<!--").removeprefix("//<![CDATA[").lstrip()
-            try:
-                decoder = json.JSONDecoder(strict=False, parse_float=str, parse_int=str)
-                self._parsed[script] = decoder.raw_decode(text)[0]
-            except (ValueError, RecursionError):
-                self._parsed[script] = None
+            self._parsed[script] = _parsed(script.text)
         return self._parsed[script]
 
     @cached_property
@@ -126,6 +124,24 @@ class Embedded:
         for key, *literals in _PAIR.findall(self._code[:600_000]):
             found.setdefault(key, []).append(_unescaped("".join(literals)))
         return found
+
+
+def _parsed(text: str) -> Any:
+    opening = _OPENING.match(text)
+    start = opening.end() if opening else 0
+    try:
+        return _DECODER.raw_decode(text, start)[0]
+    except RecursionError:
+        return None
+    except ValueError:
+        if not text.startswith(("{", "["), start):
+            return None
+    import chompjs  # reads it as JavaScript would: comments, trailing commas, single quotes
+
+    try:
+        return chompjs.parse_js_object(text[start:], loader_kwargs=_AS_WRITTEN)
+    except (ValueError, RecursionError):
+        return None
 
 
 def types_of(item: dict[str, Any]) -> list[str]:
