@@ -1,16 +1,31 @@
 """Dates as pages print them. A date that could be two days is refused."""
 
 import re
-from datetime import date, datetime
+from datetime import date, datetime, time
+from functools import lru_cache
 
-from tamis.extract.numbers import Ambiguous, Unreadable
-from tamis.extract.wording import EITHER_ORDER, MONTH_FIRST, MONTHS, fold
+from tamis.extract import cldr
+from tamis.extract.calendars import gregorian, with_plain_years
+from tamis.extract.faults import Ambiguous, Unreadable
+from tamis.extract.times import DATE_MARK, time_in
+from tamis.extract.wording import (
+    DATE_ORDERS,
+    EITHER_ORDER,
+    MONTHS,
+    WORD_END,
+    WORD_START,
+    any_of,
+    fold,
+    is_english,
+    tidied,
+    with_ascii_digits,
+)
 
 _WORD = r"(?P<month>[^\W\d_]{3,13})"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|º|°|\.)?"
 _YEAR = r"(?P<year>[12]\d{3})(?!\d)"
 _YEAR_FIRST = re.compile(
-    rf"(?<!\d){_YEAR} ?[-/.年년] ?(?P<month>\d\d?) ?[-/.月월] ?{_DAY}(?!\d)日?"
+    rf"(?<!\d){_YEAR} ?[-/.年년] ?(?P<month>\d\d?) ?[-/.月월] ?{_DAY}(?!\d)[日일]?"
 )
 _NUMERIC = re.compile(r"(?<![\d.])(\d\d?)([-/.]) ?(\d\d?)\2 ?([12]\d{3}|\d\d)(?!\.?\d)")
 _WORDED = (
@@ -18,16 +33,37 @@ _WORDED = (
     re.compile(rf"\b{_WORD}\.?[ -]{_DAY}(?:, ?|[ -]){_YEAR}"),
     re.compile(rf"(?<!\d){_YEAR}\.? {_WORD}\.? {_DAY}(?!\d)"),
 )
-_FIRST_DAY = re.compile(r"(?<![\w.:/-])(\d\d?)(?:st|nd|rd|th|\.)? ?[-–] ?$")  # of `3–5 June`
+_TO = r" ?(?:[-–—~〜]|to|until|bis|au|al) ?"
+_WEEKDAY = r"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? )?"
+# What stands before the last day of a range: `3–`, `28 June – `, `June 28 – `.
+_FIRST_DAYS = tuple(
+    re.compile(rf"(?<![\w.:/-]){start}{_TO}{_WEEKDAY}$")
+    for start in (rf"{_DAY} {_WORD}\.?", rf"{_WORD}\.? {_DAY}", _DAY)
+)
+_DAYS_OF_MONTH = re.compile(rf"\b{_WORD}\.? {_DAY}{_TO}(\d\d?)(?:st|nd|rd|th)?,? {_YEAR}")
+_COUNTED = re.compile(
+    r"(?:#|\b(?:episode|ep|part|chapter|issue|no|nr|vol|volume|season|week|day|round|stage|session"
+    r"|lesson|edition|version|match|game|room|hall|level|update|folge|teil)\.? )$",
+    re.I,
+)
+_LEADS_TO_DATE = re.compile(
+    r"(?:^|[^\w ] ?|\b(?:from|on|dates?|vom|du|del|dal|van|\w+day|mon|tue|wed|thu|fri|sat|sun) )$",
+    re.I,
+)
+_UNTIL = re.compile(rf"(?:{_TO}| [-–—] ){_WEEKDAY}$")
+_FILLER = re.compile(r"พ\.ศ\.|ค\.ศ\.|\bnăm\b|،")
+_SCRIPTS = {"th": re.compile("[\u0e00-\u0e7f]"), "fa": re.compile("[پچژگکی۰-۹]")}
+_ENGLISH_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
+_COMMON_TIME = re.compile(r"(?:,| at|) (\d\d?):([0-5]\d)(?: ?([ap])m)?$", re.I | re.A)
+_ISO = re.compile(r"(?:19|20)\d\d-\d\d-\d\d(?:$|T)")
 _MONTH_ONLY = re.compile(rf"\b{_WORD}\.?,? (?:de )?{_YEAR}")
-_TIME = re.compile(r"(?<![\d:])([012]?\d):([0-5]\d)(?::([0-5]\d))? ?([ap])?\.?(?:m\b)?", re.I)
 _YEAR_DIGITS = re.compile(r"[12]\d{3}|\d[-/.] ?\d\d?[-/.]")
 _LONGEST = 2000
 
 
 def find_date(text: str) -> re.Match[str] | None:
     """The first date, be it only a month and a year."""
-    text = text[:_LONGEST]
+    text = with_ascii_digits(text[:_LONGEST])
     if not _YEAR_DIGITS.search(text):
         return None
     found = [match for pattern in (_YEAR_FIRST, _NUMERIC) if (match := pattern.search(text))]
@@ -39,37 +75,131 @@ def find_date(text: str) -> re.Match[str] | None:
 def date_in(text: str) -> str | None:
     """As printed, with the first day of any range."""
     match = find_date(text)
-    first = match and match.re in _WORDED and _FIRST_DAY.search(text, 0, match.start())
-    return (first[0] if first else "") + match[0] if match else None
+    if match is None:
+        return None
+    try:
+        first = _first_day(match)
+    except Ambiguous:
+        first = _FIRST_DAYS[-1].search(text, 0, match.start())
+    return text[(first or match).start() : match.end()]
 
 
 def to_date(text: str, language: str = "") -> str:
-    match = find_date(text)
+    return day_in(text, language).isoformat()
+
+
+def day_in(text: str, language: str, is_last: bool = False) -> date:
+    """Of a range, the first day or the last."""
+    if _ISO.match(text) and not is_last:
+        try:
+            return date.fromisoformat(text[:10])
+        except ValueError:
+            raise Unreadable("not a day of the calendar") from None
+    return _read(text, language, is_last)[0]
+
+
+def to_date_time(text: str, language: str = "", is_last: bool = False) -> str:
+    if text.startswith(("19", "20")):
+        try:
+            return datetime.fromisoformat(text).isoformat()
+        except ValueError:
+            pass
+    if (clock := _COMMON_TIME.search(text[:60])) and clock.end() == len(text):
+        hour = int(clock[1]) % 12 + 12 * (clock[3] in "pP") if clock[3] else int(clock[1])
+        common = _common_day(text[: clock.start()], language)
+        if common and int(clock[1]) < (13 if clock[3] else 24):
+            return f"{common}T{hour:02}:{clock[2]}:00"
+    day, rest, language = _read(text, language, is_last)
+    if is_last and len(re.findall(r"\d[:.h]\d\d|\d ?[ap]m|\d ?[-–] ?\d", rest)) > 1:
+        raise Ambiguous("ambiguous: it gives several times")
+    return datetime.combine(day, time_in(rest, language) or time()).isoformat()
+
+
+def _read(text: str, language: str, is_last: bool) -> tuple[date, str, str]:
+    """The day, the text around it, and its language."""
+    if common := _common_day(text, language):
+        return common, DATE_MARK, language
+    text = text[:_LONGEST]
+    if is_english(language) and not text.isascii():
+        language = next((tag for tag, script in _SCRIPTS.items() if script.search(text)), language)
+    text = with_plain_years(tidied(text), language)
+    match = find_date(text) if is_english(language) or language in DATE_ORDERS else None
+    if (match is None or match.re is _MONTH_ONLY) and not is_english(language):
+        text = _with_english_months(text, language)
+        match = find_date(text)
     if match is None or match.re is _MONTH_ONLY:
-        raise Unreadable("not a whole date")
+        if (days := _DAYS_OF_MONTH.search(text)) is None:
+            raise Unreadable("not a whole date")
+        plain = f"{days[3] if is_last else days['day']} {days['month']} {days['year']}"
+        return _read(text.replace(days[0], plain), language, False)
+    before, after = text[: match.start()], text[match.end() :]
+    if is_last and (other := find_date(after)) and _UNTIL.search(after, 0, other.start()):
+        return _read(after[other.start() :], language, False)
     if match.re is _NUMERIC:
         year, month, day = _in_order(match, language)
     else:
         year, day = int(match["year"]), int(match["day"])
         month = MONTHS.get(fold(match["month"])) or int(match["month"])
-        if (first := _FIRST_DAY.search(text, 0, match.start())) and int(first[1]) < day:
-            day = int(first[1])
-    try:
-        return date(year, month, day).isoformat()
-    except ValueError:
-        raise Unreadable("not a day of the calendar") from None
+        if not is_last and (first := _first_day(match)):
+            name = first.groupdict().get("month")
+            start = MONTHS[fold(name)] if name else month
+            year, month, day = year - (start > month), start, int(first["day"])
+            before = text[: first.start()]
+    found = gregorian(year, month, day, language, text, match.re in _WORDED)
+    if other := find_date(after):  # a time beyond it is that date's
+        after = after[: other.start()]
+    return found, f"{before}{DATE_MARK}{after}", language
 
 
-def to_date_time(text: str, language: str = "") -> str:
+def _common_day(text: str, language: str) -> date | None:
+    """A text that is only a recent date, in one of the commonest languages."""
+    if text[-4:-2] != "20" or not (language in DATE_ORDERS or is_english(language)):
+        return None
     try:
-        return datetime.fromisoformat(text).isoformat()
-    except ValueError:
-        day = to_date(text, language)
-    time = _TIME.search(text[:_LONGEST])
-    if time is None or int(time[1]) > 23:
-        return f"{day}T00:00:00"
-    hour = int(time[1]) % 12 + 12 * (time[4] in "pP") if time[4] else int(time[1])
-    return f"{day}T{hour:02}:{time[2]}:{time[3] or '00'}"
+        if match := _NUMERIC.fullmatch(text):
+            return date(*_in_order(match, language))
+        if match := _WORDED[0].fullmatch(text) or _WORDED[1].fullmatch(text):
+            return date(int(match["year"]), MONTHS[fold(match["month"])], int(match["day"]))
+    except (KeyError, ValueError):
+        pass  # the long way says why
+    return None
+
+
+def _first_day(match: re.Match[str]) -> re.Match[str] | None:
+    """The start of a range that ends on this date. `Episode 3 - 15 June` is none."""
+    if match.re not in _WORDED or match.start() == 0:
+        return None
+    text, start = match.string, match.start()
+    for pattern in _FIRST_DAYS[:2]:
+        first = pattern.search(text, max(start - 50, 0), start)
+        if first and fold(first["month"]) in MONTHS:
+            return first
+    first = _FIRST_DAYS[2].search(text, max(start - 30, 0), start)
+    if first is None or int(first["day"]) >= int(match["day"]) or match.re is not _WORDED[0]:
+        return None
+    lead = text[: first.start()][-30:]
+    if _COUNTED.search(lead):
+        return None
+    if re.search(" [-–—]", first[0]) and not _LEADS_TO_DATE.search(lead):
+        raise Ambiguous("ambiguous: the number before the dash may be a first day")
+    return first
+
+
+@lru_cache(maxsize=256)
+def _month_names(language: str) -> re.Pattern[str]:
+    names = any_of(cldr.months(language))
+    return re.compile(rf"{WORD_START}(?:d’|ב)?({names}){WORD_END}(?!(?<=\d)\d)\.?", re.I)
+
+
+def _with_english_months(text: str, language: str) -> str:
+    """By the page's language, as `listopad` is October in Croatian and November in Polish."""
+
+    def english(name: re.Match[str]) -> str:
+        number = cldr.months(language).get(name[1].lower())
+        return f" {_ENGLISH_MONTHS[number - 1]} " if number else name[0]
+
+    text = _FILLER.sub(" ", _month_names(language).sub(english, text))
+    return " ".join(text.split()).replace(" ,", ",")
 
 
 def order_shown(text: str) -> str | None:
@@ -82,12 +212,26 @@ def order_shown(text: str) -> str | None:
 
 def _in_order(match: re.Match[str], language: str) -> tuple[int, int, int]:
     first, second, year = int(match[1]), int(match[3]), int(match[4])
+    language = language.lower()
+    order = "" if language in EITHER_ORDER else DATE_ORDERS.get(language)
+    order = cldr.date_order(language) if order is None else order
+    is_asian = language[:2] in ("ja", "zh", "ko")
     if year < 100:
-        year += 2000 if 2000 + year <= date.today().year + 15 else 1900
+        if language[:2] in ("th", "fa", "ps"):
+            raise Ambiguous("ambiguous: the year could be of two calendars")
+        if order.startswith("y"):
+            if not (is_asian and len(match[1]) == 2 and second <= 12):
+                raise Ambiguous("ambiguous: the year could stand first or last")
+            return _in_full(first), second, year
+        year = _in_full(year)
     if first > 12 or second > 12 or first == second:
         month_first = second > 12
-    elif language in EITHER_ORDER and match[2] != ".":
+    elif (not order and match[2] != ".") or (is_asian and order.startswith("y")):
         raise Ambiguous("ambiguous: day and month could be either way round")
     else:
-        month_first = language in MONTH_FIRST
+        month_first = order == "Mdy" or language == "es-us"
     return (year, first, second) if month_first else (year, second, first)
+
+
+def _in_full(year: int) -> int:
+    return year + (2000 if 2000 + year <= date.today().year + 15 else 1900)

@@ -1,146 +1,191 @@
-"""Numbers as pages print them."""
+"""The one number that a text gives. A range gives none, unless one of its ends is asked for."""
 
 import re
 from decimal import Decimal
+from functools import lru_cache
 
-from tamis.extract.wording import (
-    CURRENCY,
-    DECIMAL_COMMA,
-    DECIMAL_POINT_REGIONS,
-    FREE,
-    MAGNITUDES,
-    NUMBER_WORDS,
+from tamis.extract.asked import Asked
+from tamis.extract.faults import Ambiguous, Range, Unreadable
+from tamis.extract.figures import (
+    CURRENCY_BEFORE,
+    LONGEST,
+    NUMBER,
+    POWER,
+    decimal_mark,
+    find_number,
+    is_money,
+    with_fractions_spelled,
 )
+from tamis.extract.magnitudes import magnitude_words
+from tamis.extract.measures import Measure, amount_asked, iso_duration, measure_of
+from tamis.extract.units import unit_words
+from tamis.extract.wording import CURRENCY, FREE, MAGNITUDES, NUMBER_WORDS, tidied
 
-NUMBER = re.compile(
-    r"(?:\d{1,3}(?:[ '’]\d{3}(?!\d)){1,6}|\d{1,40}|(?<![\w.,])(?=\.\d))(?:[.,]\d{1,40}){0,8}"
+__all__ = [
+    "NUMBER",
+    "Ambiguous",
+    "Unreadable",
+    "decimal_mark",
+    "find_number",
+    "is_money",
+    "number_in",
+    "to_number",
+    "to_quantity",
+]
+
+# The commonest texts need none of the care below: `£1,299.00`, `In stock (22 available)`.
+_PRICE = re.compile(
+    r"[£$€]?(?a:(\d{1,6}|\d{1,3}(?:,\d{3}){1,3}(?=\.)|\d{1,3}(?:\.\d{3}){1,3}(?=,))"
+    r"(?:[.,](\d\d?))?)(?: ?€)?"
 )
-_CURRENCY = re.compile(CURRENCY)
-_CURRENCY_BEFORE = re.compile(rf"(?:{CURRENCY})\.?\s?-?$")
-_CURRENCY_AFTER = re.compile(rf"(?:[.,]-+)?\s?(?:{CURRENCY})")
+_AMONG_WORDS = re.compile(
+    r"(?:[A-Za-z :]{0,40}[ (])?([0-9]{1,6}) ([A-Za-z]{3,20})[A-Za-z ]{0,40}\)?"
+)
+# The point of `$.750.30` belongs to the sign, as in `Rs.750.30`.
+_STOP_AFTER_SIGN = re.compile(r"(?<=[$£€])\.(?=\.\d|\d+[.,]\d)")
 # Cents in an element of their own: `£12 99`, `12 ,99 €`, `12€99`.
 _SPLIT_CENTS = re.compile(r"(?<=\d)(?: ?([.,]) | ([.,]))(?=\d\d(?!\d))")
-_LOOSE_CENTS = re.compile(rf"(?: ?€ ?| )(\d\d)(?: ?(?:{CURRENCY}))?\W{{0,2}}$")
-_MAGNITUDE = re.compile(r"( ?)([A-Za-z]{1,9})\b")
-_FRACTION = re.compile(r"(?:(\d{1,6}) ?)??(?:([¼½¾])|(?<!\d)([13])/([248]))(?![\d/])")
 _PENCE = re.compile(r"(\d\d?) ?[p¢]")
-_POWER = re.compile(r"(?:[eE]| ?[×x] ?10[ ^])([-+−]?\d\d?)(?![\w.,])")
 _DIALLED = re.compile(r"(?:0\d|\+\d)(?:[ ()/-]{0,2}\d){6}")
-_QUARTERS = {"¼": 0.25, "½": 0.5, "¾": 0.75}
-_LONGEST = 2000
-
-
-class Unreadable(ValueError):
-    """The text does not say one thing of the type asked. The message completes "It is …"."""
-
-
-class Ambiguous(Unreadable):
-    """The text is of the type asked, but could be two different values."""
-
-
-def decimal_mark(language: str) -> str | None:
-    if not language:
-        return None
-    has_comma = language[:5] in DECIMAL_COMMA or language.partition("-")[0] in DECIMAL_COMMA
-    return "," if has_comma and language[:5] not in DECIMAL_POINT_REGIONS else "."
-
-
-def find_number(text: str) -> re.Match[str] | None:
-    """The first amount of money, or else the first number."""
-    text = text[:_LONGEST]
-    if _CURRENCY.search(text):
-        for match in NUMBER.finditer(text):
-            if is_money(match) and not text.startswith("%", match.end()):
-                return match
-    return NUMBER.search(text)
+_TO = r"[-‐‑–—−~〜～至到]|\.\.\.?|…|(?:to|bis|à|a|al|até|tot|till?|do|до|تا|إلى|ถึง|đến)(?= )|から"
+_SIGN = rf"(?:(?:{CURRENCY})\.? ?)?"
+_AFTER_AN_END = rf"(?:[.,]-)? ?(?:%|°[CF]?|{CURRENCY})?\.?(?: ?(?:/|per |an? )[a-z]{{1,5}})? ?"
+_THEN = re.compile(rf"{_AFTER_AN_END}(?:{_TO}|(?P<and>and|und|et|y|e|en)(?= )) ?-?{_SIGN}(?=\d)")
+_BETWEEN = re.compile(r"\b(?:between|zwischen|entre|tra|tussen) \D{0,5}$", re.I)
+_FROM = re.compile(rf"\b(?:from|starting at|at least|over|ab|dès|desde|vanaf|от):? {_SIGN}$", re.I)
+_UP_TO = re.compile(rf"\b(?:up to|under|at most|bis(?: zu)?|jusqu.à|hasta|до):? {_SIGN}$", re.I)
+_LARGER_WORD = re.compile(r"(?:twen|thir|for|fif|six|seven|eigh|nine)ty|half|dozen|thirds?|point")
+_AS_PRINTED = Asked(is_as_printed=True)
 
 
 def number_in(text: str) -> str | None:
     """As printed, with any power of ten."""
     number = find_number(text)
-    power = number and _POWER.match(text, number.end())
+    power = number and POWER.match(text, number.end())
     return number[0] + (power[0] if power else "") if number else None
 
 
-def is_money(number: re.Match[str]) -> bool:
-    text, start = number.string, number.start()
-    before = _CURRENCY_BEFORE.search(text, max(start - 8, 0), start)
-    return bool(before or _CURRENCY_AFTER.match(text, number.end()))
-
-
 def to_number(text: str, language: str = "", whole: bool = False) -> int | float:
+    """In whatever unit it is printed."""
+    return to_quantity(text, language, whole, _AS_PRINTED)
+
+
+def to_quantity(text: str, language: str, whole: bool, asked: Asked) -> int | float:
     if len(text) < 16 and text.isdecimal():
         return int(text)
-    if fraction := _FRACTION.match(text):
-        part = _QUARTERS[fraction[2]] if fraction[2] else int(fraction[3]) / int(fraction[4])
-        return int(fraction[1] or 0) + part
+    if price := _PRICE.fullmatch(text):
+        units = price[1].replace(",", "").replace(".", "")
+        return float(f"{units}.{price[2]}") if price[2] and int(price[2]) else int(units)
+    count = not (asked.unit or asked.end) and _AMONG_WORDS.fullmatch(text)
+    if count and count[2].lower() not in _words_that_matter(language):
+        return int(count[1])
     if pence := _PENCE.fullmatch(text):
         return int(pence[1]) / 100
-    text = _SPLIT_CENTS.sub(r"\1\2", text[:_LONGEST])
-    match = find_number(text)
-    if match is None:
-        return _from_words(text)
-    priced = bool(_CURRENCY.search(text))
-    if not is_money(match) and _DIALLED.match(
-        text, match.start() - text.endswith("+", 0, match.start())
-    ):
-        raise Unreadable("a telephone number")
-    if is_money(match) and re.fullmatch(r"\([^() ]+\)", text):
-        raise Ambiguous("ambiguous: brackets may mark a loss or an aside")
-    amount = Decimal(_plain(match, language, priced or whole))
-    rest = text[match.end() :]
-    if priced and amount == amount.to_integral_value() and (cents := _LOOSE_CENTS.match(rest)):
-        amount += Decimal(cents[1]) / 100
-    elif (power := _POWER.match(rest)) and "." in match[0].replace(",", "."):
-        amount = amount.scaleb(int(power[1].replace("−", "-")))
-    elif (word := _MAGNITUDE.match(rest)) and (len(word[2]) > 1 or not word[1] or priced):
-        amount *= MAGNITUDES.get(word[2], 10**6 if priced and word[0] == "m" else 1)
-    lead = _CURRENCY.sub("", text[: match.start()])
-    if lead.endswith(("-", "−")) and not lead[-2:-1].strip(" (:"):
-        amount = -amount
+    if text.startswith("P") and (duration := iso_duration(text)):
+        return _plain(amount_asked(duration, Asked(asked.unit), text))
+    text = text[:LONGEST]
+    if not text.isascii():
+        text = with_fractions_spelled(tidied(text))
+    text = _SPLIT_CENTS.sub(r"\1\2", _STOP_AFTER_SIGN.sub(" ", text))
+    number = find_number(text)
+    if number is None:
+        return to_quantity(_in_digits(text), language, whole, asked)
+    _refuse_lookalikes(number)
+    low, high = _ends_around(number, language, whole)
+    if high and asked.end is None:
+        raise Range("a range, not one number: ask for its _min and _max")
+    if asked.end and not high:
+        start = low.figure.start
+        is_open = asked.end == "high" and text.startswith("+", low.figure.end)
+        if is_open or (_FROM if asked.end == "high" else _UP_TO).search(text, 0, start):
+            raise Range("only the other end of a range")
+    return _plain(amount_asked(high if high and asked.end == "high" else low, asked, text))
+
+
+@lru_cache(maxsize=256)
+def _words_that_matter(language: str) -> frozenset[str]:
+    """Those that may change the number before them."""
+    phrases = {"and", *magnitude_words(language), *unit_words(language)}
+    return frozenset(re.split(r"[ .]", phrase)[0].lower() for phrase in phrases)
+
+
+def _plain(amount: Decimal) -> int | float:
     is_whole = amount == amount.to_integral_value() and amount.as_tuple().exponent in range(-99, 16)
     return int(amount) if is_whole else float(amount)
 
 
-def _from_words(text: str) -> int:
+def _refuse_lookalikes(number: re.Match[str]) -> None:
+    text, start = number.string, number.start()
+    if _DIALLED.match(text, start - text.endswith("+", 0, start)) and not is_money(number):
+        raise Unreadable("a telephone number")
+    if text.startswith("(") and is_money(number) and re.fullmatch(r"\([^() ]+\)", text):
+        raise Ambiguous("ambiguous: brackets may mark a loss or an aside")
+
+
+def _ends_around(
+    number: re.Match[str], language: str, whole: bool
+) -> tuple[Measure, Measure | None]:
+    """The currency may stand by the last number only: `10 – 20 €`, `3万5000円`."""
+    text, start = number.string, number.start()
+    if start > 1 and not CURRENCY_BEFORE.search(text, max(start - 8, 0), start):
+        for earlier in NUMBER.finditer(text):
+            if earlier.start() >= start:
+                break
+            if start - earlier.end() > 30:
+                continue
+            try:
+                low, high = _ends(earlier, language, True)
+            except Range:
+                raise
+            except Unreadable:
+                continue
+            if (high or low).figure.end > start:
+                return low, high
+    return _ends(number, language, whole)
+
+
+def _ends(number: re.Match[str], language: str, whole: bool) -> tuple[Measure, Measure | None]:
+    text, low = number.string, measure_of(number, language, whole)
+    first = low.figure
+    then = _THEN.match(text, first.end) if first.end < len(text) else None
+    other = then and NUMBER.match(text, then.end())
+    if not (then and other) or (then["and"] and not _BETWEEN.search(text, 0, first.start)):
+        return low, None
+    high = measure_of(other, language, whole or first.is_money)
+    second = high.figure
+    if not re.search(r"\S -\D{0,4}$|[–—~]-", then[0][1:]):  # that dash is no minus
+        second.amount = abs(second.amount)
+    is_share = text[second.end :].lstrip().startswith("%")
+    if (is_share and first.is_money) or (second.is_money and (low.unit or "%" in then[0])):
+        return low, None
+    if low.unit and high.unit and low.unit.kind != high.unit.kind:
+        return low, None
+    if first.scale == 1 and second.scale > 1 and first.amount < 1000:
+        if first.amount * second.scale > second.amount:
+            raise Range("a range whose first end may lack its magnitude")
+        first.amount *= second.scale
+    unit = low.unit or high.unit
+    sizes = [end.figure.amount * (u.size if (u := end.unit or unit) else 1) for end in (low, high)]
+    if sizes[0] >= sizes[1] and not (first.is_money and second.is_money):
+        return low, None
+    if sizes[0] > sizes[1]:
+        raise Range("two prices, not one")
+    if sizes[0] == sizes[1]:
+        return low, None
+    low.unit, high.unit = unit, high.unit or unit
+    first.is_money = second.is_money = first.is_money or second.is_money
+    return low, high
+
+
+def _in_digits(text: str) -> str:
+    """`Three hours` is `3 hours`."""
     words = re.findall(r"\w+", text.lower())
     if len(words) == 1 and words[0] in FREE:
-        return 0
-    named = [NUMBER_WORDS[word] for word in words if word in NUMBER_WORDS]
-    if len(named) == 1 and len(words) <= 3:
-        return named[0]
-    raise Unreadable("not a number")
-
-
-def _plain(number: re.Match[str], language: str, rarely_has_thousandths: bool) -> str:
-    """The digits, with a point for the decimal mark."""
-    printed = re.sub(r"[ '’]", "", number[0])
-    marks, groups = re.findall(r"[.,]", printed), re.split(r"[.,]", printed)
-    if not marks:
-        return printed
-    if len(marks) > 1:
-        has_decimals = marks[-1] != marks[0]
-        inner = groups[1:-1] if has_decimals else groups[1:]
-        if len(inner[-1]) != 3 or any(len(group) not in (2, 3) for group in inner):
-            raise Unreadable("not a number")
-    elif len(groups[1]) != 3 or len(groups[0]) not in (1, 2, 3) or int(groups[0]) == 0:
-        has_decimals = True
-    else:
-        has_decimals = _are_thousandths(number, marks[0], language, rarely_has_thousandths)
-    return f"{''.join(groups[:-1])}.{groups[-1]}" if has_decimals else "".join(groups)
-
-
-def _are_thousandths(number: re.Match[str], mark: str, language: str, rarely: bool) -> bool:
-    """`1.299` and `1,299` each mean two things."""
-    expected = decimal_mark(language)
-    if expected is None and not rarely:
-        raise Ambiguous("ambiguous, as the page does not say its language")
-    if expected != mark:
-        return False
-    # Money written in another country's way than the page's: `$1,299` on a German page.
-    in_euros = "€" in number.string or "EUR" in number.string
-    if rarely and (in_euros if mark == "." else not in_euros):
-        if mark == ".":
-            raise Ambiguous("ambiguous: the point may mark thousands or decimals")
-        return False
-    return True
+        return "0"
+    named = [word for word in words if word in NUMBER_WORDS]
+    if len(named) != 1 or len(words) > 3 or any(map(_LARGER_WORD.fullmatch, words)):
+        raise Unreadable("not a number")
+    at = words.index(named[0])
+    if not MAGNITUDES.keys().isdisjoint(words[:at]):
+        raise Unreadable("not a number")
+    return " ".join([str(NUMBER_WORDS[named[0]]), *words[at + 1 :]])

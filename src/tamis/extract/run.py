@@ -7,16 +7,21 @@ from typing import Any
 from turbohtml import Element
 
 from tamis.extract.amounts import completed, unstruck
+from tamis.extract.asked import asked_by
 from tamis.extract.dates import order_shown
+from tamis.extract.faults import Ambiguous, Range, Unreadable
 from tamis.extract.locate import Locator, Match, Scope
-from tamis.extract.numbers import Ambiguous, Unreadable
 from tamis.extract.schema import Field, Schema
 from tamis.extract.spec import Rule, Spec
-from tamis.extract.transforms import FOR_TYPE, TRANSFORMS
+from tamis.extract.transforms import FOR_TYPE, READERS, TRANSFORMS
 from tamis.page.text import collapse, lines_of, visible_text
 
 _TWO_AMOUNTS = re.compile(r"\s{0,99}\D{0,6}\d[\d.,]{0,12}[^\d.,]{1,9}\d")
 _AMOUNTS = frozenset({"findPrice", "findNumber", "toNumber"})
+_FIND_THEN_READ = frozenset(
+    [(find, read) for find in ("findPrice", "findNumber") for read in ("toNumber", "toInteger")]
+    + [("findDate", "toDate"), ("findDate", "toDateTime")]
+)
 BULLETS = " ▢☐□•"
 _MACHINE_ATTRIBUTES = ("attr:content", "attr:value", "attr:data-")
 
@@ -31,6 +36,7 @@ class Found:
     count: int = 0
     fault: str | None = None  # why the text that stands there is no value
     is_ambiguous: bool = False
+    is_range: bool = False
     rows: list["Row"] = field(default_factory=list)  # of an object, or an array of them
 
     @property
@@ -103,7 +109,7 @@ def _nested(
 def run_rule(locator: Locator, scope: Scope, rule: Rule, wanted: Field) -> Found:
     first = run_alone(locator, scope, rule, wanted)
     # Text that stands in the value's place but cannot be read is not to be outvoted.
-    if first.value is None and (first.is_ambiguous or not first.fault):
+    if first.value is None and (first.is_ambiguous or not first.fault) and not first.is_range:
         for fallback in rule.fallbacks:
             if (found := run_rule(locator, scope, fallback, wanted)).value is not None:
                 return found
@@ -140,6 +146,7 @@ def run_alone(locator: Locator, scope: Scope, rule: Rule, wanted: Field) -> Foun
             except Unreadable as fault:
                 found.fault = f"{text[:80]!r} is {fault}"
                 found.is_ambiguous = isinstance(fault, Ambiguous)
+                found.is_range = isinstance(fault, Range)
     if values:
         found.value = values if wanted.many else values[0]
     return found
@@ -168,12 +175,26 @@ def convert(locator: Locator, text: str, rule: Rule, wanted: Field) -> Any:
     names = (
         rule.transform if last is None or last in rule.transform[-1:] else (*rule.transform, last)
     )
-    for name in names:
+    for at, name in enumerate(names, 1):
         language = _language(locator, rule, text, name) if isinstance(value, str) else "en"
-        value = TRANSFORMS[name](str(value), locator.page, language)
+        if name in READERS:
+            value = READERS[name](str(value), language, asked_by(wanted.name, wanted.hint))
+        elif tuple(names[at - 1 : at + 1]) in _FIND_THEN_READ:
+            # The reader finds the same value, and needs the unit, zone or other end beside it.
+            value = value if _holds(name, str(value), locator, language) else None
+        else:
+            value = TRANSFORMS[name](str(value), locator.page, language)
         if value is None or value == "":
             return None
     return _fitted(str(value) if last is None else value, wanted)
+
+
+def _holds(finder: str, text: str, locator: Locator, language: str) -> bool:
+    if finder == "findNumber":
+        return any(map(str.isnumeric, text))
+    if finder == "findDate" and not text.isascii():  # `findDate` knows no eras, and few scripts
+        return any(map(str.isdecimal, text))
+    return bool(TRANSFORMS[finder](text, locator.page, language))
 
 
 def _language(locator: Locator, rule: Rule, text: str, transform: str) -> str:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import math
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -16,6 +17,12 @@ TYPES = ("string", "number", "integer", "boolean", "url", "date")
 _FORMATS = {"uri": "url", "url": "url", "date": "date", "date-time": "datetime"}
 _FORMAT_OF = {"url": "uri", "date": "date", "datetime": "date-time"}
 _MAX_NAME = 200
+_ALIASES = {
+    "str": "string", "text": "string", "float": "number", "double": "number", "decimal": "number",
+    "numeric": "number", "int": "integer", "bool": "boolean", "uri": "url", "date-time": "datetime",
+    "datetime": "datetime",
+}  # fmt: skip
+_ARRAY = re.compile(r"(\S+?) ?\[ ?\]|(?:list|array)[\[<](\S+)[\]>]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,8 +120,8 @@ class _Reader:
 
     def field(self, name: str, node: Any, depth: int, path: tuple[str, ...]) -> Field:
         if isinstance(node, str):
-            kind = node.removesuffix("[]")
-            return Field(name, kind, kind != node) if kind in TYPES else Field(name, hint=node)
+            named = _type_named(node)
+            return Field(name, *named) if named else Field(name, hint=node)
         node, path = self._plain(name, node, path)
         hint = str(node.get("description", ""))
         kind = node.get("type", "object" if "properties" in node else "string")
@@ -129,7 +136,9 @@ class _Reader:
         if kind == "object":
             children = self.fields(node.get("properties"), node.get("required"), depth + 1, path)
             return Field(name, "object", hint=hint, children=children)
-        if kind not in TYPES:
+        if isinstance(kind, str) and (named := _type_named(kind)) and not named[1]:
+            kind = named[0]
+        else:
             raise InvalidRequest(f"fields.{name}: the type must be one of {', '.join(TYPES)}.")
         if kind == "string":
             kind = _FORMATS.get(str(node.get("format")), kind)
@@ -165,6 +174,15 @@ class _Reader:
                 raise InvalidRequest(f"fields.{name}: the $ref {reference[:80]} leads nowhere.")
             target = target[step]
         return target
+
+
+def _type_named(text: str) -> tuple[str, bool] | None:
+    """The type that a word plainly means, and whether as an array."""
+    text = text.strip().lower()
+    array = _ARRAY.fullmatch(text) if len(text) < 30 else None
+    word = array[1] or array[2] if array else text
+    kind = word if word in TYPES else _ALIASES.get(word)
+    return (kind, bool(array)) if kind else None
 
 
 def _choices(node: dict[str, Any]) -> tuple[Any, ...]:

@@ -4,9 +4,12 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from tamis.extract.dates import date_in, to_date, to_date_time
-from tamis.extract.numbers import Unreadable, find_number, is_money, number_in, to_number
-from tamis.extract.wording import AVAILABLE, CURRENCY, NEGATIONS, NO, UNAVAILABLE, YES, fold
+from tamis.extract.asked import Asked
+from tamis.extract.dates import date_in, day_in, to_date_time
+from tamis.extract.faults import Ambiguous, Unreadable
+from tamis.extract.magnitudes import magnitude_at
+from tamis.extract.numbers import find_number, is_money, number_in, to_quantity
+from tamis.extract.wording import AVAILABLE, CURRENCY, NEGATIONS, NO, UNAVAILABLE, YES, any_of, fold
 from tamis.page.document import Page
 
 Transform = Callable[[str, Page, str], Any]  # text, its page, and its language in lower case
@@ -17,37 +20,38 @@ _CODE = re.compile(r"(?<![^\W_])(?=[\w./-]{0,30}\d)[^\W_][\w./-]{1,60}[^\W_]")
 _CURRENCY = re.compile(CURRENCY)
 _CURRENCY_AT_END = re.compile(rf"(?:{CURRENCY})\.? ?$")
 _CURRENCY_NEXT = re.compile(rf"(?:[.,]-+)? ?(?:{CURRENCY})")
-_DURATION = re.compile(r"P(?:(\d{1,4})D)?T(?:(\d{1,4})H)?(?:(\d{1,6})M)?(?:[\d.]{1,9}S)?")
-_SPOKEN_TIME = re.compile(r"(\d{1,3}) ?(?:h|hrs?|hours?|Std)\.?,?(?: ?(\d\d?) ?(?:m|min\w*)?)?\.?")
+_NONE_LEFT = re.compile(
+    r" (?:0|no|zero) (?:more )?(?:items?|units?|pieces?|copies|tickets?|seats?|rooms?|places?)"
+    r" (?:left|available|in stock) | (?:stock|available|left) 0 $"
+)
+_NOT_QUITE = re.compile(r" (?:not|never|almost|nearly|fast|presque|casi) (?:sold|out|ausv|epu|ago)")
+_NOT_YET = re.compile(r" available (?:from|on|in) (?:\w+ )?\d| available (?:again|next|later) ")
+_OTHER_LEFT = re.compile(r"^ left | (?:the|top|bottom|has|have) left ")
+_AVAILABLE = re.compile(f" (?:{any_of(AVAILABLE)}) ")
+_UNAVAILABLE = re.compile(f" (?:{any_of(UNAVAILABLE)}) ")
+_NOTHING_ASKED = Asked()
 
 
 def to_boolean(text: str) -> bool:
     plain = fold(text[:500]).strip(" .!")
     if plain in YES or plain in NO:
         return plain in YES
-    words = re.findall(r"[^\W_]+", plain)
+    words = re.findall(r"[^\W_]+", re.sub(r"n['’]t\b", " not", plain))
     spaced = f" {' '.join(words)} "
-    if any(f" {phrase} " in spaced for phrase in UNAVAILABLE):
+    if _NOT_QUITE.search(spaced):
+        raise Unreadable("neither yes nor no")
+    if _UNAVAILABLE.search(spaced) or _NONE_LEFT.search(spaced):
         return False
-    if NEGATIONS.isdisjoint(words) and any(f" {phrase} " in spaced for phrase in AVAILABLE):
+    is_hedged = not NEGATIONS.isdisjoint(words) or _NOT_YET.search(spaced)
+    if not is_hedged and _AVAILABLE.search(_OTHER_LEFT.sub(" ", spaced)):
         return True
-    if words and words[0] in ("yes", "no") and plain[len(words[0])] in ",;(":
+    if words and words[0] in ("yes", "no") and plain[len(words[0]) :].startswith((",", ";", "(")):
         return plain.startswith("yes")
     raise Unreadable("neither yes nor no")
 
 
-def _number(text: str, page: Page, language: str, whole: bool = False) -> int | float:
-    """A length of time is its minutes."""
-    if duration := _DURATION.fullmatch(text):
-        days, hours, minutes = (int(part or 0) for part in duration.groups())
-        return (days * 24 + hours) * 60 + minutes
-    if (spoken := _SPOKEN_TIME.fullmatch(text)) and spoken[2]:
-        return int(spoken[1]) * 60 + int(spoken[2])
-    return to_number(text, language, whole)
-
-
-def _integer(text: str, page: Page, language: str) -> int:
-    number = _number(text, page, language, whole=True)
+def _integer(text: str, language: str, asked: Asked) -> int:
+    number = to_quantity(text, language, True, asked)
     if not isinstance(number, int):
         raise Unreadable("not a whole number")
     return number
@@ -71,26 +75,59 @@ def price_in(text: str) -> str | None:
     return text[start : sign.end() if sign else end]
 
 
+def _with_magnitude(find: Callable[[str], str | None]) -> Transform:
+    """`$2 Million` is not `$2`."""
+
+    def transform(text: str, page: Page, language: str) -> str | None:
+        found = find(text)
+        number = None if found == text else find_number(text)
+        if number is None:
+            return found
+        try:
+            word = magnitude_at(text, number.end(), language, is_money(number))
+        except Ambiguous:
+            word = None
+        if word is None:
+            return found
+        if found is None:  # the currency may follow the magnitude
+            sign = _CURRENCY_NEXT.match(text, word[1] + text.startswith(".", word[1]))
+            return sign and text[number.start() : sign.end()]
+        return found + text[number.end() : word[1]] if found.endswith(number[0]) else found
+
+    return transform
+
+
 def _first(find: Callable[[str], re.Match[str] | None]) -> Transform:
     return lambda text, *_: (match := find(text[:5000])) and match[0]
 
 
+def _for_any_field(name: str) -> Transform:
+    return lambda text, _, language: READERS[name](text, language, _NOTHING_ASKED)
+
+
+# The transforms that heed a field's name and hint.
+READERS: dict[str, Callable[[str, str, Asked], Any]] = {
+    "toNumber": lambda text, language, asked: to_quantity(text, language, False, asked),
+    "toInteger": _integer,
+    "toDate": lambda text, language, asked: day_in(text, language, asked.is_last_day).isoformat(),
+    "toDateTime": lambda text, language, asked: to_date_time(text, language, asked.is_last_day),
+}
 TRANSFORMS: dict[str, Transform] = {
     "trim": lambda text, *_: text.strip(),
     "lowercase": lambda text, *_: text.lower(),
     "uppercase": lambda text, *_: text.upper(),
-    "findNumber": lambda text, *_: number_in(text),
-    "findPrice": lambda text, *_: price_in(text),
+    "findNumber": _with_magnitude(number_in),
+    "findPrice": _with_magnitude(price_in),
     "findCurrency": _first(_CURRENCY.search),
     "findDate": lambda text, *_: date_in(text),
     "findEmail": _first(EMAIL.search),
     "findPhone": _first(PHONE.search),
     "findCode": _first(_CODE.search),
-    "toNumber": _number,
-    "toInteger": _integer,
+    "toNumber": _for_any_field("toNumber"),
+    "toInteger": _for_any_field("toInteger"),
     "toBoolean": lambda text, *_: to_boolean(text),
-    "toDate": lambda text, _, language: to_date(text, language),
-    "toDateTime": lambda text, _, language: to_date_time(text, language),
+    "toDate": _for_any_field("toDate"),
+    "toDateTime": _for_any_field("toDateTime"),
     "absoluteUrl": _url,
 }
 FOR_TYPE = {

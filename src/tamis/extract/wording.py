@@ -1,8 +1,10 @@
-"""How languages write numbers, dates, money, and yes and no. All in lower case, with no accents."""
+"""How the commonest languages write numbers, dates, money, and yes and no. CLDR has the rest."""
 
 # ruff: noqa: SIM905
 
+import re
 import unicodedata
+from collections.abc import Iterable
 
 
 def fold(text: str) -> str:
@@ -13,26 +15,71 @@ def fold(text: str) -> str:
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
-DECIMAL_COMMA = frozenset(
-    "az be bg bs ca cs da de el es et eu fi fr gl hr hu hy id is it ka kk lb lt lv mk nb nl nn no "
-    "pl pt ro ru sk sl sq sr sv tr uk uz vi en-za".split()
+def any_of(words: Iterable[str]) -> str:
+    """A pattern that tries the longest first."""
+    return "|".join(map(re.escape, sorted(words, key=len, reverse=True))) or "(?!)"
+
+
+def is_english(language: str) -> bool:
+    """A page that names no language is read with English words."""
+    return language[:3] in ("", "en", "en-")
+
+
+def with_ascii_digits(text: str) -> str:
+    """Of the same length."""
+    return text if text.isascii() else _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), text)
+
+
+def tidied(text: str) -> str:
+    """With ASCII digits and spaces, and no marks of direction."""
+    if text.isascii():
+        return text
+    return " ".join(with_ascii_digits(_DIRECTION.sub("", text)).split())
+
+
+_OTHER_DIGIT = re.compile(r"[^\D0-9]")
+_DIRECTION = re.compile("[\u200e\u200f\u061c\u202a-\u202e\u2066-\u2069]")
+# Thai, Chinese, Japanese and Korean run words together, and Indic vowel signs are not `\w`.
+_UNSPACED = "\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af"
+WORD_END = rf"(?:(?<=[{_UNSPACED}])|(?![^\W\d{_UNSPACED}]|[\u0900-\u0dff]))"
+WORD_START = rf"(?<![^\W\d{_UNSPACED}])(?<![\u0900-\u0dff])"
+
+# These spare the commonest pages the loading of CLDR. A test holds them to it.
+DECIMAL_MARKS = {"en": "."} | dict.fromkeys(
+    "de de-de fr fr-fr es es-es it it-it nl nl-nl pt pt-br pl ru".split(), ","
 )
-DECIMAL_POINT_REGIONS = frozenset({"de-ch", "it-ch", "de-li", "es-mx", "es-us", "es-pe", "es-pr"})
-MONTH_FIRST = frozenset({"en-us", "en-ph", "es-us"})
+DATE_ORDERS = {"en-us": "Mdy"} | dict.fromkeys(
+    "en-gb de de-de fr fr-fr es es-es it it-it nl nl-nl pt pt-br pl ru".split(), "dMy"
+)
 EITHER_ORDER = frozenset({"", "en", "en-ca"})
 
 CURRENCY = (
-    r"(?:(?:US|CA|AU|NZ|HK|CDN|NT|MX|[ACRS])\s?)?\$|[€£¥₹₽₩₺₴₪₫฿₸₱円元원]"
+    r"(?:(?:US|CA|AU|NZ|HK|CDN|NT|MX|[ACRS])\s?)?\$|[€£¥₹₽₩₺₴₪₫฿₸₱₦৳￥円元원]"
     r"|(?<![^\W\d])(?:USD|EUR|GBP|CHF|CAD|AUD|NZD|JPY|CNY|INR|SEK|NOK|DKK|PLN|CZK|HUF|RON|BGN|HRK"
     r"|RUB|UAH|TRY|BRL|MXN|ZAR|AED|SAR|KZT|SGD|HKD|KRW|TL|Ft|Rs|Rp|RM|[Kk]r|kn|z[łl]|Kč|lei|[Ee]uros?"
-    r"|руб|грн|лв|тг)(?![^\W\d])"
+    r"|KWD|BHD|OMR|JOD|TND|LYD|KD|IDR|VND|THB|PKR|ILS|EGP|QAR|TWD|MYR|CLP|ARS|NGN|ISK"
+    r"|تومان|ریال|ريال|درهم|د\.[كبتإ]|Р|руб|грн|лв|тг)(?![^\W\d])"
 )
-FREE = frozenset("free gratis gratuit gratuito kostenlos zdarma бесплатно".split())
-MAGNITUDES = {
-    "k": 10**3, "K": 10**3, "thousand": 10**3, "M": 10**6, "million": 10**6, "millions": 10**6,
-    "Mio": 10**6, "Millionen": 10**6, "millones": 10**6, "milioni": 10**6, "bn": 10**9,
-    "billion": 10**9, "Mrd": 10**9,
+# The signs of currencies that have no decimals or three.
+CURRENCY_CODES = {
+    "KD": "KWD", "د.ك": "KWD", "د.ب": "BHD", "د.ت": "TND", "¥": "JPY", "円": "JPY", "₩": "KRW",
+    "원": "KRW", "₫": "VND", "Rp": "IDR", "Ft": "HUF", "BD": "BHD", "JD": "JOD", "DT": "TND",
+    "تومان": "IRR",
 }  # fmt: skip
+FREE = frozenset("free gratis gratuit gratuito kostenlos zdarma бесплатно".split())
+MAGNITUDES: dict[str, int] = {
+    word: 10**power
+    for power, words in {
+        2: "hundred",
+        3: "thousand thousands tsd тыс هزار ألف",
+        5: "lakh lakhs लाख",
+        6: "million millions mio mln millionen millones milioni млн میلیون مليون",
+        7: "crore crores करोड़",
+        9: "billion billions bn bln mrd mld milliard milliards milliarden млрд میلیارد مليار",
+        12: "trillion trillions",
+    }.items()
+    for word in words.split()
+}
 NUMBER_WORDS = {"zero": 0, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5}
 
 _MONTH_NAMES = (
@@ -74,7 +121,8 @@ UNAVAILABLE = (
     "no disponible|sin existencias|fuera de stock|esaurito|non disponibile|esgotado|indisponivel|"
     "sem stock|sem estoque|fora de estoque|uitverkocht|niet op voorraad|niet leverbaar|"
     "niet beschikbaar|niedostepny|brak|slut i lager|ej i lager|udsolgt|utsolgt|ikke pa lager|"
-    "vyprodano|neni skladem|нет в наличии|0 in stock|0 available|0 left|none left"
+    "vyprodano|neni skladem|нет в наличии|0 in stock|0 available|0 left|none left|"
+    "nothing left|none available|none in stock|nothing in stock|no longer in stock|zero left"
 ).split("|")
 AVAILABLE = (
     "in stock|instock|available|limitedavailability|instoreonly|onlineonly|low stock|left|"
@@ -84,5 +132,7 @@ AVAILABLE = (
 ).split("|")
 NEGATIONS = frozenset(
     "not no never nicht kein pas non niet nao nie ikke ej when soon"
-    " bald demnachst bientot prochainement pronto proximamente presto binnenkort breve".split()
+    " bald demnachst bientot prochainement pronto proximamente presto binnenkort breve"
+    " nothing none zero cannot neither nor without unless until if once was were will notify"
+    " keine keiner nichts aucun aucune rien nada ningun nessun nessuno geen inte не нет".split()
 )
