@@ -5,16 +5,18 @@ import numpy as np
 
 from tamis.compiler.scoring.trees import Trees
 
-ROUNDS, DEPTH = 350, 7
+ROUNDS, DEPTH = 400, 9
 SETTINGS = {
     "objective": "cross_entropy",
-    "learning_rate": 0.05,
-    "num_leaves": 31,
+    "learning_rate": 0.07,
+    "num_leaves": 48,
     "max_depth": DEPTH,
     "min_data_in_leaf": 60,
     "min_sum_hessian_in_leaf": 2,
     "lambda_l2": 20,
-    "feature_fraction": 0.25,
+    "feature_fraction": 0.2,
+    "bagging_fraction": 0.4,
+    "bagging_freq": 2,
     "max_bin": 63,
     "use_missing": False,
     "deterministic": True,
@@ -24,7 +26,7 @@ SETTINGS = {
     "verbose": -1,
 }
 RISING = 8  # the first features can only speak for an option
-SYNTHETIC_WEIGHT = 0.35
+WEIGHTS = {"synthetic": 0.6, "more": 0.7, "recipes": 3, "products": 3, "swde": 3, "lists": 2, "listings": 2, "asked-lists": 2, "records": 1.5, "redesigns": 2, "redesigns-plain": 2}
 USUAL_THRESHOLD, MOST_WRONG = 0.7, 0.075
 
 
@@ -56,9 +58,8 @@ def threshold_for(shortlists, trees):
 
 
 def _weight(shortlist):
-    return (SYNTHETIC_WEIGHT if shortlist.kind == "synthetic" else 1) * (
-        1 if shortlist.is_doubted else 0.5
-    )
+    """A settled field is never scored in use, so it counts for less."""
+    return WEIGHTS.get(shortlist.kind, 1) * (1 if shortlist.is_doubted else 0.4)
 
 
 def _arrays(trees):

@@ -35,6 +35,7 @@ _DECODER = json.JSONDecoder(**_AS_WRITTEN)
 class Embedded:
     def __init__(self, tree: Document) -> None:
         self._tree = tree
+        self._kinds: dict[str, list[dict[str, Any]]] = {}
         self._parsed: dict[Element, Any] = {}
 
     def json_of(self, script: Element) -> Any:
@@ -71,10 +72,26 @@ class Embedded:
         kind, _, rest = path.partition(".")
         if not rest:
             return [item for item in self.items if kind in types_of(item)]
-        for item in self.items:
-            if kind in types_of(item) and (values := self.follow(item, rest)):
+        for item in self._about(kind):
+            if values := self.follow(item, rest):
                 return values
         return []
+
+    def _about(self, kind: str) -> list[dict[str, Any]]:
+        """The items of this type. If one has the page's own name, not those with another."""
+        if kind not in self._kinds:
+            items = [item for item in self.items if kind in types_of(item)]
+            names = [_name_of(item) for item in items]
+            if len(set(names) - {""}) > 1:
+                headings = [_letters(heading.text) for heading in self._tree.select("h1, title")]
+                own = {name for name in names if name in headings}
+                own = own or {n for n in names if n and any(h.startswith(n) for h in headings)}
+                kept = [
+                    item for item, name in zip(items, names, strict=True) if name in own or not name
+                ]
+                items = kept if own - {""} else items
+            self._kinds[kind] = items
+        return self._kinds[kind]
 
     def follow(self, start: Any, path: str) -> list[Any]:
         """A step over an array is taken on each member, unless it is a number. `*` is the top."""
@@ -142,6 +159,14 @@ def _parsed(text: str) -> Any:
         return chompjs.parse_js_object(text[start:], loader_kwargs=_AS_WRITTEN)
     except (ValueError, RecursionError):
         return None
+
+
+def _name_of(item: dict[str, Any]) -> str:
+    return _letters("".join(texts_of(item.get("name") or item.get("headline"))))
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))
 
 
 def types_of(item: dict[str, Any]) -> list[str]:

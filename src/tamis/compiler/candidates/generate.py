@@ -152,6 +152,8 @@ def _columns_of(
                         if column not in table:
                             table[column] = [None] * len(records)
                         table[column][row] = value
+        for at, location in _spanning(index, record.box):
+            table.setdefault(at, [None] * len(records))[row] = Value(location, location.text)
     different: dict[Hashable, Candidate] = {}
     for values in sorted(table.values(), key=lambda values: values.count(None)):
         candidate = Candidate("column", values, group)
@@ -164,6 +166,15 @@ def _columns_of(
     rare = [one for one in whole if 4 * len(one.given) <= len(records)]
     cut = [one for one in different.values() if one.first.cut and len(one.given) > 1]
     return usual + rare[:_MOST_PART_COLUMNS] + cut[:_MOST_PART_COLUMNS]
+
+
+def _spanning(index: PageIndex, row: IndexedElement) -> Iterator[tuple[int, Location]]:
+    """The whole text in each column of a table's row, cells that span from above included."""
+    grid = index.locator.grid_around(row.element) if row.tag == "tr" else None
+    for at, element in enumerate(grid.rows.get(row.element, ()) if grid else ()):
+        if element and (cell := index.elements.boxes.get(element)):
+            starting = index.starting.get(cell.start, ())
+            yield from [(at, one) for one in starting if one.end == cell.end and not one.after][:1]
 
 
 def _roughness(value: Value) -> tuple[bool, int]:

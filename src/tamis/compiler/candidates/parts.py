@@ -30,7 +30,7 @@ _SEPARATOR = re.compile(r" ?[|·•｜、] ?| [-–—/»] |[,;:] ")
 _BRACKET = re.compile(r" ?[(（\[]([^()（）\[\]]{1,80})[)）\]]")
 _JOINING_WORD = re.compile(r"(?i)(?:^| )(by|in|at|on|from|von|par|por|door|di) ")
 _END_OF_PHRASE = re.compile(r" (?:[|·•(]|[-–—] |on |in |at |for )|[,.;] |\.$")
-_WORD = re.compile(r"[^ ,;()]+")
+_WORD = re.compile(r"(?:[^ ,;()]|(?<=\d),(?=\d))+")
 _LINE, _PARAGRAPH = 160, 600
 _MOST_NUMBERS, _MOST_PIECES = 5, 6
 

@@ -162,6 +162,13 @@ class History:
         is_gone = self.is_taught and not self.incumbents and candidate.kind == "single"
         return is_gone and was_passed_over and "on_sale" not in profile.flaws
 
+    def knows(self, candidate: Candidate) -> bool:
+        """Whether it has the label that the value had, or had none and stands where that stood."""
+        location = candidate.first.location
+        if self._old_label or location.label:
+            return self._has_old_label(location)
+        return self._was_there(location)
+
     def _is_old_place(self, location: Location) -> bool:
         place = self._marks.place(location)
         return place in self._places or place in self._profile.rivals

@@ -133,15 +133,14 @@ class FieldQuery:
         )
 
     @property
-    def opposites(self) -> set[str]:
+    def sides(self) -> frozenset[str]:
+        """The words that agree with it, among those that have opposites."""
+        return _sides_of((*self.name, *self.hint))[0]
+
+    @property
+    def opposites(self) -> frozenset[str]:
         """Words that would make a text the name of something else."""
-        own, found = {*self.name, *self.hint}, set[str]()
-        for line in _OPPOSITES:
-            sides = [set(side.split()) for side in line.split("/")]
-            found.update(
-                *(side for side in sides if not side & own and any(s & own for s in sides))
-            )
-        return found
+        return _sides_of((*self.name, *self.hint))[1]
 
     @property
     def clues(self) -> list[str]:
@@ -156,6 +155,16 @@ class FieldQuery:
         if "".join(words) in names:
             return 1
         return 0.6 * any(phrase in names for phrase in phrases_in(words))
+
+
+@lru_cache(maxsize=1000)
+def _sides_of(words: Words) -> tuple[frozenset[str], frozenset[str]]:
+    taken, others = set[str](), set[str]()
+    for line in _OPPOSITES:
+        sides = [set(side.split()) for side in line.split("/")]
+        for side in sides if any(side.intersection(words) for side in sides) else ():
+            (taken if side.intersection(words) else others).update(side)
+    return frozenset(taken), frozenset(others)
 
 
 def phrases_in(words: Words) -> list[str]:

@@ -67,7 +67,12 @@ def accepted_rule(
     language: str | None = None,
 ) -> Rule | None:
     """The rule for the best option, if that is likely enough."""
-    likely = (one for one in options[:3] if one.confidence >= scorer.threshold)
+    likely = (
+        one
+        for one in options[:4]
+        # If no rule gives the best, only another place that says the same will do.
+        if one.confidence >= scorer.threshold(one.candidate, one.is_heal) and one.key == options[0].key
+    )
     return next(filter(None, (_written(ranker, query, one, language) for one in likely)), None)
 
 
@@ -110,7 +115,7 @@ def _as_pairs(scorer: Scorer, name: str, leaves: dict[str, Field]) -> Rule | Non
             [one for part in r.parts for one in index.locations_in(part)] for r in group.sample
         )
         share = sum(any(one.label for one in row) for row in inside) / (len(group.sample) + 0.5)
-        if share >= scorer.threshold and (first.followers or len(first.box.children) == 2):
+        if share > 0.7 and (first.followers or len(first.box.children) == 2):
             cells = (Rule(f":scope > :nth-child({n})") for n in (1, 2))
             pair = (Rule(":scope"), Rule(sibling=1)) if first.followers else cells
             rules = (replace(rule, confidence=round(share, 3)) for rule in pair)

@@ -28,13 +28,14 @@ UNSCORED = -12.0  # the logit of a value that is no candidate
 class Model:
     network: Network
     trees: Trees
-    threshold: float  # the least confidence at which a new rule is stored
+    # The least confidence at which a rule is stored: for a record, for a list, and in a heal.
+    thresholds: Sequence[float]
 
 
 @cache
 def shipped_models() -> list[Model]:
     files = [dict(np.load(path)) for path in sorted(MODELS.glob("*.npz"))]
-    return [Model(Network(one), Trees(one), float(one["threshold"])) for one in files]
+    return [Model(Network(one), Trees(one), one["accept_at"].tolist()) for one in files]
 
 
 @dataclass(frozen=True)
@@ -87,9 +88,9 @@ class Scorer:
         self.index, self.models = index, models or shipped_models()
         self._rankers: dict[object, Ranker | None] = {}
 
-    @property
-    def threshold(self) -> float:
-        return max(model.threshold for model in self.models)
+    def threshold(self, candidate: Candidate, is_heal: bool) -> float:
+        for_record, for_list, for_heal = self.models[0].thresholds
+        return for_heal if is_heal else for_list if candidate.group else for_record
 
     @cached_property
     def page_type(self) -> dict[str, float]:

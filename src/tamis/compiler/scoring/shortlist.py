@@ -32,6 +32,7 @@ class Option:
     spare_logit: float = UNSCORED  # of a second column that fills this one's gaps
     confidence: float = 0
     history: tuple[float, ...] = ()
+    is_heal: bool = False  # a user taught the field, so it is known to be on such pages
 
 
 @dataclass
@@ -96,7 +97,7 @@ class Shortlists:
         ]
         for one in options if history else ():
             assert history
-            one.history = history.facts(one.candidate)
+            one.history, one.is_heal = history.facts(one.candidate), history.is_taught
         return Shortlist(query, options[::-1], ranked, 1 / total)
 
     def _key(self, query: FieldQuery, candidate: Candidate) -> tuple[Hashable, ...]:

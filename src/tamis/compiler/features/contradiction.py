@@ -1,0 +1,35 @@
+"""The few cases in which a page plainly says that a value is something other than the field.
+
+The scorer finds `Weight limit` close to `weight`, as it is. Only these words tell that it is not.
+"""
+
+# ruff: noqa: SIM905
+
+from tamis.compiler.features.context import SLOTS
+from tamis.compiler.features.query import FieldQuery, in_english, phrases_in
+from tamis.compiler.index.elements import words_of
+
+# With one of these, a name is the name of another measure or another amount.
+_NARROWING = frozenset(
+    "limit max maximum minimum load compatible suitable shipping delivery postage deposit member "
+    "trade wholesale installment instalment tolerance".split()
+)
+_MEASURES = frozenset("price cost weight height width depth length size brand".split())
+
+
+def is_contradicted(query: FieldQuery, texts: tuple[str, ...]) -> bool:
+    """`texts` are those around one candidate, one for each of `SLOTS`."""
+    own = {*query.name, *query.hint}
+    label = in_english(words_of(texts[SLOTS.index("label")]))
+    synonyms = query.concept.same if query.concept else frozenset()
+    if "".join(label) in synonyms and not query.hint:
+        return False
+    if query.opposites.intersection(label) and not own.issuperset(label) and own & set(label):
+        return not query.sides.intersection(label)
+    if _MEASURES.isdisjoint(query.name[-1:]):
+        return False
+    if _NARROWING.isdisjoint(own):
+        return not _NARROWING.isdisjoint(label)
+    said = [word for text in texts for word in in_english(words_of(text))]
+    is_named = not synonyms.isdisjoint(phrases_in(tuple(said)))
+    return not is_named and _NARROWING.isdisjoint(said)
