@@ -76,7 +76,9 @@ def _collect(site, mode, page, ranker, queries, keys, histories=None, doubted=No
         if not candidates or (rows and not any(key in row for row in rows)):
             continue
         grades = grader.grades(key, candidates, ranker.candidates)
-        right = grades[:, EXACT if mode not in ("cold", "renamed", "varied", "guessed") else LOOSE]
+        # With no example, real labels cannot say just how much of a text is meant.
+        is_loose = mode in ("cold", "renamed", "varied", "guessed") and site["set"] != "synthetic"
+        right = grades[:, LOOSE if is_loose else EXACT]
         # A column or an array is as good as its values are right, unless it lacks many.
         precision = grades[:, PRECISION] * right / np.maximum(grades[:, LOOSE], 1e-6)
         yield Shortlist(
@@ -120,7 +122,11 @@ def histories_of(site, model):
         if is_taught:
             asked, names = _scrambled(schema, keys, rng) if rng.random() < 0.2 else (schema, keys)
             layouts = _taught(asked, names, first, model)
-        elif others and not site.get("taught_only"):
+        elif (
+            others
+            and not site.get("taught_only")
+            and (site["set"] != "synthetic" or rng.random() < 0.4)
+        ):
             asked, names = schema, keys
             layouts = review(Scorer(index_of(first), [model]), schema, [], []).layouts
         else:

@@ -3,7 +3,7 @@
     pip install '.[training]'
     python training/train_compiler.py SHARED [--vectors]
 
-SHARED holds `data/` and `checks/`. It takes about 45 minutes on two cores, and 10 GB of memory.
+SHARED holds `data/` and `checks/`. It takes about an hour on two cores.
 With `--vectors` the word vectors are rebuilt first, from two encoders on huggingface.co.
 `bench/accuracy.py` then measures the result.
 """
@@ -64,7 +64,7 @@ def sampled(sites, percentage):
 
 
 def for_guesses(sites):
-    return sampled(sites, lambda site: 45 if site["set"] == "synthetic" else 100)
+    return sampled(sites, lambda site: 70 if site["set"] == "synthetic" else 100)
 
 
 def for_histories(sites):
@@ -83,7 +83,11 @@ def train_networks(sites):
     first = pools(examples[::2], None)
     (miner,) = in_parallel(lambda fold: train_network.train(first, fold, MINING_EPOCHS), [FOLDS])
     mined = pools(examples, Network(miner))
-    return in_parallel(lambda fold: train_network.train(mined, fold), range(FOLDS))
+
+    def trained(fold):
+        return train_network.sharpen(mined, fold, train_network.train(mined, fold))
+
+    return in_parallel(trained, range(FOLDS))
 
 
 def train_all_trees(sites, networks):
@@ -92,7 +96,7 @@ def train_all_trees(sites, networks):
 
     def shortlists(make, some, trees):
         models = [
-            Model(Network(network), one and Trees(one), train_trees.USUAL_THRESHOLD)
+            Model(Network(network), one and Trees(one), train_trees.ACCEPT_AT)
             for network, one in zip(networks, trees, strict=True)
         ]
         return joined(in_parallel(lambda site: make(site, models[site["fold"]]), some))
@@ -100,13 +104,14 @@ def train_all_trees(sites, networks):
     found = shortlists(guesses_of, for_guesses(sites), [None] * FOLDS)
     trees = in_parallel(lambda fold: train_trees.train(found, fold), range(FOLDS))
     found += shortlists(histories_of, for_histories(sites), trees)
-    trees = in_parallel(lambda fold: train_trees.train(found, fold), range(FOLDS))
-    return trees, train_trees.threshold_for(found, trees)
+    return in_parallel(lambda fold: train_trees.train(found, fold), range(FOLDS))
 
 
-def save(networks, trees, threshold):
+def save(networks, trees):
     for fold, (network, one) in enumerate(zip(networks, trees, strict=True)):
-        np.savez_compressed(MODELS / f"{fold}.npz", **network, **one, threshold=threshold)
+        np.savez_compressed(
+            MODELS / f"{fold}.npz", **network, **one, accept_at=train_trees.ACCEPT_AT
+        )
 
 
 def main(shared, vectors):
@@ -117,9 +122,7 @@ def main(shared, vectors):
     train_page_type.main(shared)
     sites = all_sites(shared)
     networks = train_networks(sites)
-    trees, threshold = train_all_trees(sites, networks)
-    save(networks, trees, threshold)
-    print(f"A guess is accepted at a confidence of {threshold}.")
+    save(networks, train_all_trees(sites, networks))
 
 
 if __name__ == "__main__":

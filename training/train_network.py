@@ -7,6 +7,7 @@ from torch.nn.functional import dropout, relu
 
 WIDTH, JOINT = 96, 64
 EPOCHS, BATCH, RATE, DECAY = 20, 48, 3e-3, 0.08
+SHARPENING_EPOCHS = 3
 REMOVED, UNLINKED = 0.06, 0.15  # how often a value is taken off its page, or only its embedded data
 
 
@@ -48,19 +49,37 @@ def train(pools, held_out, epochs=EPOCHS):
     """The weights of a network that has not seen the fold `held_out`."""
     torch.set_num_threads(1)
     torch.manual_seed(held_out)
-    rng, model = np.random.default_rng(held_out + 1), Ranker(pools)
+    model = Ranker(pools)
+    _fit(model, pools, held_out, epochs, RATE, 0)
+    return {name: weight.numpy() for name, weight in model.state_dict().items()}
+
+
+def sharpen(pools, held_out, weights):
+    """The network, trained a little more with the generated hard cases drawn more often."""
+    torch.set_num_threads(1)
+    torch.manual_seed(held_out)
+    model = Ranker(pools)
+    model.load_state_dict({name: torch.from_numpy(weight) for name, weight in weights.items()})
+    _fit(model, pools, held_out, SHARPENING_EPOCHS, RATE / 4, 0.6)
+    return {name: weight.numpy() for name, weight in model.state_dict().items()}
+
+
+def _fit(model, pools, held_out, epochs, rate, least_weight):
+    rng = np.random.default_rng(held_out + 1)
     fields, folds, weights = pools.about.T
     starts = np.flatnonzero(np.diff(fields, prepend=-1))
     counts, is_kept = np.diff([*starts, len(fields)]), folds[starts] != held_out
     starts, counts = starts[is_kept], counts[is_kept]
     # A field's weight is how often it is drawn, so that light sets also cost little time.
-    chances, size = weights[starts] / weights[starts].sum(), int(weights[starts].sum())
-    steps = epochs * size // BATCH
-    optimiser = torch.optim.AdamW(model.parameters(), RATE, weight_decay=DECAY, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimiser, RATE, total_steps=steps, pct_start=0.1
+    weights = np.where(
+        weights[starts] < 0.15, np.maximum(weights[starts], least_weight), weights[starts]
     )
-    for drawn in rng.choice(len(starts), (steps, BATCH), p=chances):
+    steps = epochs * int(weights.sum()) // BATCH
+    optimiser = torch.optim.AdamW(model.parameters(), rate, weight_decay=DECAY, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimiser, rate, total_steps=steps, pct_start=0.1
+    )
+    for drawn in rng.choice(len(starts), (steps, BATCH), p=weights / weights.sum()):
         batch = starts[drawn] + rng.integers(counts[drawn])
         rows, credit, is_data = pools.rows[batch], pools.credit[batch], pools.is_data[batch]
         dice = rng.random((BATCH, 1))
@@ -75,4 +94,3 @@ def train(pools, held_out, epochs=EPOCHS):
         nn.utils.clip_grad_norm_(model.parameters(), 2)
         optimiser.step()
         schedule.step()
-    return {name: weight.numpy() for name, weight in model.state_dict().items()}

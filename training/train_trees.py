@@ -3,8 +3,6 @@
 import lightgbm
 import numpy as np
 
-from tamis.compiler.scoring.trees import Trees
-
 ROUNDS, DEPTH = 400, 9
 SETTINGS = {
     "objective": "cross_entropy",
@@ -26,8 +24,22 @@ SETTINGS = {
     "verbose": -1,
 }
 RISING = 8  # the first features can only speak for an option
-WEIGHTS = {"synthetic": 0.6, "more": 0.7, "recipes": 3, "products": 3, "swde": 3, "lists": 2, "listings": 2, "asked-lists": 2, "records": 1.5, "redesigns": 2, "redesigns-plain": 2}
-USUAL_THRESHOLD, MOST_WRONG = 0.7, 0.075
+WEIGHTS = {
+    "synthetic": 0.6,
+    "more": 0.7,
+    "recipes": 3,
+    "products": 3,
+    "swde": 3,
+    "lists": 2,
+    "listings": 2,
+    "asked-lists": 2,
+    "records": 1.5,
+    "redesigns": 2,
+    "redesigns-plain": 2,
+}
+# The least confidence to store a rule at: for a record, for a list, and to heal a taught field.
+# Chosen out of fold, to keep wrong guesses on the hard sets near 8%.
+ACCEPT_AT = (0.72, 0.78, 0.55)
 
 
 def train(shortlists, held_out):
@@ -43,18 +55,6 @@ def train(shortlists, held_out):
     }
     booster = lightgbm.train(settings, lightgbm.Dataset(rows, targets, weight=weights), ROUNDS)
     return _arrays([tree["tree_structure"] for tree in booster.dump_model()["tree_info"]])
-
-
-def threshold_for(shortlists, trees):
-    """The least confidence at which few enough guesses on real pages are wrong, out of fold."""
-    guesses = []
-    for one in shortlists:
-        if one.kind != "synthetic" and one.mode in ("cold", "renamed") and "more" not in one.kind:
-            logits = Trees(trees[one.fold]).logits(one.rows)
-            guesses.append((1 / (1 + np.exp(-logits.max())), one.targets[logits.argmax()]))
-    confidences, rights = np.array(guesses).T
-    levels = np.arange(50, 100) / 100
-    return next(level for level in levels if 1 - rights[confidences >= level].mean() <= MOST_WRONG)
 
 
 def _weight(shortlist):

@@ -5,8 +5,11 @@ The scorer finds `Weight limit` close to `weight`, as it is. Only these words te
 
 # ruff: noqa: SIM905
 
+import re
+
+from tamis.compiler.candidates.candidate import Value
 from tamis.compiler.features.context import SLOTS
-from tamis.compiler.features.query import FieldQuery, in_english, phrases_in
+from tamis.compiler.features.query import FieldQuery, Words, in_english, phrases_in
 from tamis.compiler.index.elements import words_of
 
 # With one of these, a name is the name of another measure or another amount.
@@ -14,13 +17,21 @@ _NARROWING = frozenset(
     "limit max maximum minimum load compatible suitable shipping delivery postage deposit member "
     "trade wholesale installment instalment tolerance".split()
 )
+_DIGIT = re.compile(r"\d")
 _MEASURES = frozenset("price cost weight height width depth length size brand".split())
 
 
-def is_contradicted(query: FieldQuery, texts: tuple[str, ...]) -> bool:
-    """`texts` are those around one candidate, one for each of `SLOTS`."""
+def lead_of(value: Value) -> Words:
+    """The few words of its own text just before its first number: `was`, or `delivery from`."""
+    digit = _DIGIT.search(value.text)
+    lead = value.location.text[: value.offset + digit.start()] if digit else ""
+    return in_english(words_of(_DIGIT.split(lead)[-1])[-3:])
+
+
+def is_contradicted(query: FieldQuery, value: Value, texts: tuple[str, ...]) -> bool:
+    """`texts` are those around the value, one for each of `SLOTS`."""
     own = {*query.name, *query.hint}
-    label = in_english(words_of(texts[SLOTS.index("label")]))
+    label = in_english(words_of(texts[SLOTS.index("label")])) or lead_of(value)
     synonyms = query.concept.same if query.concept else frozenset()
     if "".join(label) in synonyms and not query.hint:
         return False

@@ -13,6 +13,7 @@ import numpy as np
 from tamis.compiler.candidates.candidate import Candidate, Value
 from tamis.compiler.candidates.generate import sample_of
 from tamis.compiler.candidates.typed import meaning_of, typed_value
+from tamis.compiler.features.contradiction import lead_of
 from tamis.compiler.features.marks import STEPS, Marks, flaws_of, location_of, names_around
 from tamis.compiler.features.name import mean_vector
 from tamis.compiler.features.query import query_of
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 
 Nominee = tuple[Candidate, int | None]  # with the row of features that describes it
 _EACH_REASON = 3
+_FORMER = frozenset({"was", "rrp", "msrp", "old", "original", "regular", "list", "before"})
 _FLAWS = ("struck", "chrome", "hidden", "repeated")
 
 
@@ -147,20 +149,48 @@ class History:
         if not profile.seen:
             # A user said that a page lacks the field, and this stood on that page too.
             return bool(profile.missing) and self._rule is None and self._is_old_place(location)
+        is_single, value = candidate.kind == "single", candidate.first
         if "money" not in profile.shapes and not self._is_volatile:
-            return False
+            return (
+                is_single
+                and cached_shape(location.text[:60]) == "money"
+                and "code" in profile.shapes
+            )
         # Pages are full of other amounts, and the one that was right may now be the old one.
         flaws = set(flaws_of(self._marks.subject, location)) - set(profile.flaws)
         chrome = location.box and location.box.chrome
-        is_aside = (
-            "chrome" in flaws and chrome and chrome.tag in ("aside", "nav", "footer", *HEADINGS)
-        )
-        if is_aside or (candidate.kind == "single" and flaws & {"struck", "hidden"}):
+        is_aside = chrome and chrome.tag in ("aside", "nav", "footer", *HEADINGS)
+        if "chrome" in flaws and (
+            is_aside or (is_single and not self._recalled(candidate, self._here))
+        ):
             return True
+        is_former = not _FORMER.isdisjoint(lead_of(value)) and not self._wants_former
+        is_code = profile.shapes == ["money"] and cached_shape(location.text[:60]) == "code"
         # A user saw both and chose the other. Only a sale's price gives way to the usual one.
         was_passed_over = self._is_old_place(location) and not self._was_there(location)
-        is_gone = self.is_taught and not self.incumbents and candidate.kind == "single"
-        return is_gone and was_passed_over and "on_sale" not in profile.flaws
+        is_gone = self.is_taught and not self.incumbents and "on_sale" not in profile.flaws
+        return is_single and bool(
+            flaws & {"struck", "hidden"} or is_former or is_code or (is_gone and was_passed_over)
+        )
+
+    @property
+    def _wants_former(self) -> bool:
+        names = (self._name, self._old_label, self._rule.after or "" if self._rule else "")
+        return (
+            any(_FORMER.intersection(words_of(name)) for name in names)
+            or "struck" in self._profile.flaws
+        )
+
+    @cached_property
+    def expects_a_value(self) -> bool:
+        """It was taught, so such pages have it. But a price that alone is gone is sold out."""
+        rules = self._run.spec.fields
+        others = [n for n, rule in rules.items() if n != self._name and not rule.source]
+        is_alone = not self.incumbents and bool(others) and all(map(self._run.is_in_place, others))
+        return self.is_taught and not (self._is_volatile and is_alone)
+
+    def has_known_shape(self, candidate: Candidate) -> bool:
+        return cached_shape(candidate.first.text) in self._profile.shapes
 
     def knows(self, candidate: Candidate) -> bool:
         """Whether it has the label that the value had, or had none and stands where that stood."""

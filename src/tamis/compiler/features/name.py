@@ -13,6 +13,7 @@ _MOST_WORDS = 12
 _STEM = 5
 _LABEL, _BEFORE, _AFTER, _NAMES, _OUTER, _HEADING, _VALUE, _NOTES = range(len(SLOTS))
 _NAMING = [_LABEL, _BEFORE, _AFTER, _NAMES, _NOTES]
+_PER_SLOT, _IS_SAME = 14, 7  # how many likenesses a text has, and which says "the same name"
 _AXES = 40  # of a text's vector that the scorer reads: the first say what kind of thing it is
 
 
@@ -49,6 +50,13 @@ def query_facts(query: FieldQuery) -> Floats:
     ends = mean_vector(query.name[-1:])[:_AXES], mean_vector(query.hint)[:_AXES]
     return np.concatenate(
         [3 * name, 3 * main[: 2 * _AXES], 3 * ends[0], 3 * ends[1], flags], dtype=np.float32
+    )
+
+
+def is_named_exactly(likenesses: Floats) -> bool:
+    """Whether a candidate's label or key is the field's name, or a synonym of it."""
+    return bool(
+        likenesses[_LABEL * _PER_SLOT + _IS_SAME] or likenesses[_NAMES * _PER_SLOT + _IS_SAME]
     )
 
 
@@ -140,7 +148,7 @@ class Names:
         by_slot, words = by_text[self._slots], covered[self._slots]
         close = words[:, _NAMING].max(1)
         anywhere = np.maximum(words.max(1), covered[self._topics].max(0))[:, :size]
-        best = by_slot[:, :, [0, 7]].max(0, initial=0)
+        best = by_slot[:, :, [0, _IS_SAME]].max(0, initial=0)
         together = [
             close[:, :size] @ shares,
             close[:, :size].min(1),

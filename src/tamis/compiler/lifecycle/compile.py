@@ -71,7 +71,8 @@ def accepted_rule(
         one
         for one in options[:4]
         # If no rule gives the best, only another place that says the same will do.
-        if one.confidence >= scorer.threshold(one.candidate, one.is_heal) and one.key == options[0].key
+        if one.confidence >= scorer.threshold(one.candidate, one.is_heal)
+        and one.key == options[0].key
     )
     return next(filter(None, (_written(ranker, query, one, language) for one in likely)), None)
 

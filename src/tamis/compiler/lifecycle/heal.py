@@ -99,31 +99,27 @@ def doubted_fields(run: VariantRun) -> list[str]:
             return True  # it was written or lent, and there is nothing to compare it with
         is_taught = name in rules and rules[name].confidence is None
         is_trusted = memory.studied >= PROBATION or is_taught
-        is_as_ever = run.is_familiar(name) or (is_taught and _is_undisturbed(run, name))
-        return is_trusted and is_as_ever and name not in (*run.missing, *run.thinner)
+        return is_trusted and run.is_familiar(name) and name not in (*run.missing, *run.thinner)
 
     barred = run.layout.variant.barred
     return [name for name in queries_of(run.leaves) if not is_settled(name) and name not in barred]
 
 
-def _is_undisturbed(run: VariantRun, name: str) -> bool:
-    """Its own rule finds it by the same label, or in the same place, in a shape much as before.
+def _is_as_taught(run: VariantRun, name: str) -> bool:
+    """Whether a user's own rule finds it by its label, or in its place and in much its shape.
 
-    An amount never is: what stands beside it may have made it the old price.
+    An amount's place is not enough: what stands beside it may have made it the old price.
     """
-    if name not in run.appearances or query_of(name, run.leaves[name]).is_volatile:
+    rule, profile = run.spec.fields[name], run.layout.memory.traits.get(name)
+    if profile is None or rule.confidence is not None or run.given[name][0][0].rule is not rule:
         return False
-    profile, seen, found = (
-        run.layout.memory.traits[name],
-        run.appearances[name][0],
-        run.given[name][0][0],
-    )
-    is_alike = "money" not in profile.shapes and any(
-        are_akin(seen.shape, s) for s in profile.shapes
-    )
-    is_alone = found.count == 1 or run.leaves[name].many
-    is_placed = run.is_in_place(name) and has_its_label(profile, seen) and is_alone
-    return is_alike and found.rule is run.spec.fields[name] and is_placed
+    seen = run.appearances[name][0]
+    is_alike = any(are_akin(seen.shape, shape) for shape in profile.shapes)
+    if (rule.label and profile.formal and not rule.extract.startswith("node")) or rule.column:
+        return True
+    is_amount = "money" in profile.shapes or query_of(name, run.leaves[name]).is_volatile
+    is_placed = run.is_in_place(name) and (has_its_label(profile, seen) or not profile.formal)
+    return is_alike and ((is_placed and not is_amount) or bool(rule.label))
 
 
 def with_history(
@@ -171,6 +167,8 @@ def _verdict(
     held = max(
         (one for one in options if one.key in keys), key=lambda one: one.confidence, default=None
     )
+    if held and None not in held.candidate.texts and _is_as_taught(run, name):
+        return Verdict(rule, False, True, True)
     least = held.confidence + _MARGIN if held else 0
     better = [one for one in options if one.confidence > least and one.key not in keys]
     if new := accepted_rule(scorer, ranker, query, better, rule.language if rule else None):
@@ -183,7 +181,8 @@ def _verdict(
     if rule is None or not incumbents:
         return None
     found = run.given[name][0][0].rule
-    if held and held.confidence >= _STANDS:
+    is_beaten = any(one.confidence > least - _MARGIN / 2 and one.logit > 0 for one in better[:1])
+    if held and held.confidence >= _STANDS and not is_beaten:
         return Verdict(rule, False, True, held.logit > 0 or bool(found.label or found.source))
     if found is not rule and not run.schema.is_list:
         # A fallback has strayed onto something else; the rule itself is as good as ever.

@@ -40,7 +40,7 @@ def may_be_a_record(scorer: Scorer, leaves: dict[str, Field], resolved: set[str]
     if not resolved or resolved >= wanted or len(resolved & wanted) > 1:
         return bool(resolved)
     if resolved & wanted:
-        return 2 * len(resolved) > len(leaves) or not is_stray(scorer, False)
+        return not is_stray(scorer, False)
     return scorer.page_type["record"] > _LIKELY
 
 
@@ -82,7 +82,8 @@ def is_of_the_kind(scorer: Scorer, run: VariantRun, resolved: set[str], related:
         for n in run.spec.fields
         if n in run.leaves and not (n in traits and traits[n].is_optional)
     }
-    if is_stray(scorer, False) and not any(map(run.is_in_place, wanted)) and wanted & usual:
+    is_a_list = scorer.page_type["list"] > 1 - _POSSIBLE
+    if is_a_list and wanted & usual and not any(map(run.is_in_place, wanted)):
         return False
     if not related:
         has_most = 2 * len(resolved) > len(usual) or (

@@ -256,9 +256,13 @@ def _concluded(
     suggested: dict[str, list[Rule]],
 ) -> Outcome:
     run, memory = VariantRun(index.locator, used, schema), used.memory
+    # A page that is seen again is no reason to change the advice.
+    newest = (
+        suggested | memory.suggested
+        if run.sample in memory.samples
+        else memory.suggested | suggested
+    )
     record_page(index, run)
     memory.uses += 1
-    memory.suggested = {
-        n: rules for n, rules in (memory.suggested | suggested).items() if n in run.unresolved
-    }
+    memory.suggested = {n: rules for n, rules in newest.items() if n in run.unresolved}
     return Outcome(change, layouts, used, run.result())

@@ -78,6 +78,7 @@ def learn_list(
     placed = [one for one in placed if _holds(selector, one)]
     rules = {name: _learn_column(name, field, placed) for name, field in leaves.items()}
     learnt = {name: rule for name, rule in rules.items() if rule}
+    learnt = {name: _completed(name, leaves, learnt, placed[0]) for name in learnt}
     return Spec(learnt, selector) if learnt else None
 
 
@@ -90,35 +91,43 @@ def _learn_column(name: str, field: Field, placed: list[Placed]) -> Rule | None:
     some = records[:: math.ceil(len(records) / _SAMPLES)]
     samples = [Case(placed[0].scorer.index, field, None, record) for record in some]
     cases = [(Prior(query, p.ranker), Case(p.scorer.index, field, v, r)) for p, r, v in shown]
-    rule = learn(cases, samples if len(samples) > 1 else ())
-    is_open = rule and not (unit_of(rule) or field.many) and all(case.wanted for _, case in cases)
-    return _completed(rule, name, field, placed[0]) if rule and is_open else rule
+    return learn(cases, samples if len(samples) > 1 else ())
 
 
-def _completed(rule: Rule, name: str, field: Field, placed: Placed) -> Rule:
+def _completed(name: str, leaves: dict[str, Field], rules: dict[str, Rule], placed: Placed) -> Rule:
     """Records unlike the examples, such as those on sale, may have the value in another place."""
-    locator, query, ranker = placed.scorer.index.locator, query_of(name, field), placed.ranker
-    found = [
-        run_rule(locator, r.box.element, rule, field) for r in sample_of(placed.examples_first)
-    ]
-    given = [key_of(one.value) if isinstance(one.value, str) else one.value for one in found]
-    if ranker is None or None not in given:
+    rule, field, ranker = rules[name], leaves[name], placed.ranker
+    is_denied = any(name in row and row[name] is None for _, row in placed.examples)
+    if ranker is None or unit_of(rule) or field.many or is_denied:
         return rule
-    options = decide(placed.scorer, ranker, {name: query}).options[name]
+    columns = {n: _column(placed, one, leaves[n]) for n, one in rules.items() if not leaves[n].many}
+    given, query = columns.pop(name), query_of(name, field)
+    options = decide(placed.scorer, ranker, {name: query}).options[name] if None in given else []
     least = max([_LIKELY, *(one.confidence for one in options if list(one.key) == given)])
     for option in options:
-        pairs = list(zip(given, option.key, strict=True)) if len(option.key) == len(given) else []
-        agrees = all(mine in (None, theirs) for mine, theirs in pairs)
-        gives_more = any(mine is None and theirs is not None for mine, theirs in pairs)
+        if option.confidence <= least or len(option.key) != len(given):
+            continue
+        new = {at: value for at, value in enumerate(option.key) if value != given[at] is None}
+        agrees = all(mine in (None, theirs) for mine, theirs in zip(given, option.key, strict=True))
+        is_anothers = any(
+            column[at] == value for column in columns.values() for at, value in new.items()
+        )
         if (
-            agrees
-            and gives_more
-            and option.confidence > least
+            new
+            and agrees
+            and not is_anothers
             and (more := rule_for(ranker, query, option.candidate, rule.language))
         ):
             spares = (*rule.fallbacks, replace(more, fallbacks=()), *more.fallbacks)
             return replace(rule, fallbacks=tuple(dict.fromkeys(spares)))
     return rule
+
+
+def _column(placed: Placed, rule: Rule, field: Field) -> list[Any]:
+    """What the rule gives for the records that the scorer reads, in the form of an option's key."""
+    locator, records = placed.scorer.index.locator, sample_of(placed.examples_first)
+    values = (run_rule(locator, record.box.element, rule, field).value for record in records)
+    return [key_of(value) if isinstance(value, str) else value for value in values]
 
 
 def learn_rows(

@@ -17,7 +17,7 @@ from tamis.compiler.index.page import PageIndex
 from tamis.compiler.rules.cuts import is_positional
 from tamis.compiler.rules.matching import ExpectedValue
 from tamis.compiler.rules.options import Record, scope_of
-from tamis.extract.locate import unit_of
+from tamis.extract.locate import STRUCK, unit_of
 from tamis.extract.run import Found, run_alone
 from tamis.extract.schema import Field
 from tamis.extract.shape import are_akin, shape_of
@@ -177,8 +177,14 @@ def _fragility(rule: Rule, shown: Case, samples: Sequence[Case]) -> float:
     given = [other for other in others if other.value is not None]
     shape = shape_of(str(found.value)) if not shown.field.many else None
     odd = sum(bool(shape) and not are_akin(shape or "", shape_of(str(o.value))) for o in given)
+    # A record with no sale has no struck price: the rule should give nothing there.
+    odd += sum(not _is_struck(other) for other in given) if _is_struck(found) else 0
     is_template = len(given) == len(others) and all(o.value == found.value for o in given)
     return cost + (3 * (len(others) - len(given)) + 5 * odd) / len(others) + 1.5 * is_template
+
+
+def _is_struck(found: Found) -> bool:
+    return found.element is not None and found.element.closest(STRUCK) is not None
 
 
 def _shifts(rule: Rule, case: Case, found: Found) -> bool:

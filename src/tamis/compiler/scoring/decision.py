@@ -43,25 +43,48 @@ def decide(
             option.confidence = float(probability)
     group = _likeliest_group(options)
     for name, listed in options.items():
-        is_as_taught = bool(histories and name in histories and histories[name].is_taught)
-        inside = [
-            option
-            for option in listed
-            if option.candidate.group is group
-            and not _is_ruled_out(ranker, queries[name], option, (histories or {}).get(name))
-        ]
+        inside = [option for option in listed if option.candidate.group is group]
+        history = (histories or {}).get(name)
+        inside = _allowed(ranker, queries[name], inside, history)
         inside.sort(key=lambda one: -one.confidence - _EXTENT * one.share * (not one.history))
-        options[name] = inside if is_as_taught else _printed_first(queries[name], inside)
+        options[name] = (
+            _spelled_as_taught(history, inside)
+            if history and history.is_taught
+            else _printed_first(queries[name], inside)
+        )
     return Decision(options, group)
 
 
-def _is_ruled_out(
-    ranker: Ranker, query: FieldQuery, option: Option, history: History | None
-) -> bool:
-    """A user's own choice is never ruled out by what the field is called."""
-    if option.row is None or (history and history.is_taught and history.knows(option.candidate)):
-        return False
-    return is_contradicted(query, ranker.table.texts[option.row])
+def _allowed(
+    ranker: Ranker, query: FieldQuery, options: list[Option], history: History | None
+) -> list[Option]:
+    """The options that neither the page nor a user rules out, in any cut of their text."""
+
+    def is_ruled_out(option: Option) -> bool:
+        if history and history.forbids(option.candidate):
+            return True
+        # A user's own choice stands, whatever the field is called.
+        if option.row is None or (
+            history and history.is_taught and history.knows(option.candidate)
+        ):
+            return False
+        return is_contradicted(query, option.candidate.first, ranker.table.texts[option.row])
+
+    out = [option for option in options if is_ruled_out(option)]
+    return [
+        one for one in options if not any(one is other or _is_wider(one, other) for other in out)
+    ]
+
+
+def _is_wider(option: Option, other: Option) -> bool:
+    """Whether it gives the other's value, or a piece of it, from the same text or a larger one."""
+    mine, theirs = option.candidate.first, other.candidate.first
+    a, b = mine.location, theirs.location
+    is_around = a.origin == b.origin == "text" and a.start <= b.start and b.end <= a.end
+    is_same = option.key == other.key or (
+        mine.text in theirs.text and theirs.cut == "" and bool(b.label)
+    )
+    return option.candidate.kind == "single" and is_around and is_same
 
 
 def _likeliest_group(options: Mapping[str, list[Option]]) -> Group | DataArray | None:
@@ -75,6 +98,24 @@ def _likeliest_group(options: Mapping[str, list[Option]]) -> Group | DataArray |
         id(o.candidate.group): o.candidate.group for listed in options.values() for o in listed
     }
     return max(groups.values(), key=worth, default=None)
+
+
+def _spelled_as_taught(history: History, options: list[Option]) -> list[Option]:
+    """A price that was taught as `9.00` is not healed as `£9.00`, nor the other way round."""
+    for option in options:
+        best = options[0]
+        is_same = option.candidate.kind == "single" and meaning_of(
+            option.candidate.first.text
+        ) == meaning_of(best.candidate.first.text)
+        if is_same and history.has_known_shape(option.candidate):
+            return _put_first(option, options)
+    return options
+
+
+def _put_first(option: Option, options: list[Option]) -> list[Option]:
+    """It says what the best says, and so is as likely."""
+    option.confidence = options[0].confidence
+    return [option, *(other for other in options if other is not option)]
 
 
 def _printed_first(query: FieldQuery, options: list[Option]) -> list[Option]:
@@ -92,6 +133,5 @@ def _printed_first(query: FieldQuery, options: list[Option]) -> list[Option]:
         else:
             is_better = is_data and query.is_volatile and option.key == best.key
         if is_better and value.location.origin == "text" and box and not box.hider:
-            option.confidence = best.confidence
-            return [option, *(other for other in options if other is not option)]
+            return _put_first(option, options)
     return options

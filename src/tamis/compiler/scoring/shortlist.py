@@ -9,6 +9,7 @@ import numpy as np
 from tamis.compiler.candidates.candidate import Candidate, Value
 from tamis.compiler.candidates.typed import meaning_of, typed_value
 from tamis.compiler.features.history import HISTORY_FACTS, History
+from tamis.compiler.features.name import is_named_exactly
 from tamis.compiler.features.query import FieldQuery
 from tamis.compiler.features.value import cached_shape
 from tamis.compiler.index.location import key_of
@@ -92,12 +93,10 @@ class Shortlists:
             (id(one.candidate.group), one.candidate.first.location, *one.candidate.texts): one
             for one in kept[::-1]
         }
-        options = [
-            one for one in different.values() if not (history and history.forbids(one.candidate))
-        ]
+        options = list(different.values())
         for one in options if history else ():
             assert history
-            one.history, one.is_heal = history.facts(one.candidate), history.is_taught
+            one.history, one.is_heal = history.facts(one.candidate), history.expects_a_value
         return Shortlist(query, options[::-1], ranked, 1 / total)
 
     def _key(self, query: FieldQuery, candidate: Candidate) -> tuple[Hashable, ...]:
@@ -134,7 +133,19 @@ class Shortlists:
                     ranking.likenesses[at] * is_scored,
                 ])
             )  # fmt: skip
-        return np.array(rows, np.float32)
+        declared = [self._is_declared(own, option) for option in own.options]
+        return with_declared(
+            np.array(rows, np.float32), declared, [o.candidate.first.text[:60] for o in own.options]
+        )
+
+    def _is_declared(self, own: Shortlist, option: Option) -> bool:
+        """Whether the page's linked data has it under the field's own name."""
+        location, likenesses = (
+            option.candidate.first.location,
+            self._ranker.rank(own.query).likenesses,
+        )
+        is_linked = location.origin == "jsonld" and not location.rank and option.row is not None
+        return bool(is_linked and is_named_exactly(likenesses[option.row or 0]))
 
     def _standing(self, own: Shortlist, option: Option) -> tuple[float, ...]:
         """How the network's belief is spread over this value, values like it, and other values."""
@@ -170,6 +181,15 @@ class Shortlists:
             option.spare_logit,
             len(candidate.given) / len(candidate.values),
         )
+
+
+def with_declared(rows: Floats, declared: list[bool], texts: list[str]) -> Floats:
+    """Adds whether each option is declared, whether its text is, and whether another text is."""
+    said = {text for text, is_declared in zip(texts, declared, strict=True) if is_declared}
+    more = [
+        (one, text in said, bool(said - {text})) for text, one in zip(texts, declared, strict=True)
+    ]
+    return np.hstack([rows, np.array(more, np.float32)])
 
 
 def _meaning(candidate: Candidate) -> tuple[Hashable, ...]:
