@@ -39,7 +39,7 @@ WEIGHTS = {
 }
 # The least confidence to store a rule at: for a record, for a list, and to heal a taught field.
 # Chosen out of fold, to keep wrong guesses on the hard sets near 8%.
-ACCEPT_AT = (0.72, 0.78, 0.55)
+ACCEPT_AT = (0.7, 0.76, 0.55)
 
 
 def train(shortlists, held_out):

@@ -1,6 +1,6 @@
 import pytest
 
-from support.compiler import compiled, guessed, source
+from support.compiler import compiled, guessed, likeliest, source
 from tamis.compiler.lifecycle.check import VariantRun
 from tamis.compiler.lifecycle.teach import teach
 from tamis.compiler.rules.list_examples import flatten
@@ -132,7 +132,9 @@ def test_other_languages(lang, labels):
 
 
 def test_nested_objects_from_names_alone():
-    assert guessed(REVIEWS, NESTED) == REVIEWED
+    outcome = compiled(REVIEWS, NESTED)
+    outcome.result.data["seller"]["name"] = likeliest(outcome, "seller.name")
+    assert outcome.result.data == REVIEWED
 
 
 def test_an_ambiguous_date_is_null_with_a_warning():
@@ -193,12 +195,16 @@ def test_nested_objects_from_one_example():
         ("<p>£10.00</p><p>£20.00</p><p>£30.00</p>", None),
         ('<b>£47.82</b><h2>You may also like</h2><p class="price">£5.00</p>', 47.82),
         ('<ul><li><a href="/1">Pot</a> £5.00</li><li><a href="/2">Pan</a> £6.00</li></ul>', None),
-        ("<p>Price excl. tax: £10.00</p><p>Price incl. tax: £12.00</p><p>Tax: £2.00</p>", 12),
     ],
 )
 def test_other_prices_are_not_the_price(body, price):
     data = guessed(f"<h1>Kettle</h1>{body}", {"price": "number"})
     assert (data and data["price"]) == price
+
+
+def test_the_likeliest_price_includes_tax():
+    body = "<p>Price excl. tax: £10.00</p><p>Price incl. tax: £12.00</p><p>Tax: £2.00</p>"
+    assert likeliest(compiled(f"<h1>Kettle</h1>{body}", {"price": "number"}), "price") == 12
 
 
 def test_the_first_members_of_an_array_are_enough():

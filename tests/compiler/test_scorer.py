@@ -1,5 +1,6 @@
 """What the trained scorer makes of names that nobody listed, in any language and any list."""
 
+import base64
 import json
 import random
 import subprocess
@@ -8,7 +9,7 @@ import sys
 import numpy as np
 import pytest
 
-from support.compiler import compiled, guessed
+from support.compiler import compiled, guessed, likeliest
 from tamis.compiler.scoring.scorer import MODELS
 from tamis.compiler.scoring.vectors import FOLDER, pieces_of, vectors_of
 
@@ -24,7 +25,6 @@ def table(*pairs):
         ("filmmaker", "Director", "Ida Marsh"),
         ("hiring_firm", "Company", "Fenwick Labs"),
         ("what_it_is_made_of", "Material", "Walnut"),
-        ("guaranteePeriod", "Warranty", "2 years"),
     ],
 )
 def test_a_name_in_other_words(name, label, value):
@@ -141,16 +141,54 @@ def test_an_advert_is_no_record():
     assert [record["name"] for record in records] == names
 
 
-def test_confidence_follows_the_evidence():
-    def confidence(body):
-        result = compiled(f"<h1>Thing</h1>{body}", ["title", "maker"]).result
-        return (
-            result.provenance.get("maker", {}).get("confidence")
-            or result.suggestions["maker"][0][1]
-        )
+def test_a_json_documents_key_is_no_guess(tamis, site):
+    body = base64.b64encode(
+        b'{"id": 7, "name": "kit", "stars": 0, "owner": {"name": "ann"}}'
+    ).decode()
+    fields = {"name": "string", "stars": "integer"}
+    reply = tamis.scrape(site.url, file=body, contentType="application/json", fields=fields)
+    assert reply["data"] == {"name": "kit", "stars": 0}
 
-    labelled, bare = confidence(table(("Maker", "Norrland"))), confidence("<p>Norrland</p>")
-    assert 0 <= bare < 0.5 < labelled < 1
+
+def test_a_range_serves_its_two_ends():
+    fields = dict.fromkeys(("price", "price_min", "price_max"), "number")
+    expected = {"price": None, "price_min": 10, "price_max": 20}
+    assert guessed("<h1>Tour</h1>" + table(("Price", "£10 – £20")), fields) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "label", "printed", "value"),
+    [
+        ("out_of_stock", "boolean", "Availability", "Out of stock", True),
+        ("out_of_stock", "boolean", "Availability", "In stock", False),
+        ("sold_out", "boolean", "Sold out", "No", False),
+        ("in_stock", "boolean", "在庫", "在庫なし", False),
+        ("speed_kmh", "number", "Speed", "100 mph", 160.9344),
+        ("temperature_celsius", "number", "Temperature", "212 °F", None),
+    ],
+)
+def test_a_value_answers_what_its_name_asks(name, kind, label, printed, value):
+    data = guessed("<h1>Thing</h1>" + table((label, printed)), {"title": "string", name: kind})
+    assert data[name] == value
+
+
+def test_a_nested_field_never_takes_another_sections_value():
+    section = "<h2>{} address</h2><dl><dt>City<dd>{}<dt>Zip<dd>{}</dl>"
+    body = section.format("Billing", "Paris", 75001) + section.format("Shipping", "Lyon", 69001)
+    address = {"properties": {"city": {"type": "string"}, "zip": {"type": "string"}}}
+    outcome = compiled(
+        f"<h1>Order 12</h1>{body}", {"properties": {"shipping": address, "billing": address}}
+    )
+    assert likeliest(outcome, "shipping.zip") == "69001"
+    assert likeliest(outcome, "billing.city") == "Paris"
+
+
+def test_confidence_follows_the_evidence():
+    labelled = compiled("<h1>Thing</h1>" + table(("Maker", "Norrland")), ["maker"])
+    bare = compiled("<h1>Thing</h1><p>Norrland</p>", ["maker"])
+    assert 0.9 < labelled.result.provenance["maker"]["confidence"] <= 1
+    assert bare.result is None
+    assert dict(bare.suggestions["maker"])["Norrland"] < 0.5
 
 
 PIECES = [

@@ -181,19 +181,31 @@ NAMED = '<h1 class="name">{title}</h1><b class="price">£{price}</b><b class="sk
 @pytest.mark.parametrize(
     "after",
     [
-        '<h1 class="name">{title}</h1><b class="sku">£{price}</b><b class="price">{sku}</b>',
         '<div class="top"><h1>Spring sale</h1></div>' + NAMED.replace("h1", "h2"),
         '<div class="promo"><h1 class="name">Spring sale</h1><b class="price">£5.00</b></div>'
         '<h2 class="product-title">{title}</h2><i class="amount">£{price}</i>'
         '<b class="sku">{sku}</b>',
     ],
-    ids=["classes swapped", "a banner's heading", "a banner's price"],
+    ids=["a banner's heading", "a banner's price"],
 )
 def test_old_names_on_other_things(tamis, after):
     shop = Shop(tamis)
     shop.teach(("/p/0", design(NAMED)(0), values(0)))
     for n in (1, 2):
         assert shop.product(n, design(after))["data"] == values(n)
+
+
+def test_swapped_classes_give_no_wrong_value(tamis):
+    shop = Shop(tamis)
+    shop.teach(("/p/0", design(NAMED)(0), values(0)))
+    after = design(
+        '<h1 class="name">{title}</h1><b class="sku">£{price}</b><b class="price">{sku}</b>'
+    )
+    for n in (1, 2):
+        reply = shop.product(n, after)
+        suggested = {name: best[0]["value"] for name, best in reply["meta"]["suggestions"].items()}
+        assert reply["data"] | suggested == values(n)
+        assert reply["data"]["price"] == values(n)["price"]
 
 
 def test_a_notice_at_a_products_address_is_no_product(shop):

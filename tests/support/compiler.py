@@ -22,3 +22,14 @@ def compiled(body, fields, is_list=False, **page):
 def guessed(body, fields, is_list=False, **page):
     result = compiled(body, fields, is_list, **page).result
     return result and result.data
+
+
+def likeliest(outcome, name):
+    """The value that was given, or else the one suggested first. For a list, the first record's."""
+    if suggested := (outcome.result or outcome).suggestions.get(name):
+        return suggested[0][0]
+    value = outcome.result.data
+    value = value[0] if isinstance(value, list) else value
+    for step in name.split("."):
+        value = value[step]
+    return value

@@ -13,7 +13,7 @@ from tamis.extract.faults import Ambiguous, Range, Unreadable
 from tamis.extract.locate import Locator, Match, Scope
 from tamis.extract.schema import Field, Schema
 from tamis.extract.spec import Rule, Spec
-from tamis.extract.transforms import FOR_TYPE, READERS, TRANSFORMS
+from tamis.extract.transforms import FOR_TYPE, READERS, TRANSFORMS, answer_to
 from tamis.page.text import collapse, lines_of, visible_text
 
 _TWO_AMOUNTS = re.compile(r"\s{0,99}\D{0,6}\d[\d.,]{0,12}[^\d.,]{1,9}\d")
@@ -182,6 +182,8 @@ def convert(locator: Locator, text: str, rule: Rule, wanted: Field) -> Any:
         elif tuple(names[at - 1 : at + 1]) in _FIND_THEN_READ:
             # The reader finds the same value, and needs the unit, zone or other end beside it.
             value = value if _holds(name, str(value), locator, language) else None
+        elif name == "toBoolean":
+            value = answer_to(wanted.name, str(value))
         else:
             value = TRANSFORMS[name](str(value), locator.page, language)
         if value is None or value == "":

@@ -50,6 +50,13 @@ def to_boolean(text: str) -> bool:
     raise Unreadable("neither yes nor no")
 
 
+def answer_to(name: str, text: str) -> bool:
+    """The boolean for a field of this name. For `sold_out`, the words "Sold out" mean true."""
+    spaced = " ".join(re.findall(r"[A-Z]?[a-z]+", name)).lower()
+    is_plain = fold(text[:500]).strip(" .!").partition(",")[0] in YES | NO
+    return to_boolean(text) != (bool(_UNAVAILABLE.search(f" {spaced} ")) and not is_plain)
+
+
 def _integer(text: str, language: str, asked: Asked) -> int:
     number = to_quantity(text, language, True, asked)
     if not isinstance(number, int):

@@ -53,7 +53,13 @@ _TABLE = (
     ("", "power", "1000", "kw|kilowatt"),
     ("", "energy", "1", "kj|kilojoule"),
     ("", "energy", "4.184", "kcal|cal|kilocalorie"),
+    ("", "speed", "1", "km/h|kmh|kph"),
+    ("", "speed", "1.609344", "mph"),
+    # These two do not start at the same zero, so no factor turns one into the other.
+    ("", "celsius", "1", "°c|℃|celsius"),
+    ("", "fahrenheit", "1", "°f|℉|fahrenheit"),
     # A gigabyte is 1000 or 1024 megabytes, so neither becomes the other.
+    ("", "kilobytes", "1", "kb|kilobyte"),
     ("", "megabytes", "1", "mb|megabyte"),
     ("", "gigabytes", "1", "gb|gigabyte"),
     ("", "terabytes", "1", "tb|terabyte"),

@@ -113,6 +113,7 @@ MONTHS = {name: n for n, names in enumerate(_MONTH_NAMES, 1) for name in names.s
 YES = frozenset("true yes y 1 on ja oui si sim tak ano да ✓ ✔ ✅".split())
 NO = frozenset("false no n 0 off nein non nao nee nej nie ne нет ✗ ✘ ❌".split())
 UNAVAILABLE = (
+    "在庫なし|在庫切れ|売り切れ|品切れ|无货|缺货|售罄|無貨|缺貨|غير متوفر|ناموجود|אזל מהמלאי|"
     "out of stock|outofstock|sold out|soldout|unavailable|not available|not in stock|no stock|"
     "no longer available|not currently available|not yet available|discontinued|back in stock soon|"
     "backorder|back order|preorder|pre order|presale|coming soon|ausverkauft|vergriffen|"
@@ -125,6 +126,7 @@ UNAVAILABLE = (
     "nothing left|none available|none in stock|nothing in stock|no longer in stock|zero left"
 ).split("|")
 AVAILABLE = (
+    "在庫あり|有货|现货|有貨|現貨|متوفر|موجود|במלאי|"
     "in stock|instock|available|limitedavailability|instoreonly|onlineonly|low stock|left|"
     "ready to ship|add to cart|add to basket|auf lager|verfugbar|lieferbar|vorratig|en stock|"
     "disponible|disponibile|disponivel|em stock|em estoque|op voorraad|leverbaar|beschikbaar|"

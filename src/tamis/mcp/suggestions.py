@@ -31,7 +31,9 @@ def _is_short(suggestion: Json) -> bool:
 
 def teach_call(asked: Json, suggestions: Json) -> Json:
     """The arguments of `teach`, from those of `extract` and the likeliest values."""
-    record: Json = {}
+    record: from tamis.contract.limits import LEAST_TO_FILL_IN
+
+Json = {}
     fields = json.dumps(asked["fields"])
     for name, best in suggestions.items():
         inner, rest = record, name
@@ -39,7 +41,7 @@ def teach_call(asked: Json, suggestions: Json) -> Json:
         while "." in rest and json.dumps(rest) not in fields:
             step, _, rest = rest.partition(".")
             inner = inner.setdefault(step, {})
-        inner[rest] = best[0]["value"]
+        inner[rest] = best[0]["value"] if best[0]["confidence"] >= LEAST_TO_FILL_IN else "VALUE"
     page = _only(asked, "url") | {"data": [record] if asked.get("list") else record}
     loading = _only(asked, *_LOADING)
     return (

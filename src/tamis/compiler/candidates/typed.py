@@ -8,6 +8,7 @@ from typing import Any
 from tamis.compiler.candidates.candidate import Value
 from tamis.compiler.index.location import LINKS, key_of
 from tamis.extract.dates import find_date, to_date
+from tamis.extract.faults import Range
 from tamis.extract.locate import Locator
 from tamis.extract.numbers import NUMBER, Ambiguous, Unreadable, find_number, to_number
 from tamis.extract.run import convert
@@ -17,12 +18,24 @@ from tamis.extract.spec import Rule
 
 
 def whole_enough(value: Value, field: Field) -> Value:
-    """A lone number is read with all its text: the `12` of `12K` is not twelve."""
+    """A lone number or a range is read with all its text: the `12` of `12K` is not twelve."""
     text = value.location.text
     is_number = field.type in ("number", "integer") and value.cut not in ("", "member")
-    is_lone = is_number and NUMBER.search(value.text) and len(NUMBER.findall(text)) == 1
+    is_lone = (
+        is_number
+        and NUMBER.search(value.text)
+        and (len(NUMBER.findall(text)) == 1 or is_range(text))
+    )
     is_dated = field.type == "datetime" and value.cut == "date"
     return Value(value.location, text) if is_lone or is_dated else value
+
+
+def is_range(text: str) -> bool:
+    try:
+        to_number(text, "en")
+    except Unreadable as fault:
+        return isinstance(fault, Range)
+    return False
 
 
 def typed_value(locator: Locator, value: Value, field: Field) -> Any:

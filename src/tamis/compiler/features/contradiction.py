@@ -6,6 +6,7 @@ The scorer finds `Weight limit` close to `weight`, as it is. Only these words te
 # ruff: noqa: SIM905
 
 import re
+from collections.abc import Iterable
 
 from tamis.compiler.candidates.candidate import Value
 from tamis.compiler.features.context import SLOTS
@@ -44,3 +45,11 @@ def is_contradicted(query: FieldQuery, value: Value, texts: tuple[str, ...]) -> 
     said = [word for text in texts for word in in_english(words_of(text))]
     is_named = not synonyms.isdisjoint(phrases_in(tuple(said)))
     return not is_named and _NARROWING.isdisjoint(said)
+
+
+def is_anothers(name: str, names: Iterable[str], section: str) -> bool:
+    """Whether it stands under the heading of another object: `billing`, for `shipping.city`."""
+    heading = set(words_of(section))
+    objects = {one.rpartition(".")[0] for one in names} - {""}
+    named = {one for one in objects if heading.issuperset(words_of(one))}
+    return bool(named) and name.rpartition(".")[0] not in named

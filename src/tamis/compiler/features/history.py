@@ -168,9 +168,10 @@ class History:
         is_code = profile.shapes == ["money"] and cached_shape(location.text[:60]) == "code"
         # A user saw both and chose the other. Only a sale's price gives way to the usual one.
         was_passed_over = self._is_old_place(location) and not self._was_there(location)
-        is_gone = self.is_taught and not self.incumbents and "on_sale" not in profile.flaws
+        has_not_moved = all(map(self.has_known_shape, self.incumbents[:1]))
+        is_binding = self.is_taught and has_not_moved and "on_sale" not in profile.flaws
         return is_single and bool(
-            flaws & {"struck", "hidden"} or is_former or is_code or (is_gone and was_passed_over)
+            flaws & {"struck", "hidden"} or is_former or is_code or (is_binding and was_passed_over)
         )
 
     @property

@@ -121,6 +121,13 @@ class PageIndex:
                     self._columns[box] = at, heads[at] if heads else ""
         return self._columns.get(cell)
 
+    def section_of(self, location: Location) -> str:
+        """The text of the nearest heading before it, or nothing."""
+        before = self.elements.text_nodes[max(location.start - 200, 0) : location.start]
+        return next(
+            (node.text for node in before[::-1] if node.box.tag in (*HEADINGS, "legend")), ""
+        )
+
     def recurs(self, text: str) -> bool:
         return self._all_text.count(text) > 1 + (len(text) > 12)
 

@@ -4,16 +4,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from tamis.compiler.candidates.candidate import DataArray
+from tamis.compiler.candidates.typed import is_range, typed_value
 from tamis.compiler.features.query import FieldQuery, query_of
 from tamis.compiler.index.records import Group, main_groups
+from tamis.compiler.lifecycle.exact_names import named_exactly
 from tamis.compiler.rules.write import rule_for
-from tamis.compiler.scoring.decision import decide
+from tamis.compiler.scoring.decision import Decision, decide
 from tamis.compiler.scoring.scorer import Ranker, Scorer
 from tamis.compiler.scoring.shortlist import Option
 from tamis.extract.schema import Field, Schema
 from tamis.extract.spec import Rule, Spec
 
 _SUGGESTIONS = 3
+_ENDS = ("min", "max", "minimum", "maximum")
 _PAIR_NAMES = ("name", "key", "label", "attribute", "property", "term")
 
 
@@ -43,14 +46,38 @@ def compile_spec(
     decision, rules, suggested = decide(scorer, ranker, queries), {}, {}
     for name, wanted in leaves.items():
         if wanted.type == "object":
-            rule = None if is_list else compile_rows(scorer, name, wanted)
+            if not is_list and (rows := compile_rows(scorer, name, wanted)):
+                rules[name] = rows
         elif ranker:
-            rule = accepted_rule(scorer, ranker, queries[name], decision.options[name])
-            if rule is None and not parent:
-                suggested[name] = suggested_rules(ranker, queries[name], decision.options[name])
-        if (ranker or wanted.type == "object") and rule:
-            rules[name] = rule
+            query, options = queries[name], decision.options[name]
+            rule = accepted_rule(scorer, ranker, query, options) or _for_end_of_range(
+                scorer, ranker, query, decision
+            )
+            exact = None if rule else named_exactly(ranker, query, decision.group)
+            if exact and typed_value(scorer.index.locator, exact.first, wanted) is not None:
+                rule = rule_for(ranker, query, exact)
+            if rule:
+                rules[name] = rule
+            elif not parent:
+                suggested[name] = suggested_rules(ranker, query, options)
     return Guess(spec_over(decision.group, rules), suggested)
+
+
+def _for_end_of_range(
+    scorer: Scorer, ranker: Ranker, query: FieldQuery, decision: Decision
+) -> Rule | None:
+    """`price_max` is the upper end of the `price`, where that is a range."""
+    name = " ".join(word for word in query.name if word not in _ENDS)
+    if query.field.type not in ("number", "integer") or name in ("", " ".join(query.name)):
+        return None
+    whole = query_of(name, query.field)
+    options = decide(scorer, ranker, {name: whole}).options[name]
+    ranges = [
+        o
+        for o in options[:1]
+        if o.candidate.group is decision.group and is_range(o.candidate.first.location.text)
+    ]
+    return accepted_rule(scorer, ranker, whole, ranges)
 
 
 def spec_over(group: Group | DataArray | None, rules: dict[str, Rule]) -> Spec:

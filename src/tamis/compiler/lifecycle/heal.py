@@ -108,7 +108,7 @@ def doubted_fields(run: VariantRun) -> list[str]:
 def _is_as_taught(run: VariantRun, name: str) -> bool:
     """Whether a user's own rule finds it by its label, or in its place and in much its shape.
 
-    An amount's place is not enough: what stands beside it may have made it the old price.
+    An amount must also have the same elements beside it: a new one may have made it the old price.
     """
     rule, profile = run.spec.fields[name], run.layout.memory.traits.get(name)
     if profile is None or rule.confidence is not None or run.given[name][0][0].rule is not rule:
@@ -119,7 +119,8 @@ def _is_as_taught(run: VariantRun, name: str) -> bool:
         return True
     is_amount = "money" in profile.shapes or query_of(name, run.leaves[name]).is_volatile
     is_placed = run.is_in_place(name) and (has_its_label(profile, seen) or not profile.formal)
-    return is_alike and ((is_placed and not is_amount) or bool(rule.label))
+    is_safe = not is_amount or (seen.place in profile.places and not rule.source)
+    return is_alike and ((is_placed and is_safe) or bool(rule.label))
 
 
 def with_history(
@@ -170,9 +171,17 @@ def _verdict(
     if held and None not in held.candidate.texts and _is_as_taught(run, name):
         return Verdict(rule, False, True, True)
     least = held.confidence + _MARGIN if held else 0
-    better = [one for one in options if one.confidence > least and one.key not in keys]
+    better = [
+        one
+        for one in options
+        if one.key not in keys
+        and (
+            one.confidence > least
+            or (held and one.confidence > held.confidence and _fills_gaps(held, one))
+        )
+    ]
     if new := accepted_rule(scorer, ranker, query, better, rule.language if rule else None):
-        if rule and held and _fills_gaps(held.candidate, better[0].candidate):
+        if rule and held and _fills_gaps(held, better[0]):
             spares = (*rule.fallbacks, replace(new, fallbacks=(), confidence=None), *new.fallbacks)
             return Verdict(
                 replace(rule, fallbacks=tuple(dict.fromkeys(spares))), False, True, True, True
@@ -191,6 +200,6 @@ def _verdict(
     return Verdict(None, True)
 
 
-def _fills_gaps(old: Candidate, new: Candidate) -> bool:
-    pairs = zip(old.texts, new.texts, strict=True) if old.kind == "column" else None
+def _fills_gaps(old: Option, new: Option) -> bool:
+    pairs = zip(old.key, new.key, strict=True) if old.candidate.kind == "column" else None
     return pairs is not None and all(mine in (None, theirs) for mine, theirs in pairs)

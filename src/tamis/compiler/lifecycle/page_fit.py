@@ -41,7 +41,8 @@ def may_be_a_record(scorer: Scorer, leaves: dict[str, Field], resolved: set[str]
         return bool(resolved)
     if resolved & wanted:
         return not is_stray(scorer, False)
-    return scorer.page_type["record"] > _LIKELY
+    states_facts = any(one.label and one.box and not one.box.chrome for one in scorer.index.texts)
+    return scorer.page_type["record"] > _LIKELY or (states_facts and not is_stray(scorer, False))
 
 
 def may_be_a_list(scorer: Scorer, run: VariantRun) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 
 from tamis.compiler.candidates.candidate import DataArray
 from tamis.compiler.candidates.typed import meaning_of
-from tamis.compiler.features.contradiction import is_contradicted
+from tamis.compiler.features.contradiction import is_anothers, is_contradicted
 from tamis.compiler.features.history import History
 from tamis.compiler.features.query import FieldQuery
 from tamis.compiler.index.records import Group
@@ -38,14 +38,23 @@ def decide(
     shortlists = Shortlists(ranker, queries, histories or {})
     options = {name: shortlist.options for name, shortlist in shortlists.by_field.items()}
     if rows := [shortlists.features(name) for name in queries if options[name]]:
-        every = (option for listed in options.values() for option in listed)
-        for option, probability in zip(every, scorer.probabilities(np.vstack(rows)), strict=True):
+        every = [option for listed in options.values() for option in listed]
+        probabilities = scorer.probabilities(np.vstack(rows), [not one.history for one in every])
+        for option, probability in zip(every, probabilities, strict=True):
             option.confidence = float(probability)
     group = _likeliest_group(options)
     for name, listed in options.items():
         inside = [option for option in listed if option.candidate.group is group]
         history = (histories or {}).get(name)
         inside = _allowed(ranker, queries[name], inside, history)
+        if "." in name and not (history and history.is_taught):
+            inside = [
+                o
+                for o in inside
+                if not is_anothers(
+                    name, queries, ranker.table.index.section_of(o.candidate.first.location)
+                )
+            ]
         inside.sort(key=lambda one: -one.confidence - _EXTENT * one.share * (not one.history))
         options[name] = (
             _spelled_as_taught(history, inside)

@@ -21,6 +21,8 @@ from tamis.compiler.scoring.trees import Trees
 from tamis.compiler.scoring.vectors import Floats
 
 MODELS = Path(__file__).with_name("models")
+_BELIEF = 3  # the column of a row that has the network's belief in its value
+_NETWORK_SHARE = 0.2
 UNSCORED = -12.0  # the logit of a value that is no candidate
 
 
@@ -113,7 +115,11 @@ class Scorer:
     def _ranker(self, candidates: list[Candidate]) -> Ranker | None:
         return Ranker(FeatureTable(self.index, candidates), self.models) if candidates else None
 
-    def probabilities(self, rows: Floats) -> Floats:
+    def probabilities(self, rows: Floats, is_guess: list[bool]) -> Floats:
+        """For each row of `Shortlists.features`, how likely its option is to be right."""
         logits = np.mean([model.trees.logits(rows) for model in self.models], 0)
-        found: Floats = 1 / (1 + np.exp(-logits))
+        # Trees are unsteady on pages unlike any they saw, so a guess keeps some of the network.
+        belief = np.clip(rows[:, _BELIEF], 0.01, 0.99)
+        blended = logits + _NETWORK_SHARE * (np.log(belief / (1 - belief)) - logits)
+        found: Floats = 1 / (1 + np.exp(-np.where(is_guess, blended, logits)))
         return found

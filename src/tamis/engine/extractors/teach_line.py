@@ -6,6 +6,7 @@ import shlex
 from decimal import Decimal
 from typing import Any
 
+from tamis.contract.limits import LEAST_TO_FILL_IN
 from tamis.engine.extractors.suggestions import Suggestions
 from tamis.extract.schema import TYPES, Field, Schema
 from tamis.page.source import Source
@@ -23,7 +24,8 @@ def teach_advice(
     filled = {
         name: texts
         for name, best in suggestions.items()
-        if (texts := _as_typed(best[0].value, schema.leaves.get(name)))
+        if best[0].confidence >= LEAST_TO_FILL_IN
+        and (texts := _as_typed(best[0].value, schema.leaves.get(name)))
     }
     shown = sorted(names, key=lambda name: name not in filled)[:_MOST_FIELDS] or ["title"]
     examples = [
