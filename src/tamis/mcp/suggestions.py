@@ -4,6 +4,7 @@ import json
 from itertools import takewhile
 from typing import Any
 
+from tamis.contract.limits import LEAST_TO_FILL_IN
 from tamis.mcp.calls import Json
 
 _MOST_CHARACTERS = 600
@@ -31,9 +32,7 @@ def _is_short(suggestion: Json) -> bool:
 
 def teach_call(asked: Json, suggestions: Json) -> Json:
     """The arguments of `teach`, from those of `extract` and the likeliest values."""
-    record: from tamis.contract.limits import LEAST_TO_FILL_IN
-
-Json = {}
+    record: Json = {}
     fields = json.dumps(asked["fields"])
     for name, best in suggestions.items():
         inner, rest = record, name

@@ -1,1 +1,1 @@
-"""The model proposer: what a model is shown, and how little of what it says is believed."""
+"""What a language model is shown, and how little of what it says is believed."""
