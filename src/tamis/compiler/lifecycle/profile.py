@@ -2,7 +2,7 @@
 
 from tamis.compiler.candidates.typed import meaning_of
 from tamis.compiler.features.marks import Marks, flaws_of, location_of, names_around
-from tamis.compiler.index.location import Location
+from tamis.compiler.index.location import Location, key_of
 from tamis.compiler.index.page import PageIndex
 from tamis.compiler.index.records import main_groups
 from tamis.compiler.lifecycle.check import PROBATION, VariantRun, printed
@@ -12,6 +12,7 @@ from tamis.extract.shape import mask_of
 
 _MOST_NEIGHBOURS = 40
 _MOST_OTHER_PLACES = 12
+_SEARCHED = 3000  # a value is seldom repeated further down, and reading numbers is slow
 
 
 def record_page(index: PageIndex, run: VariantRun) -> None:
@@ -79,10 +80,12 @@ def _record_value(marks: Marks, run: VariantRun, name: str, profile: FieldProfil
 def _saying(index: PageIndex, text: str) -> list[Location]:
     """The locations outside the page's menus that have this value."""
     meaning, has_digit = meaning_of(text), any(map(str.isdigit, text))
+    locations = (*index.texts[:_SEARCHED], *index.attributes[:_SEARCHED], *index.embedded)
     return [
         one
-        for one, key in zip(index.locations, index.keys, strict=True)
-        if key == meaning or (has_digit and len(key) < 30 and meaning_of(one.text) == meaning)
+        for one in locations
+        if key_of(one.text) == meaning
+        or (has_digit and len(one.text) < 36 and meaning_of(one.text) == meaning)
         if not (one.box and one.box.chrome)
     ]
 
