@@ -186,7 +186,8 @@ def test_an_agents_call_has_the_shape_of_its_fields_and_nothing_long_or_secret()
     fields = {"a.b": "string", "seller": {"properties": {"name": {}}}, "body": "string"}
     asked = {"html": "<p>", "fields": fields, "list": True, "cookies": {"id": "1"}, "country": "DE"}
     values = {"a.b": ["x"], "seller.name": ["Ann"], "body": ["long " * 200, "short"]}
-    meta = {"suggestions": {name: [{"value": v} for v in best] for name, best in values.items()}}
+    likely = {n: [{"value": v, "confidence": 0.4} for v in best] for n, best in values.items()}
+    meta = {"suggestions": likely}
     drop_long_suggestions(meta)
     assert teach_call(asked, meta["suggestions"]) == {
         "fields": fields,

@@ -83,6 +83,8 @@ def is_of_the_kind(scorer: Scorer, run: VariantRun, resolved: set[str], related:
         for n in run.spec.fields
         if n in run.leaves and not (n in traits and traits[n].is_optional)
     }
+    if not wanted and resolved and all(map(run.is_familiar, usual)):
+        return True  # any page has these fields, and here they stand as ever
     is_a_list = scorer.page_type["list"] > 1 - _POSSIBLE
     if is_a_list and wanted & usual and not any(map(run.is_in_place, wanted)):
         return False
