@@ -12,6 +12,8 @@ def named_exactly(
     ranker: Ranker, query: FieldQuery, group: Group | DataArray | None
 ) -> Candidate | None:
     """A JSON document's key, a table's plain column under its head, or a page's only heading."""
+    if query.hint:
+        return None
     index, found = ranker.table.index, list[tuple[int, Candidate]]()
     is_data = not index.elements.text_nodes
     headings = [box for box in index.elements.boxes.values() if box.tag in HEADINGS]
@@ -30,8 +32,9 @@ def named_exactly(
         elif is_title and not group and location.origin == "text" and not headings[0].chrome:
             is_heading = (location.start, location.end) == (headings[0].start, headings[0].end)
             found += [(0, candidate)] * (is_heading and not location.after)
-    best = [candidate for rank, candidate in found if rank == min(rank for rank, _ in found)]
-    return best[0] if len(best) == 1 and not query.hint else None
+    least = min((rank for rank, _ in found), default=0)
+    best = [candidate for rank, candidate in found if rank == least]
+    return best[0] if len(best) == 1 else None
 
 
 def _is_plain_column(candidate: Candidate) -> bool:

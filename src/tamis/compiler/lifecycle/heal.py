@@ -163,7 +163,7 @@ def _verdict(
     incumbents: list[Candidate],
 ) -> Verdict | None:
     """None if the rule finds nothing and nothing takes its place: the field is absent."""
-    rule, query = run.spec.fields.get(name), queries_of(run.leaves)[name]
+    rule, query = run.spec.fields.get(name), query_of(name, run.leaves[name])
     keys = {one.key for one in options if incumbents and one.candidate.texts == incumbents[0].texts}
     held = max(
         (one for one in options if one.key in keys), key=lambda one: one.confidence, default=None

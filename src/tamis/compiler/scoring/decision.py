@@ -111,12 +111,11 @@ def _likeliest_group(options: Mapping[str, list[Option]]) -> Group | DataArray |
 
 def _spelled_as_taught(history: History, options: list[Option]) -> list[Option]:
     """A price that was taught as `9.00` is not healed as `£9.00`, nor the other way round."""
+    meaning = meaning_of(options[0].candidate.first.text) if options else None
     for option in options:
-        best = options[0]
-        is_same = option.candidate.kind == "single" and meaning_of(
-            option.candidate.first.text
-        ) == meaning_of(best.candidate.first.text)
-        if is_same and history.has_known_shape(option.candidate):
+        candidate = option.candidate
+        is_same = candidate.kind == "single" and meaning_of(candidate.first.text) == meaning
+        if is_same and history.has_known_shape(candidate):
             return _put_first(option, options)
     return options
 
