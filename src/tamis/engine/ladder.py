@@ -12,8 +12,8 @@ Every door (routes, jobs, watches, search) comes through here.
 """
 
 import time
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, replace
 from functools import partial
 
 from tamis.context import Context
@@ -34,6 +34,14 @@ Observer = Callable[[Context, ScrapeRequest, ScrapeReply | TamisError], None]
 OnPage = Callable[[Source], None]
 
 
+@dataclass(slots=True)
+class Trace:
+    """Filled in by a scrape with fields: the page that the extractor read, and its stamp then."""
+
+    page: Obtained | None = None
+    stamp: Hashable = None
+
+
 class Ladder:
     def __init__(
         self,
@@ -51,13 +59,17 @@ class Ladder:
         self.observers: list[Observer] = []  # told how every scrape ended
 
     async def scrape(
-        self, context: Context, request: ScrapeRequest, on_page: OnPage = lambda source: None
+        self,
+        context: Context,
+        request: ScrapeRequest,
+        on_page: OnPage = lambda source: None,
+        trace: Trace | None = None,
     ) -> ScrapeReply:
         """`on_page` is shown what was fetched, even if no answer comes of it."""
         started, spent_before = time.monotonic(), context.meter.spent
         try:
             async with context.within(request.timeout_ms):
-                reply = await self._climb(context, request, on_page)
+                reply = await self._climb(context, request, on_page, trace)
         except TamisError as failure:
             for observe in self.observers:
                 observe(context, request, failure)
@@ -68,8 +80,35 @@ class Ladder:
             observe(context, request, reply)
         return reply
 
+    async def answer_again(
+        self, context: Context, request: ScrapeRequest, trace: Trace
+    ) -> ScrapeReply:
+        """Answers from the page that an earlier scrape left in `trace`. Nothing is fetched."""
+        page, url, started = trace.page, parse_url(request.url or ""), time.monotonic()
+        assert page
+        try:
+            async with context.within(request.timeout_ms):
+                answer = await self._ask(context, trace, page, Question.of(request))
+        except TamisError as failure:
+            self._observe_if_paid(context, request, failure)
+            raise
+        trace.stamp = answer.stamp
+        reply = build_reply(url.href + url.fragment, page.source, answer, page)
+        reply.meta.elapsed_ms = round((time.monotonic() - started) * 1000)
+        reply.meta.credits = float(context.meter.spent)
+        self._observe_if_paid(context, request, reply)
+        return reply
+
+    def _observe_if_paid(
+        self, context: Context, request: ScrapeRequest, result: ScrapeReply | TamisError
+    ) -> None:
+        """The page has been counted once already, but a call to the model must be on record."""
+        if context.meter.spent or context.meter.tokens:
+            for observe in self.observers:
+                observe(context, request, result)
+
     async def _climb(
-        self, context: Context, request: ScrapeRequest, on_page: OnPage
+        self, context: Context, request: ScrapeRequest, on_page: OnPage, trace: Trace | None
     ) -> ScrapeReply:
         question = Question.of(request)
         if request.is_given:
@@ -79,12 +118,21 @@ class Ladder:
         url = parse_url(request.url or "")
         page = await self._pages.get(context, url, request)
         on_page(page.source)
-        ask = partial(self._ask, context)
+        ask = partial(self._ask, context, trace)
         page, answer = await self._escalation.answer(context, request, page, question, ask)
         on_page(source := page.source)
+        if trace and trace.page:
+            trace.page, trace.stamp = page, answer.stamp
         return build_reply(url.href + url.fragment, source, answer, page)
 
-    async def _ask(self, context: Context, page: Obtained, question: Question) -> Answer:
+    async def _ask(
+        self, context: Context, trace: Trace | None, page: Obtained, question: Question
+    ) -> Answer:
+        if trace and question.schema:  # beforehand, since a refusal carries no stamp
+            trace.stamp = await self._extractors.stamp(
+                context, site_of(page.source), question.schema
+            )
+            trace.page = page
         answer = await self._held_answer(context, page.entry, question)
         if answer is None:
             answer = await self._answer(context, page.source, question)

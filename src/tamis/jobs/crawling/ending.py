@@ -27,6 +27,14 @@ class Endings:
         overdue = time.time() - pages.job.started_at > self._settings.job_hours * 3600
         return "time_limit" if overdue else None
 
+    def ask_to_cancel(self, connection: Connection, job_id: str, dead: list[str]) -> bool:
+        """Whether living nodes hold results. If so, they are told to give them and stop."""
+        pages = Frontier.lock(connection, job_id)
+        if pages is None or set(pages.held().values()) <= set(dead):
+            return False
+        pages.save(stop_reason="cancelled")
+        return True
+
     def end(
         self, connection: Connection, job_id: str, reason: StopReason, warning: str | None = None
     ) -> None:

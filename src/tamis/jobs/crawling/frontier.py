@@ -9,10 +9,12 @@ from typing import Any
 from sqlalchemy import Connection, Row, bindparam, func, insert, select, update
 
 from tamis.contract.jobs import StopReason
+from tamis.jobs.crawling.basis import Basis
 from tamis.jobs.mapping.scope import Candidate
 from tamis.store.tables.jobs import frontier, jobs, results
 
 WAITING, CLAIMED, DONE = 0, 1, 2
+HELD = 3  # read, and its links followed; its node has the result in memory
 _CHUNK = 500
 _page = frontier.c
 _in_job = _page.job_id == bindparam("job")
@@ -28,6 +30,8 @@ _KNOWN = select(_page.key, _page.depth, _page.state).where(
     _in_job, _page.key.in_(bindparam("keys", expanding=True))
 )
 _CLAIMS = select(_page.key, _page.node).where(_in_job, _page.state == CLAIMED)
+_HELD = select(_page.key, _page.node).where(_in_job, _page.state == HELD)
+_URL = select(_page.url).where(_this)
 _NEXT_ORIGIN = select(func.min(_page.origin)).where(_waiting, _page.origin > bindparam("after"))
 _NEXT_PAGES = (
     select(_page.key, _page.url, _page.origin, _page.depth, _page.inputs, _page.visited_depth)
@@ -61,6 +65,7 @@ class Outcome:
     link_depth: int = 0
     breaks_chain: bool = False  # it failed, and alone knew the list's next page
     too_deep: bool = False  # the links are past `maxDepth`
+    basis: Basis | None = None  # if an extractor answered or refused
 
 
 class Frontier:
@@ -143,7 +148,7 @@ class Frontier:
             self.counts["credits"] += outcome.credits
             if outcome.claim.visited_depth is None:
                 is_full = self.given >= self.job.page_limit
-                if outcome.body is None or is_full or self._is_repeat(outcome):
+                if outcome.body is None or is_full or self._is_repeat(outcome, outcome.content_key):
                     self.counts["skipped"] += 1
                     continue
                 rows.append(self._result(outcome.body, outcome.failed))
@@ -152,6 +157,23 @@ class Frontier:
             self.add(outcome.links, outcome.link_depth, too_deep=outcome.too_deep)
         if rows:
             self._connection.execute(_ADD_RESULT, rows)
+
+    def hold(self, node: str, outcomes: Sequence[Outcome]) -> None:
+        """Follows the links of pages whose results will be settled later."""
+        known = self._known([outcome.claim.key for outcome in outcomes])
+        for outcome in outcomes:
+            if known[outcome.claim.key].state == DONE:
+                continue
+            if self._is_repeat(outcome, None):
+                self.settle([outcome])
+                continue
+            self._change([outcome.claim.key], state=HELD, node=node)
+            if not self._seems_repeated(outcome):
+                self.add(outcome.links, outcome.link_depth, too_deep=outcome.too_deep)
+
+    def held(self) -> dict[str, str]:
+        """Each page whose result is held back, with its node."""
+        return dict(self._connection.execute(_HELD, self._id).tuples().all())
 
     def claims(self) -> dict[str, str]:
         """Each page in flight, with its node."""
@@ -186,17 +208,31 @@ class Frontier:
         reopen = update(frontier).where(_in_job, nearer).values(state=WAITING)
         return bool(self._connection.execute(reopen, self._id).rowcount)
 
-    def _is_repeat(self, outcome: Outcome) -> bool:
+    def _seems_repeated(self, outcome: Outcome) -> bool:
+        """A held page's content may yet change, so it is marked under a key of its own."""
+        if outcome.content_key is None:
+            return False
+        key = f"held {outcome.content_key}"
+        if self._known([key, outcome.content_key]):
+            return True
+        self._mark(key, outcome.claim)
+        return False
+
+    def _mark(self, key: str, claim: Claim) -> None:
+        mark = self._row(Candidate(key, claim.url, ""), claim.depth, DONE, None, 0)
+        self._connection.execute(_ADD, mark)
+
+    def _is_repeat(self, outcome: Outcome, content_key: str | None) -> bool:
+        """A mark keeps the URL that made it, so that a held page is no repeat of itself."""
         claim = outcome.claim
-        for key in filter(None, (outcome.final_key, outcome.content_key)):
+        for key in filter(None, (outcome.final_key, content_key)):
             earlier = self._known([key]).get(key)
             if earlier is None:
-                mark = self._row(Candidate(key, "", ""), claim.depth, DONE, None, 0)
-                self._connection.execute(_ADD, mark)
+                self._mark(key, claim)
             elif earlier.state == WAITING:
-                self._change([key], state=DONE)
+                self._change([key], state=DONE, url=claim.url)
                 self.counts["skipped"] += 1
-            else:
+            elif self._connection.scalar(_URL, self._id | {"page": key}) != claim.url:
                 if outcome.content_key:
                     self.counts["cut_by"] = "repeated_page"
                 return True
@@ -226,7 +262,8 @@ class Frontier:
 
 
 def release_nodes(connection: Connection, node_ids: list[str]) -> None:
-    """Their pages in flight go back to waiting."""
+    """Their pages, in flight or held, go back to waiting."""
     for job_id in connection.scalars(select(jobs.c.id).where(jobs.c.status == "running")).all():
         if pages := Frontier.lock(connection, job_id):
-            pages.release(key for key, node in pages.claims().items() if node in node_ids)
+            taken = pages.claims() | pages.held()
+            pages.release(key for key, node in taken.items() if node in node_ids)

@@ -2,13 +2,14 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Container, Sequence
 from contextlib import suppress
 
 from sqlalchemy import Connection
 
 from tamis.jobs.crawling.ending import Endings
 from tamis.jobs.crawling.frontier import Claim, Frontier, Outcome
+from tamis.jobs.crawling.holding import Holding
 from tamis.jobs.crawling.visitor import Visitor
 from tamis.store.database import Database
 
@@ -26,6 +27,7 @@ class Pump:
         job_id: str,
         node_id: str,
         slots: Callable[[], int],
+        held: Sequence[Outcome] = (),
     ) -> None:
         self._database = database
         self._endings = endings
@@ -36,6 +38,9 @@ class Pump:
         self._answered: Counter[str] = Counter()
         self._last_origin = ""
         self._stirred = asyncio.Event()
+        self._holding = Holding(visitor)
+        self._handed_over = list(held)
+        self._releases_all = False
 
     async def run(self) -> None:
         """Until the job ends."""
@@ -57,31 +62,57 @@ class Pump:
             del self._flying[outcome.claim.key]
             if not outcome.failed:
                 self._answered[outcome.claim.origin] += 1
-        claims = await self._database.write(lambda c: self._exchange(c, ended), durable=False)
+        to_hold: list[Outcome] = []
+        if self._visitor.schema:
+            read, self._handed_over = self._handed_over + ended, []
+            ended = await self._holding.exchange(read, self._releases_all)
+            to_hold = [outcome for outcome in read if outcome.claim.key in self._holding]
+        claims = await self._database.write(
+            lambda c: self._exchange(c, ended, to_hold), durable=False
+        )
+        if self._holding.is_behind or (self._releases_all and self._holding):
+            self._stirred.set()
         for claim in claims or ():
             task = asyncio.create_task(self._visitor.visit(claim))
             task.add_done_callback(lambda _: self._stirred.set())
             self._flying[claim.key] = claim, task
         return claims is not None
 
-    def _exchange(self, connection: Connection, ended: list[Outcome]) -> list[Claim] | None:
+    def _exchange(
+        self, connection: Connection, ended: list[Outcome], to_hold: list[Outcome]
+    ) -> list[Claim] | None:
         pages = Frontier.lock(connection, self._job_id)
         if pages is None:
             return None
         pages.settle(ended)
-        held = pages.claims()
-        # Ours, but not in flight: the database failed while we were settling or claiming them.
-        lost = [k for k, node in held.items() if node == self._node_id and k not in self._flying]
-        pages.release(lost)
-        in_flight = len(held) - len(lost)
-        reason = self._endings.bound_passed(pages) or (None if in_flight else pages.why_it_ends())
-        claims = [] if reason else self._claim(pages, in_flight)
-        if ended or claims or reason:
+        pages.hold(self._node_id, to_hold)
+        flying = self._without_lost(pages, pages.claims(), self._flying)
+        held = (
+            self._without_lost(pages, pages.held(), self._holding) if self._visitor.schema else []
+        )
+        stop = pages.job.stop_reason or self._endings.bound_passed(pages)
+        # Every node gives what it holds before the job ends.
+        reason = None if held else stop or (None if flying else pages.why_it_ends())
+        # One node at a time holds the pages of a list, so that they come out in order.
+        is_anothers = self._holding.keeps_order and any(node != self._node_id for node in held)
+        may_claim = not (stop or reason or is_anothers or self._holding.is_full)
+        claims = self._claim(pages, len(flying) + len(held)) if may_claim else []
+        is_idle = not (flying or claims or self._holding.is_full)
+        self._releases_all = bool(stop) or (is_idle and bool(self._holding))
+        if ended or to_hold or claims or reason:
             pages.save()
         if reason:
             self._endings.end(connection, self._job_id, reason)
             return None
         return claims
+
+    def _without_lost(
+        self, pages: Frontier, taken: dict[str, str], ours: Container[str]
+    ) -> list[str]:
+        """The node of each page. Ours are lost if the database failed as we changed their state."""
+        lost = {key for key, node in taken.items() if node == self._node_id and key not in ours}
+        pages.release(lost)
+        return [node for key, node in taken.items() if key not in lost]
 
     def _claim(self, pages: Frontier, in_flight: int) -> list[Claim]:
         """Goes round the origins that have pages waiting, from where it last stopped."""

@@ -12,7 +12,8 @@ from tamis.contract.errors import TamisError, Unavailable
 from tamis.contract.jobs import CrawlRequest, JobOptions
 from tamis.engine.assembly import Engine
 from tamis.jobs.crawling.ending import Endings
-from tamis.jobs.crawling.frontier import Frontier
+from tamis.jobs.crawling.frontier import Frontier, Outcome
+from tamis.jobs.crawling.holding import may_change
 from tamis.jobs.crawling.pump import Pump
 from tamis.jobs.crawling.visitor import Visitor, start_claim
 from tamis.jobs.mapping.mapper import Found, Mapper
@@ -23,7 +24,7 @@ from tamis.store.database import Database
 from tamis.store.tables.jobs import jobs
 from tamis.store.vault import Vault
 
-PAGES_IN_FLIGHT = 64  # on one node, and so the most that a crash makes it fetch again
+PAGES_IN_FLIGHT = 64  # on one node
 _SITEMAP_SECONDS = 300
 
 log = logging.getLogger(__name__)
@@ -46,6 +47,7 @@ class Runner:
         self._new_context = new_context
         self._node_id = node_id
         self._pumping: dict[str, asyncio.Task[None]] = {}
+        self._held_starts: dict[str, list[Outcome]] = {}  # on their way from `seed` to the pump
 
     async def seed(self, job_id: str) -> None:
         """Reads a crawl's start page and sitemaps. Then any node may work on the job."""
@@ -53,7 +55,8 @@ class Runner:
         try:
             # A slow site must not keep a cancelled job in its place in the queue.
             while not (await asyncio.wait([seeding], timeout=1))[0]:
-                if not await self._unfinished(job_id):
+                job = await self._unfinished(job_id)
+                if not job or job.stop_reason:
                     return
             seeding.result()
         finally:
@@ -67,6 +70,7 @@ class Runner:
 
         def leave(task: asyncio.Task[None]) -> None:
             del self._pumping[job_id]
+            self._held_starts.pop(job_id, None)
             if not task.cancelled() and (failure := task.exception()):
                 log.warning("a job is waiting", extra={"job": job_id, "cause": str(failure)})
 
@@ -101,7 +105,8 @@ class Runner:
             return max(PAGES_IN_FLIGHT // max(len(self._pumping), 2), 1)
 
         visitor = self._visitor(job, self._request(job))
-        await Pump(self._database, self._endings, visitor, job.id, self._node_id, slots).run()
+        held = self._held_starts.pop(job.id, ())
+        await Pump(self._database, self._endings, visitor, job.id, self._node_id, slots, held).run()
 
     async def _seed(self, job: Row[Any]) -> None:
         if job.seeded:
@@ -144,10 +149,15 @@ class Runner:
 
         def settle(pages: Frontier) -> None:
             pages.add([Candidate(claim.key, claim.url, claim.origin)], 0)
-            pages.settle([outcome])
+            if may_change(outcome):
+                pages.hold(self._node_id, [outcome])
+            else:
+                pages.settle([outcome])
             pages.save(root=outcome.final_url)
 
         await self._change(job, settle)
+        if may_change(outcome):
+            self._held_starts[job.id] = [outcome]
 
     async def _change(self, job: Row[Any], change: Callable[[Frontier], None]) -> None:
         def locked(connection: Connection) -> None:

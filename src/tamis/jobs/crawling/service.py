@@ -32,6 +32,7 @@ from tamis.store.vault import Vault
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _LISTED = 1000
+_CANCEL_SECONDS = 10  # for nodes to give the results that they hold
 _PAGE_BYTES = 16 * MIB
 
 
@@ -160,7 +161,18 @@ class Jobs:
 
     async def cancel(self, account: str, job_id: str) -> Job:
         await self.get(account, job_id)
-        await self._database.write(lambda c: self._endings.end(c, job_id, "cancelled"))
+        dead, deadline = await self._node.find_dead(), time.monotonic() + _CANCEL_SECONDS
+
+        def end(connection: Connection) -> bool:
+            if time.monotonic() < deadline and self._endings.ask_to_cancel(
+                connection, job_id, dead
+            ):
+                return False
+            self._endings.end(connection, job_id, "cancelled")
+            return True
+
+        while not await self._database.write(end):
+            await asyncio.sleep(0.2)
         self._wake()
         return await self.get(account, job_id)
 

@@ -3,14 +3,18 @@
 import json
 import logging
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
+from dataclasses import replace
 from functools import lru_cache
 
 from tamis.context import Context
 from tamis.contract.errors import Internal, TamisError
 from tamis.contract.jobs import CrawlRequest, JobOptions
 from tamis.contract.scrape import ScrapeReply
+from tamis.engine.answer import Question
 from tamis.engine.assembly import Engine
+from tamis.engine.ladder import Trace
+from tamis.jobs.crawling.basis import add_earlier_work, basis_of
 from tamis.jobs.crawling.frontier import Claim, Outcome
 from tamis.jobs.mapping.scope import Candidate, Scope
 from tamis.net.identity import digest, page_key, without_noise
@@ -58,6 +62,9 @@ class Visitor:
         self._options = options
         self._anonymous = options.model_copy(update={"headers": {}, "cookies": {}})
         self._home = parse_url(crawl.url).origin if crawl else None
+        self._start_key = start_claim(crawl).key if crawl else None
+        self.schema = Question.of(options).schema
+        self.paginates = bool(crawl and crawl.paginate)
         self.scope: Scope | None = None
         if root:
             self.begin_at(root)
@@ -74,14 +81,15 @@ class Visitor:
         options = self._anonymous if is_away else self._options
         reply = None
         seen: list[Source] = []
+        trace = Trace()
         try:
             await self._engine.pages.wait_turn(context, parse_url(claim.url), options)
             reply = await self._engine.ladder.scrape(
-                context, options.for_url(claim.url), seen.append
+                context, options.for_url(claim.url), seen.append, trace
             )
-            outcome = Outcome(claim, self._document(reply, claim))
+            outcome = Outcome(claim, self._document(reply, claim), basis=basis_of(trace, reply))
         except TamisError as failure:
-            outcome = _failure(claim, failure)
+            outcome = replace(_failure(claim, failure), basis=basis_of(trace, failure))
         except Exception:
             log.exception("a job's page failed unexpectedly")
             outcome = _failure(claim, Internal("Tamis failed unexpectedly on this page."))
@@ -89,6 +97,36 @@ class Visitor:
         if self._crawl:
             await self._follow(context, outcome, reply, seen[-1] if seen else None)
         return outcome
+
+    async def stamp(self, site: str) -> Hashable:
+        assert self.schema
+        return await self._engine.extractors.stamp(self._new_context(), site, self.schema)
+
+    async def answer_again(self, earlier: Outcome) -> Outcome:
+        """The same page, as the site's extractor reads it now."""
+        context, claim, basis, reply = self._new_context(), earlier.claim, earlier.basis, None
+        assert basis
+        trace, request = Trace(basis.page), self._asked.for_url(claim.url)
+        try:
+            reply = await self._engine.ladder.answer_again(context, request, trace)
+            add_earlier_work(reply.meta, basis.meta, earlier.credits)
+            outcome = Outcome(claim, self._document(reply, claim), basis=basis_of(trace, reply))
+        except TamisError as failure:
+            outcome = replace(_failure(claim, failure), basis=basis_of(trace, failure))
+        except Exception:
+            log.exception("a job's page failed unexpectedly")
+            outcome = _failure(claim, Internal("Tamis failed unexpectedly on this page."))
+        outcome.credits = earlier.credits + float(context.meter.spent)
+        if self.paginates:  # whether a list goes on depends on its data
+            await self._follow(context, outcome, reply, basis.page.source)
+            return outcome
+        return replace(
+            earlier,
+            body=outcome.body,
+            failed=outcome.failed,
+            credits=outcome.credits,
+            basis=outcome.basis,
+        )
 
     def _document(self, reply: ScrapeReply, claim: Claim) -> bytes:
         unasked = set() if "links" in self._asked.wanted_formats else {"links"}
@@ -103,8 +141,9 @@ class Visitor:
         crawl, claim = self._crawl, outcome.claim
         assert crawl
         final_url = outcome.final_url = (source and source.url) or claim.url
-        if self.scope is None:
-            final: Candidate | None = self.begin_at(final_url).candidate(parse_url(final_url))
+        if self.scope is None or (claim.key == self._start_key and not claim.depth):
+            scope = self.scope or self.begin_at(final_url)
+            final: Candidate | None = scope.candidate(parse_url(final_url))
         elif final_url == claim.url:
             final = Candidate(claim.key, claim.url, claim.origin)
         else:

@@ -1,0 +1,72 @@
+"""What a job's result was made from, and whether a revised extractor could make it otherwise."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any
+
+from tamis.contract.errors import CannotExtract, HealLimit, TamisError
+from tamis.contract.scrape import Meta, ScrapeReply
+from tamis.engine.ladder import Trace
+from tamis.engine.pages import Obtained, site_of
+
+_NO_STAMP = object()  # equals no extractor's, so the page is answered again
+
+
+@dataclass(frozen=True, slots=True)
+class Basis:
+    page: Obtained
+    site: str
+    stamp: Hashable  # of the site's extractor, when it answered
+    meta: Meta | None  # None: the page gave no data
+    may_change: bool
+
+    @property
+    def is_incomplete(self) -> bool:
+        return self.meta is None or bool(self.meta.unresolved)
+
+    @property
+    def size(self) -> int:
+        return len(self.page.entry.page.body) + len(self.page.entry.page.screenshot or "")
+
+
+def basis_of(trace: Trace, result: ScrapeReply | TamisError) -> Basis | None:
+    """None if no extractor had a part in the result."""
+    if trace.page is None:
+        return None
+    page, site = trace.page, site_of(trace.page.source)
+    if isinstance(result, TamisError):
+        is_refusal = isinstance(result, CannotExtract | HealLimit)
+        return Basis(page, site, trace.stamp if is_refusal else _NO_STAMP, None, is_refusal)
+    used = result.meta.extractor
+    if used is None:
+        return None
+    is_certain = used.source in ("examples", "manual") and not (
+        result.meta.unresolved or _has_guess(result.provenance) or _has_null(result.data)
+    )
+    return Basis(page, site, trace.stamp, result.meta, not is_certain)
+
+
+def add_earlier_work(meta: Meta, earlier: Meta | None, credits: float) -> None:
+    """A second answer must not hide what the first one did and cost."""
+    meta.credits += credits
+    if earlier:
+        meta.tokens += earlier.tokens
+        meta.elapsed_ms += earlier.elapsed_ms
+        meta.healed |= earlier.healed
+        if earlier.tier == "compile" and meta.tier != "model":
+            meta.tier = earlier.tier
+    if meta.tokens:
+        meta.tokens_saved = 0
+
+
+def _has_guess(provenance: Any) -> bool:
+    if isinstance(provenance, dict):
+        return "confidence" in provenance or any(map(_has_guess, provenance.values()))
+    return isinstance(provenance, list) and any(map(_has_guess, provenance))
+
+
+def _has_null(data: Any) -> bool:
+    """A null has no provenance to say whether its rule was taught."""
+    if isinstance(data, dict):
+        return any(map(_has_null, data.values()))
+    return any(map(_has_null, data)) if isinstance(data, list) else data is None

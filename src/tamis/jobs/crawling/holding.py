@@ -1,0 +1,155 @@
+"""Holds back the results that rest on guesses until their site's extractor has stopped changing.
+
+A page that was answered by an earlier extractor is then answered again, from memory. Results are
+only ever appended, so this is the last moment at which one can be corrected.
+"""
+
+import time
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from tamis.contract.limits import MIB
+from tamis.jobs.crawling.frontier import Outcome
+from tamis.jobs.crawling.visitor import Visitor
+
+# An extractor is settled once it has given data, unchanged, for so many pages and seconds.
+_SETTLED_AFTER = ((32, 0), (8, 10))
+_MOST_PAGES, _MOST_BYTES = 500, 64 * MIB  # for one job on one node
+_MOST_SITES = 5000  # beyond which those with no held page are forgotten
+_MOST_REPEATS = 4  # answering again can itself revise the extractor
+_TURN_SECONDS = 0.5  # then the pump goes on with its other work
+
+
+class _Moment(NamedTuple):
+    pages: int  # of one site, that have given data
+    time: float
+
+
+@dataclass(slots=True)
+class _Site:
+    stamp: Hashable
+    revised: _Moment
+    pages: int = 0
+
+    @property
+    def now(self) -> _Moment:
+        return _Moment(self.pages, time.monotonic())
+
+
+@dataclass(slots=True)
+class _Held:
+    outcome: Outcome
+    came: _Moment | None  # if it waits from its own arrival, and not only from the last revision
+    repeats: int = 0
+
+    @property
+    def size(self) -> int:
+        basis = self.outcome.basis
+        return len(self.outcome.body or b"") + (basis.size if basis else 0)
+
+
+def may_change(outcome: Outcome) -> bool:
+    gives_result = outcome.body is not None and outcome.claim.visited_depth is None
+    return gives_result and outcome.basis is not None and outcome.basis.may_change
+
+
+class Holding:
+    def __init__(self, visitor: Visitor) -> None:
+        self._visitor = visitor
+        self.keeps_order = visitor.paginates
+        self._sites: dict[str, _Site] = {}
+        self._held: dict[str, _Held] = {}  # the oldest first
+        self.is_behind = False  # pages that are due have yet to be answered again
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._held
+
+    def __len__(self) -> int:
+        return len(self._held)
+
+    @property
+    def is_full(self) -> bool:
+        return self._excess() > 0
+
+    async def exchange(self, ended: Sequence[Outcome], release_all: bool) -> list[Outcome]:
+        """Takes the pages that have just ended, and returns those whose results are final."""
+        if len(self._sites) > _MOST_SITES:
+            bases = (held.outcome.basis for held in self._held.values())
+            self._sites = {basis.site: self._sites[basis.site] for basis in bases if basis}
+        await self._refresh(ended)
+        passed = [outcome for outcome in ended if not self._take(outcome)]
+        due = await self._answered_anew(release_all)
+        return [self._held.pop(held.outcome.claim.key).outcome for held in due] + passed
+
+    def _take(self, outcome: Outcome) -> bool:
+        came = None
+        if basis := outcome.basis:
+            site = self._sites[basis.site]
+            site.pages += basis.meta is not None and basis.stamp == site.stamp
+            # It may be the first of a new layout, which the next few pages will settle.
+            came = site.now if basis.is_incomplete else None
+        if is_taken := may_change(outcome) or (self.keeps_order and bool(self._held)):
+            self._held[outcome.claim.key] = _Held(outcome, came)
+        return is_taken
+
+    async def _answered_anew(self, release_all: bool) -> list[_Held]:
+        """The pages that are due, once none of them is out of date. Until then, none."""
+        deadline = time.monotonic() + _TURN_SECONDS
+        await self._refresh(held.outcome for held in self._due(release_all))
+        while True:
+            due = self._due(release_all)
+            stale = [held for held in due if self._is_stale(held)]
+            self.is_behind = bool(stale)
+            if not stale:
+                return due
+            held = min(stale, key=lambda one: one.repeats)
+            held.repeats += 1
+            held.outcome = await self._visitor.answer_again(held.outcome)
+            await self._refresh([held.outcome])
+            if time.monotonic() > deadline:
+                return []
+
+    def _due(self, release_all: bool) -> list[_Held]:
+        forced = len(self._held) if release_all else self._excess()
+        due = []
+        for place, held in enumerate(self._held.values()):
+            if place < forced or self._is_settled(held):
+                due.append(held)
+            elif self.keeps_order:
+                break
+        return due
+
+    def _excess(self) -> int:
+        """How many of the oldest pages must go, for the rest to be within the bounds."""
+        size = 0
+        for kept, held in enumerate(reversed(self._held.values())):
+            size += held.size
+            if kept == _MOST_PAGES or size > _MOST_BYTES:
+                return len(self._held) - kept
+        return 0
+
+    def _is_settled(self, held: _Held) -> bool:
+        basis = held.outcome.basis
+        if basis is None or not basis.may_change:
+            return True
+        site = self._sites[basis.site]
+        now, since = site.now, max(site.revised, held.came or site.revised)
+        return any(
+            now.pages - since.pages >= pages and now.time - since.time >= seconds
+            for pages, seconds in _SETTLED_AFTER
+        )
+
+    def _is_stale(self, held: _Held) -> bool:
+        basis = held.outcome.basis
+        if basis is None or held.outcome.body is None or held.repeats >= _MOST_REPEATS:
+            return False
+        return basis.stamp != self._sites[basis.site].stamp
+
+    async def _refresh(self, outcomes: Iterable[Outcome]) -> None:
+        """Asks the store, since other nodes and other requests revise extractors too."""
+        for name in {outcome.basis.site for outcome in outcomes if outcome.basis}:
+            stamp = await self._visitor.stamp(name)
+            site = self._sites.setdefault(name, _Site(stamp, _Moment(0, time.monotonic())))
+            if stamp != site.stamp:
+                site.stamp, site.revised = stamp, site.now
