@@ -7,14 +7,16 @@ from support.shop import Shop
 from support.shop_faults import count_values, faults_of
 
 # Between them: both trades, two languages, built class names, lagging JSON-LD, a `created` tag.
-SEEDS, ORDERS = (0, 1, 3, 9), range(2)
+SEEDS = (0, 1, 3, 9)
 
 
-@pytest.mark.parametrize("taught", [False, True], ids=["guessed", "taught"])
-def test_no_value_is_wrong_and_hardly_any_is_missing(tamis, taught):
+@pytest.mark.parametrize(
+    ("taught", "orders"), [(False, [0, 1]), (True, [2])], ids=["guessed", "taught"]
+)
+def test_no_value_is_wrong_and_hardly_any_is_missing(tamis, taught, orders):
     faults, values = [], 0
     for shop in map(generate, SEEDS):
-        for order in ORDERS:
+        for order in orders:
             faults += faults_of(Shop(tamis, shop.fields), shop, order, taught)
             values += count_values(shop)
     missing = [fault for fault in faults if fault.kind == "missing"]

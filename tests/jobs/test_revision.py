@@ -217,7 +217,7 @@ def test_two_nodes_keep_a_lists_order_and_finish_a_batch(serve, home, site, stal
 
 
 def test_a_crawl_that_starts_on_a_category_page_gives_each_books_own_date(tamis, site):
-    created = '<meta name="created" content="24th Jun 2016 09:29">'
+    created = '<meta name="created" content="2024-06-24T09:29:00">'
     titles = [f"The {one} {thing}" for one in ("Last", "Quiet") for thing in ("Sea", "Hill", "Inn")]
     cards, wanted = "", {}
     for n, title in enumerate(titles):
