@@ -1225,7 +1225,7 @@ export interface components {
              * Code
              * @enum {string}
              */
-            code: "blocked" | "cannot_extract" | "credits_required" | "fetch_failed" | "forbidden" | "heal_limit" | "internal" | "invalid_request" | "model_failed" | "not_found" | "opted_out" | "overloaded" | "robots_disallowed" | "search_failed" | "target_error" | "timeout" | "too_large" | "unauthorized" | "unavailable" | "unsafe_url" | "unsupported_content";
+            code: "blocked" | "cannot_extract" | "conflict" | "credits_required" | "fetch_failed" | "forbidden" | "heal_limit" | "internal" | "invalid_request" | "model_failed" | "not_found" | "opted_out" | "overloaded" | "robots_disallowed" | "search_failed" | "target_error" | "timeout" | "too_large" | "unauthorized" | "unavailable" | "unsafe_url" | "unsupported_content";
             /** Message */
             message: string;
             /** Retryable */

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from tamis.contract.errors import InvalidRequest, TooLarge
+from tamis.contract.field_types import TYPES, type_named
 from tamis.contract.limits import MAX_FILE_BYTES, MIB
 
-_TYPES = ("string", "number", "integer", "boolean", "url", "date")
 _SAVED_SUFFIXES = {".html", ".htm", ".xhtml", ".pdf", ".txt", ".json", ".xml"}
 # Any other file goes with no type, and is known by its content: `page.php` holds HTML.
 _CONTENT_TYPES = {
@@ -88,8 +88,8 @@ def named_type(text: str) -> tuple[str, str]:
     name, colon, kind = text.rpartition(":")
     if not colon:
         return text.strip(), "string"
-    if kind.strip().removesuffix("[]") not in _TYPES:
+    if (known := type_named(kind)) is None:
         raise InvalidRequest(
-            f"{text!r}: the type must be one of {', '.join(_TYPES)}, with [] for several values."
+            f"{text!r}: the type must be one of {', '.join(TYPES)}, with [] for several values."
         )
-    return name.strip(), kind.strip()
+    return name.strip(), known[0] + "[]" * known[1]

@@ -1,7 +1,8 @@
 """Every way a request can fail. Each class is one `code` of the error envelope.
 
 TamisError
-├── the request:  InvalidRequest, Unauthorized, Forbidden, CreditsRequired, NotFound, TooLarge
+├── the request:  InvalidRequest, Unauthorized, Forbidden, CreditsRequired, NotFound, Conflict,
+│                 TooLarge
 ├── the target:   UnsafeUrl, RobotsDisallowed, OptedOut, Blocked, TargetError, FetchFailed
 ├── the content:  UnsupportedContent, CannotExtract, HealLimit
 └── the service:  Overloaded, Unavailable, Timeout, SearchFailed, ModelFailed, Internal
@@ -77,6 +78,11 @@ class OptedOut(TamisError):
 class NotFound(TamisError):
     code = "not_found"
     status = 404
+
+
+class Conflict(TamisError):
+    code = "conflict"
+    status = 409
 
 
 class TooLarge(TamisError):

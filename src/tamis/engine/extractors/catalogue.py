@@ -10,11 +10,11 @@ from sqlalchemy import Connection, Row, delete, select
 from tamis.compiler.variant import Layout, Memory, TaughtPage, Variant
 from tamis.context import Context
 from tamis.contract import extractors as contract
-from tamis.contract.errors import CannotExtract, InvalidRequest, NotFound
+from tamis.contract.errors import CannotExtract, Conflict, InvalidRequest, NotFound
 from tamis.contract.extractors import Extractor, PutRequest, TeachRequest, Version
 from tamis.engine.extractors import refusals, work
 from tamis.engine.extractors.examples import rows_of
-from tamis.engine.extractors.leases import Leases
+from tamis.engine.extractors.leases import Lease, Leases
 from tamis.engine.extractors.shelf import Shelf, Stored, schema_of, variants_at
 from tamis.engine.pages import LOCAL_SITE, Pages, site_of
 from tamis.engine.workers import Workers
@@ -53,19 +53,24 @@ class Catalogue:
         for verdict in map(classify, sources):
             if verdict.kind not in ("ok", "js_shell"):
                 raise refusals.not_a_page(verdict)
-        async with self._leases.held(context.account, f"{sites[0]} {schema.key}"):
-            stored, _ = await self._shelf.find(context.account, sites[0], schema)
-            lessons = [*map(TaughtPage, sources, given), *await self._shelf.lessons(stored)]
-            taught = await self._workers.apart(context, work.learn, schema, lessons, stored.layouts)
-            if taught.learnt:
-                stored = await self._shelf.save(
-                    stored, taught.layouts, "taught", by_user=True, taught=taught.lessons
-                )
-            elif taught.warnings or not stored.version:
-                advice = " ".join(taught.warnings) or "Give each page's right values in `data`."
-                raise CannotExtract(
-                    f"Nothing could be learnt. {advice}", {"warnings": taught.warnings}
-                )
+        new = list(map(TaughtPage, sources, given))
+        async with self._leases.held(context.account, f"{sites[0]} {schema.key}") as lease:
+            return await lease.retrying(lambda: self._teach(context, lease, sites[0], schema, new))
+
+    async def _teach(
+        self, context: Context, lease: Lease, site: str, schema: Schema, new: list[TaughtPage]
+    ) -> Extractor:
+        stored, _ = await self._shelf.find(context.account, site, schema)
+        old = await self._shelf.lessons(stored)
+        teaching = await self._workers.apart(context, work.learn, schema, new, old, stored.layouts)
+        taught = teaching.taught
+        if taught.learnt:
+            stored = await self._shelf.save(
+                lease, stored, taught.layouts, "taught", by_user=True, taught=teaching.kept
+            )
+        elif taught.warnings or not stored.version:
+            advice = " ".join(taught.warnings) or "Give each page's right values in `data`."
+            raise CannotExtract(f"Nothing could be learnt. {advice}", {"warnings": taught.warnings})
         return (await self.get(context, stored.id)).model_copy(update={"warnings": taught.warnings})
 
     async def all(self, context: Context) -> list[Extractor]:
@@ -111,30 +116,30 @@ class Catalogue:
         self, context: Context, extractor_id: str, version: int | None
     ) -> Extractor:
         row = await self._row(context, extractor_id)
-        schema = schema_of(row)
-        async with self._leases.held(context.account, f"{row.site} {schema.key}"):
-            stored, _ = await self._shelf.find(context.account, row.site, schema)
-            wanted = version or stored.version - 1
-            old = await self._database.read(lambda c: variants_at(c, stored.id, wanted))
-            if not old and version is None:
-                raise InvalidRequest("This extractor has no earlier version to roll back to.")
-            if not old:
-                raise NotFound(
-                    f"There is no version {wanted}. `tamis extractors versions` lists them."
-                )
-            memories = stored.retired | {one.variant.id: one.memory for one in stored.layouts}
-            current = {one.variant.id: one.variant.spec for one in stored.layouts}
-            layouts = []
-            for variant in old:
-                # What a variant has seen holds only for the rules that it saw it with.
-                is_same = current.get(variant.id, variant.spec) == variant.spec
-                memory = memories.get(variant.id, Memory()) if is_same else Memory()
-                variant.taught = dict.fromkeys(variant.taught, time.time())
-                layouts.append(Layout(variant, memory))
-            await self._shelf.save(
-                stored, layouts, f"rolled back to {wanted}", by_user=True, taught=[]
-            )
-        return await self.get(context, stored.id)
+        async with self._leases.held(context.account, f"{row.site} {schema_of(row).key}") as lease:
+            await lease.retrying(lambda: self._roll_back(lease, row, version))
+        return await self.get(context, extractor_id)
+
+    async def _roll_back(self, lease: Lease, row: Row[Any], version: int | None) -> None:
+        stored, _ = await self._shelf.find(row.account_id, row.site, schema_of(row))
+        if stored.id != row.id:
+            _missing()
+        wanted = version or stored.version - 1
+        old = await self._database.read(lambda c: variants_at(c, stored.id, wanted))
+        if not old and version is None:
+            raise InvalidRequest("This extractor has no earlier version to roll back to.")
+        if not old:
+            raise NotFound(f"There is no version {wanted}. `tamis extractors versions` lists them.")
+        memories = stored.retired | {one.variant.id: one.memory for one in stored.layouts}
+        current = {one.variant.id: one.variant.spec for one in stored.layouts}
+        layouts = []
+        for variant in old:
+            # What a variant has seen holds only for the rules that it saw it with.
+            is_same = current.get(variant.id, variant.spec) == variant.spec
+            memory = memories.get(variant.id, Memory()) if is_same else Memory()
+            variant.taught = dict.fromkeys(variant.taught, time.time())
+            layouts.append(Layout(variant, memory))
+        await self._shelf.save(lease, stored, layouts, f"rolled back to {wanted}", by_user=True)
 
     async def put(self, context: Context, extractor_id: str, request: PutRequest) -> Extractor:
         """An unknown id makes a new extractor, if the request names its site."""
@@ -163,13 +168,25 @@ class Catalogue:
                 name for name in schema.leaves if is_manual and name not in spec.fields
             ]
             layouts.append(Layout(variant))
-        async with self._leases.held(context.account, f"{site} {schema.key}"):
-            stored, _ = await self._shelf.find(context.account, site, schema)
-            stored = (
-                stored if stored.version else Stored(context.account, site, schema, extractor_id)
-            )
-            await self._shelf.save(stored, layouts, "written", by_user=True, taught=[])
+        blank = Stored(context.account, site, schema, extractor_id)
+        async with self._leases.held(context.account, blank.key) as lease:
+            stored = await lease.retrying(lambda: self._put(lease, blank, layouts))
         return await self.get(context, stored.id)
+
+    async def _put(self, lease: Lease, blank: Stored, layouts: list[Layout]) -> Stored:
+        """Under another id, only an extractor that no user has worked on is replaced."""
+        stored, heads = await self._shelf.find(blank.account, blank.site, blank.schema)
+        if heads.own and heads.own.taught_at and stored.id != blank.id:
+            raise Conflict(
+                f"{blank.site} already has a taught or written extractor for these fields: "
+                f"{stored.id}. To replace its rules, write to that id "
+                f"(`tamis extractors import FILE --id {stored.id}`).",
+                {"id": stored.id},
+            )
+        if not stored.version and await self._any_row(blank.id):
+            _missing()  # the id has just been taken for another site
+        old = stored if stored.version else blank
+        return await self._shelf.save(lease, old, layouts, "written", by_user=True)
 
     async def _any_row(self, extractor_id: str) -> Row[Any] | None:
         query = select(*_SHOWN).filter_by(id=extractor_id)

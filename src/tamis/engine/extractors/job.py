@@ -11,6 +11,7 @@ from tamis.contract.errors import (
 from tamis.contract.scrape import ExtractorUsed
 from tamis.engine.answer import Answer, Question
 from tamis.engine.extractors import refusals
+from tamis.engine.extractors.leases import Lease
 from tamis.engine.extractors.shelf import Heads, Stored
 from tamis.engine.extractors.suggestions import Suggestions, suggestions_of
 from tamis.engine.extractors.teach_line import teach_advice
@@ -31,6 +32,7 @@ class Job:
     heads: Heads
     warnings: list[str] = field(default_factory=list)
     suggestions: Suggestions = field(default_factory=dict)  # for a refusal
+    lease: Lease = field(init=False)  # set for a review
 
 
 def stamp_of(job: Job) -> Hashable:

@@ -3,19 +3,71 @@
 import asyncio
 import secrets
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
+from typing import TypeVar
 from weakref import WeakValueDictionary
 
-from sqlalchemy import Connection, delete
+from sqlalchemy import Connection, delete, update
 
 from tamis.contract.errors import Unavailable
 from tamis.store.database import Database
 from tamis.store.tables.extractors import leases
 
+T = TypeVar("T")
 _TERM_SECONDS = 6
 _RENEWAL_SECONDS = 1.5
 _POLL_SECONDS = 0.05
+_ATTEMPTS = 4
+
+
+class StaleWrite(Exception):
+    """Nothing was written: the lease has passed to another, or the extractor has changed."""
+
+
+class Lease:
+    def __init__(self, database: Database, account: str, key: str) -> None:
+        self._database = database
+        self._row = {"account_id": account, "key": key, "holder": secrets.token_hex(8)}
+
+    def extend(self, connection: Connection) -> bool:
+        """False if another has taken it since. If true, none can until this transaction ends."""
+        change = update(leases).filter_by(**self._row)
+        return bool(
+            connection.execute(change.values(expires_at=time.time() + _TERM_SECONDS)).rowcount
+        )
+
+    async def retrying(self, change: Callable[[], Awaitable[T]]) -> T:
+        """Runs `change` again after a stale write, so it must begin by reading the extractor."""
+        for _ in range(_ATTEMPTS):
+            with suppress(StaleWrite):
+                return await change()
+            await self.take()
+        raise Unavailable("Other requests kept changing this extractor. Try again.", retryable=True)
+
+    async def take(self) -> None:
+        def take(connection: Connection) -> bool:
+            now, holder = time.time(), self._row["holder"]
+            new = self._database.upsert(leases).values(expires_at=now + _TERM_SECONDS, **self._row)
+            taken = new.on_conflict_do_update(
+                index_elements=["account_id", "key"],
+                set_={"holder": holder, "expires_at": now + _TERM_SECONDS},
+                where=(leases.c.expires_at < now) | (leases.c.holder == holder),
+            )
+            return connection.scalar(taken.returning(leases.c.holder)) is not None
+
+        while not await self._database.write(take, durable=False):
+            await asyncio.sleep(_POLL_SECONDS)
+
+    async def keep_renewed(self) -> None:
+        while True:
+            await asyncio.sleep(_RENEWAL_SECONDS)
+            with suppress(Unavailable):
+                await self._database.write(self.extend, durable=False)
+
+    async def release(self) -> None:
+        release = delete(leases).filter_by(**self._row)
+        await self._database.write(lambda c: c.execute(release), durable=False)
 
 
 class Leases:
@@ -24,39 +76,16 @@ class Leases:
         self._locks: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
 
     @asynccontextmanager
-    async def held(self, account: str, key: str) -> AsyncIterator[None]:
-        lease = {"account_id": account, "key": key, "holder": secrets.token_hex(8)}
+    async def held(self, account: str, key: str) -> AsyncIterator[Lease]:
+        lease = Lease(self._database, account, key)
         lock = self._locks.setdefault((account, key), asyncio.Lock())
         async with lock:
             renewing = None
             try:
-                while not await self._take(lease):
-                    await asyncio.sleep(_POLL_SECONDS)
-                renewing = asyncio.create_task(self._renew(lease))
-                yield
+                await lease.take()
+                renewing = asyncio.create_task(lease.keep_renewed())
+                yield lease
             finally:
                 if renewing:
                     renewing.cancel()
-                release = delete(leases).filter_by(**lease)
-                await asyncio.shield(
-                    self._database.write(lambda c: c.execute(release), durable=False)
-                )
-
-    async def _take(self, lease: dict[str, str]) -> bool:
-        def take(connection: Connection) -> bool:
-            now = time.time()
-            new = self._database.upsert(leases).values(expires_at=now + _TERM_SECONDS, **lease)
-            taken = new.on_conflict_do_update(
-                index_elements=["account_id", "key"],
-                set_={"holder": lease["holder"], "expires_at": now + _TERM_SECONDS},
-                where=(leases.c.expires_at < now) | (leases.c.holder == lease["holder"]),
-            )
-            return connection.scalar(taken.returning(leases.c.holder)) is not None
-
-        return await self._database.write(take, durable=False)
-
-    async def _renew(self, lease: dict[str, str]) -> None:
-        while True:
-            await asyncio.sleep(_RENEWAL_SECONDS)
-            with suppress(Unavailable):
-                await self._take(lease)
+                await asyncio.shield(lease.release())

@@ -34,6 +34,12 @@ class Rebuilder:
         self._workers, self._consultant = workers, consultant
 
     async def review(self, job: Job) -> Answer:
+        return await job.lease.retrying(lambda: self._attempt(job))
+
+    async def _attempt(self, job: Job) -> Answer:
+        job.stored, job.heads = await self._shelf.find(
+            job.stored.account, job.stored.site, job.schema
+        )
         # The model's price is settled last, so that a compile that was not stored costs nothing.
         async with AsyncExitStack() as charges:
             return await self._review(job, charges)
@@ -67,7 +73,7 @@ class Rebuilder:
         outcome.used.memory.lent = job.heads.lent
         if outcome.change == "healed" and outcome.family:
             job.stored.heals[outcome.family] = [*_recent(job.stored, outcome.family), time.time()]
-        job.stored = await self._shelf.save(job.stored, outcome.layouts, outcome.change)
+        job.stored = await self._shelf.save(job.lease, job.stored, outcome.layouts, outcome.change)
         answer = answer_of(job, outcome.used, outcome.result, reading)
         answer.warnings += [advice.note] if advice.note else []
         answer.tier = "compiled" if outcome.change == "adopted" and not advice.tokens else "compile"

@@ -83,7 +83,7 @@ class Extractors:
         glance = await self._glance(job)
         if not self._is_worth_a_review(job, glance):
             return await self._as_it_stands(job, glance)
-        async with self._leases.held(context.account, stored.key):
+        async with self._leases.held(context.account, stored.key) as job.lease:
             job.stored, job.heads = await self._shelf.find(context.account, site, schema)
             if job.stored is not stored and (job.stored.version or stored.version):
                 glance = await self._glance(job)

@@ -1,5 +1,6 @@
 """Extractors in the database, and parsed copies of those in use."""
 
+import secrets
 import time
 import zlib
 from collections import OrderedDict
@@ -10,7 +11,9 @@ from typing import Any
 from pydantic import TypeAdapter
 from sqlalchemy import Connection, Row, bindparam, delete, insert, select, update
 
-from tamis.compiler.variant import Layout, Memory, SiblingExtractor, TaughtPage, Variant, new_id
+from tamis.compiler.variant import Layout, Memory, SiblingExtractor, Variant, new_id
+from tamis.engine.extractors.kept_page import KeptPage
+from tamis.engine.extractors.leases import Lease, StaleWrite
 from tamis.extract.schema import Schema, parse_schema
 from tamis.extract.skeleton import digest
 from tamis.extract.spec import load_spec
@@ -20,7 +23,6 @@ from tamis.store.tables.extractors import extractors, lessons, variants, version
 
 _HELD = 256
 _VERSIONS_KEPT = 100
-_LESSONS_KEPT = 8
 _RETIRED_MEMORIES = 8  # so that a rollback brings a variant back as it was
 _HEADS = select(*extractors.c["id", "schema_key", "version", "revision", "taught_at"]).where(
     extractors.c.account_id == bindparam("account"), extractors.c.site == bindparam("site")
@@ -105,14 +107,15 @@ class Shelf:
 
     async def save(
         self,
+        lease: Lease,
         old: Stored,
         layouts: list[Layout],
         reason: str,
         *,
         by_user: bool = False,
-        taught: list[TaughtPage] | None = None,
+        taught: list[KeptPage] | None = None,
     ) -> Stored:
-        """Under the extractor's lease. Other rules, or a user's change, make a new version."""
+        """Other rules, or a user's change, make a new version. May raise `StaleWrite`."""
         is_new_version = by_user or _rules(layouts) != _rules(old.layouts)
         in_use = {layout.variant.id for layout in layouts}
         known = old.retired | {layout.variant.id: layout.memory for layout in old.layouts}
@@ -123,15 +126,36 @@ class Shelf:
         memory = _memory_of(new)
 
         def write(connection: Connection) -> None:
+            if not lease.extend(connection):
+                raise StaleWrite
+            if not old.version:
+                self._create(connection, new)
             new.revision = _write(
-                connection, new, memory, reason if is_new_version else None, by_user
+                connection, old.version, new, memory, reason if is_new_version else None, by_user
             )
-            if taught is not None and new.revision:
+            if taught is not None:
                 _write_lessons(connection, new.id, taught)
+            elif by_user:
+                _mark_lessons(connection, new.id)
 
-        await self._database.write(write, durable=is_new_version)
+        try:
+            await self._database.write(write, durable=is_new_version)
+        except StaleWrite:
+            self.forget(old.id)
+            raise
         self._hold(new)
         return new
+
+    def _create(self, connection: Connection, new: Stored) -> None:
+        identity = {"account_id": new.account, "site": new.site, "schema_key": new.schema.key}
+        blank = {"version": 0, "taught_at": 0, "updated_at": 0, "memory": {}}
+        # An id may be deleted and used again; another process must not take it for its own copy.
+        revision = secrets.randbelow(2**30)
+        row = self._database.upsert(extractors).values(
+            id=new.id, schema=new.schema.to_json(), revision=revision, **identity, **blank
+        )
+        if connection.scalar(row.on_conflict_do_nothing().returning(extractors.c.id)) is None:
+            raise StaleWrite
 
     async def flush(self, stored: Stored) -> None:
         """Writes the memory, unless another process has written first."""
@@ -141,13 +165,15 @@ class Shelf:
         if await self._database.write(lambda c: c.execute(change).rowcount, durable=False):
             stored.revision += 1
 
-    async def lessons(self, stored: Stored) -> list[TaughtPage]:
+    async def lessons(self, stored: Stored) -> list[KeptPage]:
         query = select(lessons).filter_by(extractor_id=stored.id).order_by(lessons.c.position)
 
-        def read(connection: Connection) -> list[TaughtPage]:
+        def read(connection: Connection) -> list[KeptPage]:
             return [
-                TaughtPage(
-                    Source(zlib.decompress(row.body), *row.about["page"]), row.about["rows"], False
+                KeptPage(
+                    Source(zlib.decompress(row.body), *row.about["page"]),
+                    row.about["rows"],
+                    row.about.get("predates_edit", False),
                 )
                 for row in connection.execute(query)
             ]
@@ -197,23 +223,17 @@ def schema_of(row: Row[Any]) -> Schema:
 
 
 def _write(
-    connection: Connection, new: Stored, memory: Any, reason: str | None, by_user: bool
+    connection: Connection, over: int, new: Stored, memory: Any, reason: str | None, by_user: bool
 ) -> int:
-    """The new revision, or 0 if the extractor was deleted meanwhile."""
+    """The new revision. The stored version must still be `over`."""
     now = time.time()
-    values = {"version": new.version, "memory": memory}
+    values = {"version": new.version, "memory": memory, "revision": extractors.c.revision + 1}
     values |= {"updated_at": now} if reason else {}
     values |= {"taught_at": now} if by_user else {}
-    if reason and new.version == 1:
-        identity = {"account_id": new.account, "site": new.site, "schema_key": new.schema.key}
-        first = {"id": new.id, "schema": new.schema.to_json(), "revision": 0, "taught_at": 0}
-        connection.execute(insert(extractors).values(identity | first | values))
-    change = (
-        update(extractors).filter_by(id=new.id).values(revision=extractors.c.revision + 1, **values)
-    )
+    change = update(extractors).filter_by(id=new.id, version=over).values(values)
     revision = connection.scalar(change.returning(extractors.c.revision))
     if revision is None:
-        return 0
+        raise StaleWrite
     which = {"extractor_id": new.id, "version": new.version}
     connection.execute(delete(variants).filter_by(**which))
     for position, layout in enumerate(new.layouts):
@@ -229,10 +249,18 @@ def _write(
     return int(revision)
 
 
-def _write_lessons(connection: Connection, extractor_id: str, taught: list[TaughtPage]) -> None:
+def _write_lessons(connection: Connection, extractor_id: str, taught: list[KeptPage]) -> None:
     connection.execute(delete(lessons).filter_by(extractor_id=extractor_id))
-    for position, lesson in enumerate(taught[:_LESSONS_KEPT]):
+    for position, lesson in enumerate(taught):
         source = lesson.source
-        about = {"page": [source.content_type, source.url], "rows": lesson.rows}
+        about: dict[str, Any] = {"page": [source.content_type, source.url], "rows": lesson.rows}
+        about |= {"predates_edit": True} if lesson.predates_edit else {}
         row = {"position": position, "about": about, "body": zlib.compress(source.body)}
         connection.execute(insert(lessons).values(extractor_id=extractor_id, **row))
+
+
+def _mark_lessons(connection: Connection, extractor_id: str) -> None:
+    query = select(*lessons.c["position", "about"]).filter_by(extractor_id=extractor_id)
+    for row in connection.execute(query).all():
+        change = update(lessons).filter_by(extractor_id=extractor_id, position=row.position)
+        connection.execute(change.values(about=row.about | {"predates_edit": True}))

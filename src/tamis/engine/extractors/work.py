@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from tamis.compiler.lifecycle.check import passing
-from tamis.compiler.variant import Layout, Outcome, Result, SiblingExtractor, Taught, TaughtPage
+from tamis.compiler.variant import Layout, Outcome, Result, SiblingExtractor, TaughtPage
 from tamis.engine.answer import Question
 from tamis.extract.locate import Locator
 from tamis.extract.schema import Schema
@@ -21,6 +21,8 @@ from tamis.reader.read import Reading, ReadOptions, read, read_source
 if TYPE_CHECKING:
     from tamis.compiler.index.page import PageIndex
     from tamis.compiler.llm.proposal import Checked
+    from tamis.engine.extractors.kept_page import KeptPage
+    from tamis.engine.extractors.taught_pages import Teaching
 
 
 @dataclass
@@ -91,14 +93,16 @@ def compile_page(
     return outcome, read(original, question.reading), skeleton
 
 
-def learn(schema: Schema, lessons: list[TaughtPage], layouts: list[Layout]) -> Taught:
-    from tamis.compiler.lifecycle.teach import teach
+def learn(
+    schema: Schema, new: list[TaughtPage], old: list["KeptPage"], layouts: list[Layout]
+) -> "Teaching":
     from tamis.compiler.rules.list_examples import flatten
+    from tamis.engine.extractors.taught_pages import teach_again
 
-    for lesson in (lesson for lesson in lessons if lesson.is_new):
+    for lesson in new:
         lesson.source = _pages(lesson.source)[0].source
         lesson.rows = [flatten(row, schema.fields) for row in lesson.rows]
-    return teach(schema, lessons, layouts)
+    return teach_again(schema, new, old, layouts)
 
 
 def _index(source: Source) -> "PageIndex":
