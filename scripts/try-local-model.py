@@ -1,9 +1,9 @@
-"""Runs the model proposer for real, against a small model served on this machine.
+"""Compiles with a small, real model that is served on this machine.
 
     python -m venv .cache/model && .cache/model/bin/pip install xllamacpp gguf huggingface_hub
     .cache/model/bin/python scripts/try-local-model.py [HuggingFaceTB/SmolLM2-360M-Instruct]
 
-So small a model tests the plumbing, not the quality: it copies values, and writes no selectors.
+So small a model tests the plumbing, not the quality.
 """
 
 import json

@@ -40,6 +40,8 @@ def shop(service):
         ["I cannot {help} with that", RIGHT],
         [f"Here you are:\n```json\n{json.dumps(RIGHT)}\n```\nAnything else?"],
         [{"title": "Blue kettle", "zone": "KT-1040"}],
+        [{"data": {"zone": "KT-1040"}}],
+        ['<think>Is it {"zone": "1 kg"}?</think>[{"zone": ["KT-1040"]}]'],
         [rules(zone=("KT-1040", "div > > nonsense"))],
         [{"fields": {"zone": {"selector": ".k", "value": "KT-1040", "transform": ["exec"]}}}],
         [Page(status=429, headers={"Retry-After": "0"}), RIGHT],
@@ -51,6 +53,8 @@ def shop(service):
         "malformed",
         "fenced",
         "values",
+        "wrapped",
+        "reasoned",
         "bad css",
         "bad transform",
         "busy",
@@ -75,7 +79,7 @@ def test_one_compile_serves_every_later_page(shop, model, script):
 def test_the_retry_says_what_really_happened(shop, model):
     model.says(LIE, RIGHT)
     shop.product(0, PAGE)
-    assert "'KT-1040'" in model.requests[1]["messages"][-1]["content"]
+    assert "not on the page:\nzone: 'XX-0000'" in model.requests[1]["messages"][-1]["content"]
 
 
 def test_the_model_is_asked_only_when_it_may_and_must_be(shop, model, tamis):

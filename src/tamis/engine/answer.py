@@ -44,6 +44,7 @@ class Answer:
     healed: bool = False
     coalesced: bool = False
     empty: bool = False
+    has_doubts: bool = False  # a model, if there is one, has fields to check
     # The answer may be served again while `Extractors.stamp` still equals this.
     stamp: Hashable = None
     reusable: bool = True

@@ -37,11 +37,20 @@ class _Outcome:
             {path for r in (data if isinstance(data, list) else [data]) for path in _paths(r)}
         )
 
+    @property
+    def has_doubts(self) -> bool:
+        return isinstance(self.answer, Answer) and self.answer.has_doubts
+
+    @property
+    def was_paid_for(self) -> bool:
+        return isinstance(self.answer, Answer) and self.answer.tokens > 0
+
     def after(self, earlier: "_Outcome") -> "_Outcome":
         """A second answer about one page must not hide the work that the first did."""
         first, second = earlier.answer, self.answer
         if isinstance(first, Answer) and isinstance(second, Answer) and second.tier == "compiled":
-            return _Outcome(self.page, replace(second, tier=first.tier, healed=first.healed))
+            work = replace(second, tier=first.tier, healed=first.healed, coalesced=first.coalesced)
+            return _Outcome(self.page, work)
         return self
 
 
@@ -87,7 +96,8 @@ class Escalation:
         probes = question.compiler != "model"
         static = await _try(ask, page, unpaid) if probes else _Outcome(page, CannotExtract(""))
         if static.filled >= wanted:
-            return static
+            is_checked = pays and static.has_doubts
+            return (await _try(ask, page, question)).after(static) if is_checked else static
 
         name = layouts.name(source, question.schema.key)
         async with self._trials.setdefault(name, asyncio.Lock()):
@@ -98,13 +108,15 @@ class Escalation:
             if rendered and probes:
                 tried = await _try(ask, rendered, unpaid)
                 best = tried if tried.filled > static.filled else static
-            if not probes or (pays and best.filled < wanted):
+            helped = best is not static
+            if not probes or (pays and (best.filled < wanted or best.has_doubts)):
                 is_richer = rendered and await self._shows_more(context, rendered, page)
                 chosen = rendered if rendered and is_richer else best.page
                 paid = (await _try(ask, chosen, question)).after(best)
-                best = paid if paid.filled >= best.filled else best
+                # An answer has fewer values if the model has struck out a wrong guess.
+                best = paid if paid.filled >= best.filled or paid.was_paid_for else best
             finding: Finding = "did_not_help" if rendered else "failed"
-            helped = best.page is rendered and best.filled > static.filled
+            helped = best.page is rendered and (helped or best.filled > static.filled)
             await layouts.learn(name, "helped" if helped else finding)
         return best
 

@@ -19,7 +19,12 @@ class CompilerSettings(Group):
     )
     model_key: SecretStr | None = Field(None, description="The endpoint's API key.")
     model_page_tokens: int = Field(
-        6000, ge=200, description="About how many tokens of a page the model is shown."
+        3000,  # with the instructions and the answer, this fits Ollama's default context of 4,096
+        ge=200,
+        description="About how many tokens of a page the model is shown.",
+    )
+    model_answer_tokens: int = Field(
+        16000, ge=100, description="The most tokens in one answer of the model, with its reasoning."
     )
     model_calls_per_day: int = Field(
         24, ge=0, description="The most calls to the model for one extractor in 24 hours."

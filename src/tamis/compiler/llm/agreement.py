@@ -1,26 +1,44 @@
-"""Whether a value that someone states is the one that a rule gave."""
+"""Whether a value that a person or a model states is the one that a rule gave."""
 
+from dataclasses import replace
 from typing import Any
 
 from tamis.compiler.index.page import PageIndex
 from tamis.compiler.rules.verify import Case
+from tamis.extract.run import run_alone
 from tamis.extract.schema import Field
+from tamis.extract.spec import Rule
 
 
-def agrees(index: PageIndex, field: Field, stated: Any, given: Any) -> bool:
-    """Any spelling will do. Of an array, a few members may be stated."""
-    claims, values = (
-        [one for one in (side if isinstance(side, list) else [side]) if one not in (None, "")]
-        for side in (stated, given)
-    )
+def _members(value: Any) -> list[Any]:
+    return [one for one in (value if isinstance(value, list) else [value]) if one not in (None, "")]
+
+
+def agrees(index: PageIndex, field: Field, stated: Any, given: Any, whole: bool = False) -> bool:
+    """Any spelling will do. Unless it is `whole`, a few members may stand for an array."""
+    claims, values = _members(stated), _members(given)
     if not claims or not values:
         return not claims and not values
     if field.type == "object":
         return all(any(_has(index, field, claim, value) for value in values) for claim in claims)
     expected = Case(index, field, claims).wanted
-    return all(any(one.distance(value) is not None for value in values) for one in expected)
+    met = sum(any(one.distance(value) is not None for value in values) for one in expected)
+    return met == len(claims) and not (whole and len(set(values)) > len(claims))
 
 
 def _has(index: PageIndex, field: Field, stated: dict[str, Any], given: dict[str, Any]) -> bool:
     children = (child for child in field.children if child.name in stated)
     return all(agrees(index, one, stated[one.name], given.get(one.name)) for one in children)
+
+
+def conformed(index: PageIndex, field: Field, stated: Any) -> Any:
+    """A stated value in its field's type, read as the page's own text would be; or None."""
+    read = []
+    for one in _members(stated):
+        if field.type == "object":
+            read.append({c.name: conformed(index, c, one.get(c.name)) for c in field.children})
+        else:
+            language = index.locator.language if isinstance(one, str) else "en"
+            rule, single = Rule(path="text", language=language or None), replace(field, many=False)
+            read += _members(run_alone(index.locator, {"text": str(one)}, rule, single).value)
+    return (read if field.many else read[0]) if read else None

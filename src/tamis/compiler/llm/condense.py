@@ -1,72 +1,95 @@
-"""A page cut down to what a model needs to write rules, within a budget of tokens."""
+"""A page as lines of plain text, less those least likely to hold a value, within a budget."""
 
-from collections import Counter
-from html import escape
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from math import log2
 
-from turbohtml import Element, Text
+from tamis.compiler.index.elements import HEADINGS, IndexedElement, words_of
+from tamis.compiler.index.page import PageIndex
+from tamis.extract.schema import Field
+from tamis.page.text import BLOCK_TAGS
 
-from tamis.compiler.index.elements import ElementIndex, IndexedElement
-from tamis.page.text import collapse
-
-CHARACTERS_A_TOKEN = 3
-_KEPT_ATTRIBUTES = ("id", "class", "itemprop", "data-testid", "href", "src", "datetime", "content")
-_VOID = ("br", "img", "meta")
-# From the fullest to the barest: the longest text, the most repeats, and whether menus stay.
-_LEVELS = ((300, 3, True), (120, 3, False), (60, 2, False))
-_DEEPEST = 120
-
-
-def condense(elements: ElementIndex, tokens: int, every_record: bool = False) -> str:
-    """No scripts, styles or hidden text; long texts cut; repeated siblings collapsed."""
-    most = tokens * CHARACTERS_A_TOKEN
-    markup = ""
-    for longest, repeats, with_chrome in _LEVELS:
-        writer = _Writer(elements, longest, 10**6 if every_record else repeats, with_chrome)
-        markup = f"<title>{escape(elements.title[:200])}</title>{writer.write(elements.body)}"
-        if len(markup) <= most:
-            break
-    return markup[:most]
+_PASSAGE = re.compile(r".{1,240}$|.{60,240}?[.!?。](?: |$)|.{60,240} |.{1,240}")
+_ADDRESS_WORDS = {"url", "link", "href", "website", "image", "photo", "logo", "thumbnail"}
+_HEAD = ("description", "author", "og:site_name", "og:image", "article:published_time", "url")
 
 
-class _Writer:
-    def __init__(
-        self, elements: ElementIndex, longest: int, repeats: int, with_chrome: bool
-    ) -> None:
-        self._outline, self._longest, self._repeats = elements, longest, repeats
-        self._with_chrome = with_chrome
-
-    def write(self, box: IndexedElement) -> str:
-        if box.depth > _DEEPEST:
-            return escape(self._outline.text(box)[: self._longest])
-        parts, counts = [], Counter[str]()
-        for node in box.element.children:
-            if isinstance(node, Text):
-                text = collapse(node.data)
-                parts.append(
-                    escape(text[: self._longest], False) + "…" * (len(text) > self._longest)
-                )
-            elif (child := self._outline.boxes.get(node)) and self._is_shown(child):
-                kind = " ".join((child.tag, *child.classes))
-                counts[kind] += 1
-                # Rows of labels and values repeat in form only.
-                is_short = child.end - child.start <= 2 and self._outline.size(child) < 80
-                if counts[kind] <= max(self._repeats, 40 * is_short):
-                    parts.append(self.write(child))
-                else:
-                    counts["more"] += 1
-        more = f"<!-- {counts['more']} more like these -->" if counts["more"] else ""
-        start = f"<{box.tag}{_attributes(box.element)}>"
-        return (
-            start
-            if box.tag in _VOID
-            else f"{start}{' '.join(filter(None, parts))}{more}</{box.tag}>"
-        )
-
-    def _is_shown(self, box: IndexedElement) -> bool:
-        has_content = box.end > box.start or box.tag in _VOID or box.element.select_one("img")
-        return bool(has_content) and not box.hider and (self._with_chrome or not box.chrome)
+@dataclass(slots=True)
+class _Piece:
+    text: str
+    cost: float  # the dearest are left out first
+    lead: str = "\n"
 
 
-def _attributes(element: Element) -> str:
-    given = ((name, element.attr(name)) for name in _KEPT_ATTRIBUTES)
-    return "".join(f' {name}="{escape(value[:80])}"' for name, value in given if value)
+def condense(index: PageIndex, fields: dict[str, Field], size: int, kept: dict[str, str]) -> str:
+    """At most `size` bytes, with no hidden text. `kept` has texts to show, each with its name."""
+    leaves = [leaf for one in fields.values() for leaf in (one, *one.children)]
+    words = {word for one in leaves for word in words_of(f"{one.name} {one.hint} {one.type}")}
+    pieces = [*_data(index), *_text(index, bool(words & _ADDRESS_WORDS))]
+    said = [words.intersection(words_of(piece.text)) for piece in pieces]
+    counts = Counter(word for found in said for word in found)
+    for at, found in enumerate(said):  # a line that names a field, and those after a label
+        bonus = min(sum(4 / log2(1 + counts[word]) for word in found if len(word) > 2), 4)
+        for near, piece in enumerate(pieces[at : at + (4 if len(pieces[at].text) < 60 else 1)]):
+            piece.cost -= bonus / (1 + near)
+    for text, name in kept.items():
+        if not (holders := [piece for piece in pieces if text[:40] in piece.text][:2]):
+            pieces.append(_Piece(f"[{name}: {text[:240]}{'…' * (len(text) > 240)}]", -99))
+        for piece in holders:
+            piece.cost = -99
+    shown = set()
+    for at in sorted(range(len(pieces)), key=lambda at: pieces[at].cost):
+        if (needed := len(pieces[at].text.encode(errors="replace")) + 4) <= size:
+            size -= needed
+            shown.add(at)
+    return "".join(
+        one.lead + one.text if at in shown else "…" * (at - 1 in shown and not one.lead)
+        for at, one in enumerate(pieces)
+    ).strip()
+
+
+def _data(index: PageIndex) -> Iterator[_Piece]:
+    """What the page says to machines. Its JSON counts only if it prints next to nothing."""
+    yield _Piece(index.elements.title[:240], -9)
+    for one in index.embedded:
+        is_document = one.origin == "json" and not index.elements.text_nodes
+        if is_document or one.name in _HEAD or (one.origin == "jsonld" and not one.rank):
+            text = f"[{one.name}: {one.text[:240]}{'…' * (len(one.text) > 240)}]"
+            yield _Piece(text, 10 + len(text) / 100 + one.name.count("."))
+
+
+def _text(index: PageIndex, with_addresses: bool) -> Iterator[_Piece]:
+    notes = defaultdict[int, list[str]](list)
+    for one in (one for one in index.attributes if one.box and not one.box.hider):
+        if one.name in ("href", "src", "data-src") and with_addresses:
+            notes[one.start].append(f"[{one.name}: {index.locator.page.absolute(one.text)}]")
+        elif one.name in ("aria-label", "title", "alt", "class") and one.start == one.end:
+            is_figure = len(one.text) < 40 and any(map(str.isdigit, one.text))  # as of stars
+            notes[one.start] += [f"[{one.name}: {one.text}]"] * is_figure
+    nodes = [(at, node) for at, node in enumerate(index.elements.text_nodes) if not node.box.hider]
+    lines = [(block, list(run)) for block, run in groupby(nodes, lambda n: _block_of(n[1].box))]
+    top = next((at for at, (block, _) in enumerate(lines) if block.tag == "h1"), 0)
+    likes, seen = Counter[int](), set[str]()
+    for at, (block, run) in enumerate(lines):
+        parts = (" " * n.spaced + (f"~~{n.text}~~" if n.box.struck else n.text) for _, n in run)
+        text = "# " * (block.tag == "h1") + "".join(parts).strip()
+        likes[block.path] += 1
+        cost = log2(likes[block.path] * (4 + abs(at - top))) / 2 - (block.tag in HEADINGS)
+        cost += bool(block.chrome) + all(node.box.element.closest("a") for _, node in run)
+        cost += (text in seen) * (4 if len(text) > 30 else 2)
+        seen.add(text)
+        for nth, passage in enumerate(_PASSAGE.findall(text)):
+            own = log2(1 + nth) / 2 + log2(20 + len(passage)) - 1.5 * any(map(str.isdigit, passage))
+            yield _Piece(passage, cost + own, "" if nth else "\n")
+        for nth, note in enumerate(dict.fromkeys(note for n, _ in run for note in notes[n])):
+            yield _Piece(note, cost + log2((1 + nth) * (20 + len(note))))
+
+
+def _block_of(box: IndexedElement) -> IndexedElement:
+    """A table's row is one line, unless its cells have blocks of their own."""
+    while box.parent and (box.tag not in BLOCK_TAGS or box.tag in ("td", "th")):
+        box = box.parent
+    return box

@@ -132,8 +132,11 @@ class Catalogue:
             raise NotFound(f"There is no version {wanted}. `tamis extractors versions` lists them.")
         memories = stored.retired | {one.variant.id: one.memory for one in stored.layouts}
         current = {one.variant.id: one.variant.spec for one in stored.layouts}
+        checked = {one.variant.id for one in stored.layouts if one.variant.source == "model"}
         layouts = []
         for variant in old:
+            if variant.id in checked:
+                variant.source = "model"  # or it would be asked again, and undo the rollback
             # What a variant has seen holds only for the rules that it saw it with.
             is_same = current.get(variant.id, variant.spec) == variant.spec
             memory = memories.get(variant.id, Memory()) if is_same else Memory()
@@ -143,7 +146,10 @@ class Catalogue:
 
     async def put(self, context: Context, extractor_id: str, request: PutRequest) -> Extractor:
         """An unknown id makes a new extractor, if the request names its site."""
-        specs = [parse_spec(variant.spec) for variant in request.variants]
+        # An export may hold a variant whose every guess a model denied.
+        given = [v for v in request.variants if v.source != "model" or v.spec.get("fields")]
+        given = given or request.variants
+        specs = [parse_spec(variant.spec) for variant in given]
         row = await self._any_row(extractor_id)
         if row and row.account_id == context.account:
             site, schema = row.site, schema_of(row)
@@ -153,7 +159,7 @@ class Catalogue:
         else:
             _missing()
         layouts = []
-        for spec, written in zip(specs, request.variants, strict=True):
+        for spec, written in zip(specs, given, strict=True):
             _check_names(spec, schema)
             variant = Variant(written.source, spec, written=True)
             is_manual = written.source == "manual"

@@ -1,37 +1,41 @@
-"""Asks the model for what the free proposers left: ask, verify, hand back what happened, retry."""
+"""Asks the model for a page's values: once, and once more if some are not on the page."""
 
 import asyncio
 import time
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
 
 from sqlalchemy import Connection, delete, insert, select
 
-from tamis.compiler.llm import prompt
-from tamis.context import Context
+from tamis.compiler.variant import Outcome
 from tamis.contract.errors import ModelFailed
-from tamis.engine.extractors import work
-from tamis.engine.extractors.endpoint import Conversation
-from tamis.engine.extractors.shelf import Stored
+from tamis.engine.extractors import model_prompt, work
+from tamis.engine.extractors.advice import Advice
+from tamis.engine.extractors.endpoint import Conversation, Endpoint, Message, Overflow
+from tamis.engine.extractors.job import Job
 from tamis.engine.workers import Workers
-from tamis.extract.schema import Schema
-from tamis.extract.spec import Spec
 from tamis.net.http import HttpClient
-from tamis.page.source import Source
 from tamis.settings.compiler import CompilerSettings
 from tamis.store.database import Database
 from tamis.store.tables.extractors import consultations
 
 DAY_SECONDS = 24 * 3600
-_ROUNDS = 4
+_BYTES_A_TOKEN = 3
+_LEAST_PAGE_TOKENS = 300
 
 
-@dataclass
-class Advice:
-    spec: Spec | None = None  # verified
-    reading: Any = None  # not verified
-    tokens: int = 0
-    note: str | None = None  # why the model was not asked
+@dataclass(frozen=True)
+class Inquiry:
+    job: Job
+    outcome: Outcome  # of the free review
+    wanted: list[str]
+    skeleton: int
+    may_read: bool  # if nothing verifies, the model's own reading will do
+
+    @property
+    def layout(self) -> list[str]:
+        """The names by which this page's layout is known."""
+        used = self.outcome.used
+        return [str(self.skeleton), *([used.variant.id] if used else [])]
 
 
 class Consultant:
@@ -39,137 +43,109 @@ class Consultant:
         self, settings: CompilerSettings, database: Database, workers: Workers, http: HttpClient
     ) -> None:
         self._settings, self._database = settings, database
-        self._workers, self._http = workers, http
+        self._workers, self._endpoint = workers, Endpoint(settings, http)
 
-    async def allowance(self, stored: Stored, skeleton: int) -> tuple[int, str | None]:
+    async def allowance(self, inquiry: Inquiry) -> tuple[int, str | None]:
         """The calls that may be made now, and if none, why."""
-        query = select(consultations).filter_by(account_id=stored.account, key=stored.key)
+        job = inquiry.job
+        query = select(consultations).filter_by(account_id=job.stored.account, key=job.stored.key)
         recent = query.where(consultations.c.at > time.time() - DAY_SECONDS)
         rows = await self._database.read(lambda c: c.execute(recent).all())
-        if any(row.failed and row.skeleton == str(skeleton) for row in rows):
+        if any(row.failed and set(row.skeleton.split()) & set(inquiry.layout) for row in rows):
             return 0, "The model has already failed on this layout today, and was not asked again."
+        # A crawl meets many pages of other kinds, which must not use up the calls.
+        if rows and inquiry.outcome.is_stray and job.question.compiler == "auto":
+            return 0, None
         left = self._settings.model_calls_per_day - sum(row.calls for row in rows)
-        if left <= 0:
-            return (
-                0,
-                "This extractor's model calls for today are spent (TAMIS_MODEL_CALLS_PER_DAY).",
-            )
-        return left, None
+        spent = "This extractor's model calls for today are spent (TAMIS_MODEL_CALLS_PER_DAY)."
+        return (left, None) if left > 0 else (0, spent)
 
-    async def consult(
-        self,
-        context: Context,
-        source: Source,
-        stored: Stored,
-        schema: Schema,
-        wanted: list[str],
-        skeleton: int,
-        calls: int,
-        insists: bool,
-    ) -> Advice:
-        """If the caller `insists`, the model has all the time, and its own reading will do."""
-        talk, advice = Conversation(self._settings, self._http, calls), Advice()
-        # Otherwise there must be time left to answer with what was found for free.
-        seconds = None if insists else min(0.75 * context.remaining, 600)
-        is_finished = False
+    async def consult(self, inquiry: Inquiry, calls: int) -> Advice:
+        """Only answers that settle too little bar the layout. The endpoint's failures do not."""
+        job, talk = inquiry.job, self._endpoint.converse(calls)
+        # Under `auto`, there must be time left to answer with what was found for free.
+        is_auto = job.question.compiler == "auto"
+        advice, is_short = Advice(inquiry.outcome), False
         try:
-            async with asyncio.timeout(seconds):
-                last = await self._rules(context, talk, source, schema, wanted, advice)
-                if insists and advice.spec is None:
-                    advice.reading = await self._reading(context, talk, source, schema, last)
-            is_finished = True
+            async with asyncio.timeout(min(0.75 * job.context.remaining, 600) if is_auto else None):
+                shown, messages, reply = await self._open(inquiry, talk)
+                advice = await self._advised(inquiry, advice, reply, shown)
+                if (advice.unfound or not advice.is_understood) and talk.left:
+                    messages = model_prompt.corrected(messages, advice.unfound)
+                    reply = await self._ask(inquiry, talk, messages)
+                    advice = await self._advised(inquiry, advice, reply, shown)
+                if inquiry.may_read and not advice.right:
+                    advice.reading = await self._reading(inquiry, talk, reply)
+            is_settled = {*advice.right, *advice.lacked}.issuperset(inquiry.wanted)
+            is_short = not is_settled or (inquiry.may_read and not advice.right)
         except (TimeoutError, ModelFailed) as failure:
-            if advice.spec is None and isinstance(failure, ModelFailed):
+            if not advice.right and isinstance(failure, ModelFailed):
                 raise
-            if advice.spec is None:
+            if not advice.right:
                 raise ModelFailed("The model did not answer in time. Raise timeoutMs.") from None
         finally:
-            is_short = advice.spec is None or len(advice.spec.fields) < len(wanted)
+            job.context.meter.tokens += talk.tokens
             if talk.answered:
-                await asyncio.shield(
-                    self._record(stored, skeleton, talk.answered, is_finished and is_short)
-                )
+                await asyncio.shield(self._record(inquiry, talk.answered, is_short))
         advice.tokens = talk.tokens
         return advice
 
-    async def _rules(
-        self,
-        context: Context,
-        talk: Conversation,
-        source: Source,
-        schema: Schema,
-        wanted: list[str],
-        advice: Advice,
-    ) -> str:
-        leaves = {name: schema.leaves[name] for name in wanted}
-        page = await self._workers.apart(
-            context, work.condensed, source, self._settings.model_page_tokens, False
-        )
-        opening = [
-            {"role": "system", "content": prompt.RULES},
-            {"role": "user", "content": prompt.question(page, leaves, schema.is_list)},
-        ]
-        messages, said = opening, list[str]()
-        while len(said) < _ROUNDS and talk.left > bool(said):
-            text = await talk.ask(messages, prompt.rules_format(leaves))
-            if said.count(text) > 1:
-                break
-            said.append(text)
-            checked = await self._workers.apart(
-                context, work.check_proposal, source, schema, wanted, text
+    async def _open(
+        self, inquiry: Inquiry, talk: Conversation, every_record: bool = False
+    ) -> tuple[str, list[Message], str]:
+        """The page as shown, the messages and the reply. A page that does not fit is halved."""
+        job, tokens = inquiry.job, self._endpoint.page_tokens
+        while True:
+            shown = await self._workers.apart(
+                job.context,
+                work.page_for_model,
+                job.source,
+                job.schema,
+                inquiry.outcome.used,
+                tokens * _BYTES_A_TOKEN,
             )
-            if checked.spec:
-                kept = (
-                    advice.spec.fields
-                    if advice.spec and advice.spec.root == checked.spec.root
-                    else {}
-                )
-                advice.spec = replace(checked.spec, fields=checked.spec.fields | kept)
-            faults = {
-                n: f
-                for n, f in checked.faults.items()
-                if not advice.spec or n not in advice.spec.fields
-            }
-            if not faults:
-                break
-            correction = {"role": "user", "content": prompt.feedback(faults)}
-            messages = [*opening, {"role": "assistant", "content": text[:4000]}, correction]
-        return said[-1]
+            messages = model_prompt.opening(
+                shown, job.schema.leaves, job.schema.is_list, every_record
+            )
+            try:
+                reply = await self._ask(inquiry, talk, messages)
+            except Overflow:
+                tokens = min(tokens, len(shown.encode(errors="replace")) // _BYTES_A_TOKEN) // 2
+                if tokens < _LEAST_PAGE_TOKENS or not talk.left:
+                    raise
+            else:
+                self._endpoint.page_tokens = min(self._endpoint.page_tokens, tokens)
+                return shown, messages, reply
 
-    async def _reading(
-        self, context: Context, talk: Conversation, source: Source, schema: Schema, last: str
-    ) -> Any:
-        """A record's values have been said already; a list's have not."""
-        apart = self._workers.apart
-        if not schema.is_list and (
-            data := await apart(context, work.models_reading, source, schema, last)
-        ):
-            return data
-        if not talk.left:
-            return None
-        page = await apart(context, work.condensed, source, self._settings.model_page_tokens, True)
-        messages = [
-            {"role": "system", "content": prompt.READING},
-            {"role": "user", "content": prompt.reading_question(page, schema)},
-        ]
-        text = await talk.ask(messages, prompt.reading_format(schema))
-        return await apart(context, work.models_reading, source, schema, text)
+    async def _ask(self, inquiry: Inquiry, talk: Conversation, messages: list[Message]) -> str:
+        schema = inquiry.job.schema
+        return await talk.ask(messages, model_prompt.answer_format(schema.leaves, schema.is_list))
 
-    async def _record(self, stored: Stored, skeleton: int, calls: int, failed: bool) -> None:
+    async def _advised(self, inquiry: Inquiry, advice: Advice, reply: str, shown: str) -> Advice:
+        job = inquiry.job
+        wanted = [name for name in inquiry.wanted if name not in (*advice.right, *advice.lacked)]
+        return await self._workers.apart(
+            job.context, work.advised, job.source, job.schema, advice, wanted, reply, shown
+        )
+
+    async def _reading(self, inquiry: Inquiry, talk: Conversation, reply: str) -> object:
+        """A record's values have been said already; most of a list's have not."""
+        job = inquiry.job
+        if job.schema.is_list:
+            reply = (await self._open(inquiry, talk, every_record=True))[2] if talk.left else ""
+        return await self._workers.apart(
+            job.context, work.models_reading, job.source, job.schema, reply
+        )
+
+    async def _record(self, inquiry: Inquiry, calls: int, failed: bool) -> None:
+        stored = inquiry.job.stored
+
         def write(connection: Connection) -> None:
             now, mine = time.time(), {"account_id": stored.account}
-            connection.execute(
-                delete(consultations)
-                .filter_by(**mine)
-                .where(consultations.c.at < now - DAY_SECONDS)
-            )
-            row = {
-                "key": stored.key,
-                "at": now,
-                "skeleton": str(skeleton),
-                "calls": calls,
-                "failed": failed,
-            }
-            connection.execute(insert(consultations).values(mine | row))
+            old = delete(consultations).where(consultations.c.at < now - DAY_SECONDS)
+            connection.execute(old.filter_by(**mine))
+            row = insert(consultations).values(key=stored.key, at=now, **mine)
+            layout = " ".join(inquiry.layout)
+            connection.execute(row.values(skeleton=layout, calls=calls, failed=failed))
 
         await self._database.write(write)

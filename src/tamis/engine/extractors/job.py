@@ -12,6 +12,7 @@ from tamis.contract.scrape import ExtractorUsed
 from tamis.engine.answer import Answer, Question
 from tamis.engine.extractors import refusals
 from tamis.engine.extractors.leases import Lease
+from tamis.engine.extractors.pending import pending
 from tamis.engine.extractors.shelf import Heads, Stored
 from tamis.engine.extractors.suggestions import Suggestions, suggestions_of
 from tamis.engine.extractors.teach_line import teach_advice
@@ -61,6 +62,7 @@ def answer_of(job: Job, layout: Layout, result: Result, reading: Reading) -> Ans
         warnings,
         suggestions,
         empty=result.data == [],
+        has_doubts=bool(pending(layout, job.schema)),
         stamp=stamp_of(job),
         reusable=not job.warnings,
     )

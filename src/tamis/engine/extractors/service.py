@@ -21,8 +21,9 @@ from tamis.engine.extractors.catalogue import Catalogue
 from tamis.engine.extractors.consult import Consultant
 from tamis.engine.extractors.job import Job, answer_of, refusal
 from tamis.engine.extractors.leases import Leases
+from tamis.engine.extractors.model_step import NO_MODEL
 from tamis.engine.extractors.patience import Patience
-from tamis.engine.extractors.rebuild import NO_MODEL, Rebuilder
+from tamis.engine.extractors.rebuild import Rebuilder
 from tamis.engine.extractors.shelf import Shelf
 from tamis.engine.extractors.suggestions import RecentSuggestions
 from tamis.engine.pages import Pages, site_of
@@ -125,8 +126,9 @@ class Extractors:
             one.variant.written for one in layouts
         )
         run = self._workers.apart if is_foreign else self._workers.on_page
+        may_ask = self._rebuilder.model.may_ask(job)
         return await run(
-            job.context, work.glance, job.source, job.question, layouts, job.heads.lent
+            job.context, work.glance, job.source, job.question, layouts, job.heads.lent, may_ask
         )
 
     def _doubt(self, job: Job, glance: work.Glance) -> Hashable:

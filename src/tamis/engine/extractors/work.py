@@ -7,20 +7,20 @@ import html
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from tamis.compiler.lifecycle.check import passing
+from tamis.compiler.lifecycle.check import VariantRun, passing
 from tamis.compiler.variant import Layout, Outcome, Result, SiblingExtractor, TaughtPage
 from tamis.engine.answer import Question
+from tamis.engine.extractors.advice import Advice
+from tamis.engine.extractors.pending import pending
 from tamis.extract.locate import Locator
 from tamis.extract.schema import Schema
 from tamis.extract.skeleton import skeleton_of
-from tamis.extract.spec import Spec
 from tamis.page.document import Page
 from tamis.page.source import Source
 from tamis.reader.read import Reading, ReadOptions, read, read_source
 
 if TYPE_CHECKING:
     from tamis.compiler.index.page import PageIndex
-    from tamis.compiler.llm.proposal import Checked
     from tamis.engine.extractors.kept_page import KeptPage
     from tamis.engine.extractors.taught_pages import Teaching
 
@@ -62,15 +62,32 @@ def _pages(source: Source) -> tuple[Page, Page]:
     return page if source.is_html else Page(as_html(source)), page
 
 
-def glance(source: Source, question: Question, layouts: list[Layout], lent: str) -> Glance:
+def glance(
+    source: Source, question: Question, layouts: list[Layout], lent: str, may_ask: bool
+) -> Glance:
+    """If a model may be asked, the fields that it has yet to check are open too."""
     assert question.schema
     page, original = _pages(source)
-    run = passing(Locator(page), layouts, question.schema, lent)
+    locator = Locator(page)
+    run = passing(locator, layouts, question.schema, lent) or _denied(
+        locator, layouts, question.schema, lent
+    )
     if run is None:
         return Glance(skeleton_of(page.tree))
     position = next(at for at, layout in enumerate(layouts) if layout is run.layout)
-    result, open_fields = run.result(), tuple(run.open_fields)
+    result, open_fields = run.result(), tuple(run.open_fields if run.spec.fields else ())
+    if may_ask and run.rows:
+        open_fields += tuple(pending(run.layout, question.schema))
     return Glance(0, position, result, read(original, question.reading), open_fields)
+
+
+def _denied(
+    locator: Locator, layouts: list[Layout], schema: Schema, lent: str
+) -> VariantRun | None:
+    """A variant whose every guess the model denied has no value to know its pages by."""
+    empty = (one for one in layouts if not one.variant.spec.fields and one.memory.lent == lent)
+    runs = (VariantRun(locator, one, schema) for one in empty)
+    return next((run for run in runs if run.gap in run.layout.memory.gaps), None)
 
 
 def compile_page(
@@ -78,7 +95,6 @@ def compile_page(
     question: Question,
     layouts: list[Layout],
     lenders: list[SiblingExtractor],
-    asked: Spec | None,
 ) -> tuple[Outcome, Reading, int]:
     from tamis.compiler.index.page import PageIndex
     from tamis.compiler.lifecycle.review import review
@@ -88,7 +104,7 @@ def compile_page(
     assert question.schema
     page, original = _pages(source)
     lent = borrowed(lenders, question.schema)
-    outcome = review(Scorer(PageIndex(page)), question.schema, layouts, lent, asked)
+    outcome = review(Scorer(PageIndex(page)), question.schema, layouts, lent)
     skeleton = skeleton_of(page.tree)
     return outcome, read(original, question.reading), skeleton
 
@@ -111,28 +127,21 @@ def _index(source: Source) -> "PageIndex":
     return PageIndex(_pages(source)[0])
 
 
-def condensed(source: Source, tokens: int, every_record: bool) -> str:
-    from tamis.compiler.llm.condense import condense
+def page_for_model(source: Source, schema: Schema, layout: Layout | None, size: int) -> str:
+    from tamis.engine.extractors import model_work
 
-    return condense(_index(source).elements, tokens, every_record)
-
-
-def check_proposal(source: Source, schema: Schema, wanted: list[str], text: str) -> "Checked":
-    from tamis.compiler.llm.proposal import check
-    from tamis.compiler.scoring.scorer import Scorer
-
-    return check(Scorer(_index(source)), schema, wanted, text)
+    return model_work.page_text(_index(source), schema, layout, size)
 
 
-def models_reading(source: Source, schema: Schema, text: str) -> Any:
-    """None if it says nothing."""
-    from tamis.compiler.llm.proposal import conformed, json_in
+def advised(
+    source: Source, schema: Schema, advice: Advice, wanted: list[str], reply: str, shown: str
+) -> Advice:
+    from tamis.engine.extractors import model_work
 
-    said, index = json_in(text), _index(source)
-    if isinstance(said, dict) and "data" in said:
-        said = said["data"] if isinstance(said["data"], dict | list) else said
-    rows = [
-        conformed(index, schema.fields, row) for row in (said if isinstance(said, list) else [said])
-    ]
-    rows = [row for row in rows if any(value is not None for value in row.values())]
-    return (rows if schema.is_list else rows[0]) if rows else None
+    return model_work.advised(_index(source), schema, advice, wanted, reply, shown)
+
+
+def models_reading(source: Source, schema: Schema, reply: str) -> Any:
+    from tamis.engine.extractors import model_work
+
+    return model_work.reading(_index(source), schema, reply)

@@ -1,0 +1,170 @@
+"""Turns the values that a model gave into rules, and holds a layout's guesses against them."""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from tamis.compiler.features.marks import Marks
+from tamis.compiler.features.query import query_of
+from tamis.compiler.index.location import key_of
+from tamis.compiler.index.page import PageIndex
+from tamis.compiler.lifecycle.check import VariantRun
+from tamis.compiler.lifecycle.compile import ranker_for
+from tamis.compiler.lifecycle.profile import record_layout, record_page
+from tamis.compiler.llm.agreement import agrees, conformed
+from tamis.compiler.rules.examples import Prior, learn
+from tamis.compiler.rules.list_examples import learn_list, learn_rows
+from tamis.compiler.rules.verify import Case
+from tamis.compiler.scoring.scorer import Scorer
+from tamis.compiler.variant import FieldProfile, Layout, Variant
+from tamis.extract.numbers import NUMBER
+from tamis.extract.run import Found
+from tamis.extract.schema import Field, Schema
+from tamis.extract.spec import Rule, Spec
+
+Rows = list[dict[str, Any]]  # the values stated for a few records, by leaf; None says "absent"
+_RECORDS_SEARCHED = 100
+
+
+@dataclass
+class Verified:
+    right: list[str] = field(default_factory=list)  # their rules give the model's values
+    lacked: list[str] = field(default_factory=list)  # they are null from now on
+    unfound: dict[str, Any] = field(default_factory=dict)  # values that the page does not have
+
+
+def verify(
+    scorer: Scorer, schema: Schema, layout: Layout, wanted: list[str], rows: Rows, shown: str
+) -> Verified:
+    """Changes the layout's rules for the `wanted` fields. `shown` is what the model read."""
+    index, variant, verified, shown = scorer.index, layout.variant, Verified(), key_of(shown)
+    old = spec = variant.spec
+    typed = [{n: conformed(index, schema.leaves[n], v) for n, v in row.items()} for row in rows]
+    stated = {n: [row[n] for row in rows if row.get(n) is not None] for n in wanted}
+    # A text that cannot be read in the field's type, such as a range, says nothing of the rule.
+    unread = {n for n in wanted if stated[n] and all(row.get(n) is None for row in typed)}
+    names = [name for name in wanted if name not in unread and any(name in row for row in rows)]
+    scores = _scores(index, schema, spec, typed)
+    for as_text in (False, True):  # `2 hours` is found as a text, and read as 120 minutes
+        unmet = [name for name in names if stated[name] and scores[name] < len(stated[name])]
+        leaves = {n: _as_text(one) if as_text else one for n, one in schema.leaves.items()}
+        if unmet and (not as_text or leaves != schema.leaves):
+            learnt = _learnt(scorer, schema, leaves, unmet, rows, shown)
+            spec = _merged(index, schema, replace(variant, spec=spec), learnt, names, typed)
+            scores = _scores(index, schema, spec, typed)
+    rules = dict(spec.fields)
+    for name in wanted:
+        if name in names and scores[name] > 0:
+            rules[name] = replace(rules[name], confidence=None)
+            verified.right.append(name)
+        elif absent := [v for v in _texts(stated[name]) if key_of(v) not in shown]:
+            verified.unfound[name] = absent[0]
+        elif name in names and (
+            scores[name] < 0 or (name not in rules and (name in old.fields or not stated[name]))
+        ):
+            rules.pop(name, None)
+            verified.lacked.append(name)
+    variant.spec = replace(spec, fields=rules)
+    _remember(index, schema, layout, old, verified.lacked)
+    return verified
+
+
+def _as_text(leaf: Field) -> Field:
+    return leaf if leaf.type == "object" else replace(leaf, type="string")
+
+
+def _texts(value: Any) -> list[str]:
+    members = list(value.values()) if isinstance(value, dict) else value
+    if isinstance(members, list):
+        return [text for member in members for text in _texts(member)]
+    return [] if value is None or isinstance(value, bool) else [str(value)]
+
+
+def _learnt(
+    scorer: Scorer,
+    schema: Schema,
+    leaves: dict[str, Field],
+    names: list[str],
+    rows: Rows,
+    shown: str,
+) -> Spec:
+    def rule_for(name: str, leaf: Field) -> Rule | None:
+        if leaf.type == "object":
+            return learn_rows(leaf, [(scorer, rows[0][name])])
+        prior = Prior(query_of(name, leaf), ranker_for(scorer, schema.leaves, False))
+        cases = (Case(scorer.index, leaf, rows[0][name], None, exact) for exact in (True, False))
+        return next(filter(None, (learn([(prior, case)]) for case in cases)), None)
+
+    if schema.is_list:
+        spec = learn_list(leaves, [(scorer, rows)]) or Spec({})
+    else:
+        spec = Spec({name: rule for name in names if (rule := rule_for(name, leaves[name]))})
+    # Hidden text is no source for a value that the model was not shown.
+    texts = {name: _texts([row.get(name) for row in rows]) for name in spec.fields}
+    unseen = {name for name in texts if any(key_of(text) not in shown for text in texts[name])}
+    rules = {n: rule for n, rule in spec.fields.items() if not (rule.hidden and n in unseen)}
+    return replace(spec, fields=rules)
+
+
+def _merged(
+    index: PageIndex, schema: Schema, variant: Variant, learnt: Spec, names: list[str], rows: Rows
+) -> Spec:
+    """Each field's better rule, over the records that suit most. A tie goes to what is there."""
+    old = variant.spec
+    options = [(0, old)]
+    may_move = schema.is_list and not (variant.taught or variant.is_users)
+    for records in [old] * bool(old.fields or not schema.is_list) + [learnt] * may_move:
+        mine, theirs = (replace(records, fields=one.fields) for one in (old, learnt))
+        before, after = (_scores(index, schema, one, rows) for one in (mine, theirs))
+        # Over other records, a rule stands only if it gives what the model says.
+        rules = {n: rule for n, rule in old.fields.items() if records is old or before[n] > 0}
+        better = [n for n in (names if records is old else after) if after[n] > max(before[n], 0)]
+        worth = sum(after[n] if n in better else max(before[n], 0) for n in schema.leaves)
+        rules |= {name: learnt.fields[name] for name in better}
+        options.append((worth, replace(records, fields=rules)))
+    return max(options, key=lambda option: option[0])[1]
+
+
+def _scores(index: PageIndex, schema: Schema, spec: Spec, rows: Rows) -> Counter[str]:
+    """For each field: one for a stated value that the rules give, less one for another value."""
+
+    def mark(name: str, stated: Any, found: Found) -> int:
+        # A model may leave out the unit or the scale of `2 hours` and `$5B`.
+        is_bare = type(stated) in (int, float) and NUMBER.findall(found.raw or "") == [
+            f"{stated:g}"
+        ]
+        return 1 if is_bare or agrees(index, schema.leaves[name], stated, found.value, True) else -1
+
+    run, total = VariantRun(index.locator, Layout(Variant("model", spec)), schema), Counter[str]()
+    for stated in rows:
+        names = stated.keys() & spec.fields.keys()
+        each = (
+            {n: mark(n, stated[n], row.found[n]) for n in names if row.found[n].value is not None}
+            for row in run.rows[:_RECORDS_SEARCHED]
+        )
+        total.update(max(each, key=lambda marks: [*marks.values()].count(1), default={}))
+    return total
+
+
+def _remember(
+    index: PageIndex, schema: Schema, layout: Layout, old: Spec, lacked: list[str]
+) -> None:
+    """The memory was made with the old rules, so what it holds of those that changed must go."""
+    variant, memory, fresh = layout.variant, layout.memory, Layout(layout.variant)
+    record_page(index, VariantRun(index.locator, fresh, schema))
+    if not memory.studied or replace(old, fields={}) != replace(variant.spec, fields={}):
+        layout.memory = memory = replace(fresh.memory, uses=1)
+    known = {name: replace(rule, confidence=None) for name, rule in old.fields.items()}
+    changed = [
+        n for n, r in variant.spec.fields.items() if replace(r, confidence=None) != known.get(n)
+    ]
+    for name in changed:
+        memory.suggested.pop(name, None)
+        memory.traits[name] = fresh.memory.traits.get(name, FieldProfile())
+    for name in lacked:
+        memory.traits[name] = FieldProfile(missing=1)
+        variant.barred += [name] * (schema.leaves[name].type == "object")  # rows have no one place
+    if changed or lacked:
+        memory.samples, memory.gaps = fresh.memory.samples, memory.gaps + fresh.memory.gaps
+    if lacked:
+        record_layout(Marks(index), memory)

@@ -1,0 +1,97 @@
+"""Decides whether a review goes on to the model, for which fields, and what it costs."""
+
+from contextlib import AsyncExitStack
+
+from tamis.compiler.variant import Outcome
+from tamis.contract.errors import CreditsRequired, Forbidden, ModelFailed, Unavailable
+from tamis.engine.extractors.advice import Advice
+from tamis.engine.extractors.consult import Consultant, Inquiry
+from tamis.engine.extractors.job import Job
+from tamis.engine.extractors.pending import pending
+from tamis.settings.compiler import CompilerSettings
+
+NO_MODEL = "Set TAMIS_MODEL and TAMIS_MODEL_URL to an OpenAI-compatible endpoint."
+_PERSONAL = (
+    "The model was not used: a page fetched with credentials or actions is sent to it only "
+    "under `compiler: model`."
+)
+
+
+class ModelStep:
+    def __init__(self, settings: CompilerSettings, consultant: Consultant) -> None:
+        self._settings, self._consultant = settings, consultant
+
+    def may_ask(self, job: Job) -> bool:
+        compiler = job.question.compiler
+        is_allowed = compiler == "model" or (compiler == "auto" and not job.source.personal)
+        return is_allowed and self._settings.model is not None
+
+    def wanted(self, job: Job, outcome: Outcome) -> list[str]:
+        """The fields whose rules the model's answer may change. With none, it is not asked."""
+        compiler, has_model = job.question.compiler, self._settings.model is not None
+        if compiler == "free" or (compiler == "auto" and not has_model):
+            return []
+        wanted = _open_fields(job, outcome)
+        if has_model:
+            return wanted
+        if (
+            _is_first(job, outcome)
+            or not outcome.result
+            or set(wanted) & {*outcome.result.unresolved}
+        ):
+            raise Unavailable(f"compiler 'model' needs a model. {NO_MODEL}")
+        return []
+
+    async def advise(
+        self, job: Job, outcome: Outcome, wanted: list[str], skeleton: int, charges: AsyncExitStack
+    ) -> Advice:
+        lacks_values = outcome.result is None or bool(outcome.result.unresolved)
+        if not self.may_ask(job):
+            return Advice(outcome, note=_PERSONAL if lacks_values else None)
+        insists = job.question.compiler == "model"
+        may_read = insists and (outcome.used is None or _is_first(job, outcome))
+        inquiry = Inquiry(job, outcome, wanted, skeleton, may_read)
+        calls, note = await self._consultant.allowance(inquiry)
+        advice = Advice(outcome, note=note)
+        try:
+            if calls:
+                job.context.progress("model")
+                charge = await charges.enter_async_context(job.context.meter.reserve("model"))
+                advice = await self._consultant.consult(inquiry, calls)
+                is_used = advice.right if may_read else advice.is_useful
+                charge.earned = bool(is_used) or advice.reading is not None
+        except (ModelFailed, CreditsRequired, Forbidden) as failure:
+            if insists:
+                raise
+            advice.note = f"The model was not used: {failure.message}"
+            # A job's warning has the next page ask again. An account with no credit is spared
+            # a review of every page only to check its guesses.
+            if lacks_values or isinstance(failure, ModelFailed):
+                job.warnings.append(advice.note)
+                advice.note = None
+        if may_read and not advice.right:
+            advice.outcome = Outcome("refused", job.stored.layouts)
+            advice.note = advice.note or "The model gave nothing usable; `compiler: free` may do."
+        return advice
+
+
+def _is_first(job: Job, outcome: Outcome) -> bool:
+    """Under `compiler: model`, an extractor's first rules are all the model's."""
+    is_guessed = outcome.used is not None and not outcome.used.variant.taught
+    return job.question.compiler == "model" and is_guessed and not job.stored.version
+
+
+def _open_fields(job: Job, outcome: Outcome) -> list[str]:
+    names, layout = list(job.schema.leaves), outcome.used
+    if layout is None or outcome.result is None:
+        is_other_kind = outcome.is_stray and job.stored.version and job.question.compiler == "auto"
+        return [] if is_other_kind else names
+    if _is_first(job, outcome):
+        return names
+    doubted = pending(layout, job.schema) if outcome.result.data else []
+    variant = layout.variant
+    if not doubted or variant.source != "structure" or variant.written:
+        return doubted
+    # A rule that was taken from a name alone has no confidence, and the call is being made anyway.
+    named = [name for name, rule in variant.spec.fields.items() if rule.confidence is None]
+    return [name for name in names if name in (*doubted, *named) and name not in variant.taught]
