@@ -11,6 +11,8 @@ from tamis.contract.errors import (
 from tamis.contract.scrape import ExtractorUsed
 from tamis.engine.answer import Answer, Question
 from tamis.engine.extractors import refusals
+from tamis.engine.extractors.leases import Lease
+from tamis.engine.extractors.pending import pending
 from tamis.engine.extractors.shelf import Heads, Stored
 from tamis.engine.extractors.suggestions import Suggestions, suggestions_of
 from tamis.engine.extractors.teach_line import teach_advice
@@ -31,6 +33,7 @@ class Job:
     heads: Heads
     warnings: list[str] = field(default_factory=list)
     suggestions: Suggestions = field(default_factory=dict)  # for a refusal
+    lease: Lease = field(init=False)  # set for a review
 
 
 def stamp_of(job: Job) -> Hashable:
@@ -59,6 +62,7 @@ def answer_of(job: Job, layout: Layout, result: Result, reading: Reading) -> Ans
         warnings,
         suggestions,
         empty=result.data == [],
+        has_doubts=bool(pending(layout, job.schema)),
         stamp=stamp_of(job),
         reusable=not job.warnings,
     )
