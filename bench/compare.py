@@ -29,7 +29,7 @@ from support.service import environment
 from support.site import Site
 
 FIELDS = {"title": "string", "price": "number", "sku": "string"}
-PRODUCTS, RENDERS, CALLS = 500, 100, 10_000
+PRODUCTS, RENDERS, CALLS, FIRST_PAGES = 500, 100, 10_000, 120
 
 
 def tamis_cost(tamis, bodies, is_right, at_once=1):
@@ -64,6 +64,18 @@ def markdown(site, count):
     return {
         "URL to Markdown: ms of CPU a page": {n: c.cpu / count * 1000 for n, c in costs.items()}
     }
+
+
+def start(site, count):
+    """The same pages on a server that has read none, and once it has read many."""
+    urls, costs = [f"{site}/real/{number}" for number in range(min(FIRST_PAGES, count))], {}
+    with fresh_server() as tamis:
+        for turn in ("first", "warming", "later"):
+            before = cpu_seconds(tamis.process.pid)
+            send_all(tamis, reading(f"{url}?{turn}" for url in urls))
+            costs[turn] = (cpu_seconds(tamis.process.pid) - before) / len(urls) * 1000
+    del costs["warming"]
+    return {f"A fresh server's {len(urls)} pages: ms of CPU a page": costs}
 
 
 def fields(site, _):
@@ -166,7 +178,7 @@ def model(site, _):
     return {f"{PRODUCTS} pages of one layout: model calls": calls}
 
 
-WORKS = {w.__name__: w for w in (markdown, fields, rendered, cache, command, workers, model)}
+WORKS = {w.__name__: w for w in (markdown, start, fields, rendered, cache, command, workers, model)}
 
 
 def main():

@@ -1,5 +1,6 @@
 """The far end of `workers.py`: runs calls from standard input until that closes."""
 
+import gc
 import os
 import pickle
 import signal
@@ -12,6 +13,7 @@ _GRACE_SECONDS = 2
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(50_000)  # a large page makes many objects, and hardly any cycles
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # a library that prints must not corrupt a reply
     calls = os.fdopen(0, "rb")

@@ -3,6 +3,7 @@
 import asyncio
 import secrets
 import sqlite3
+import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
@@ -33,13 +34,25 @@ class Database:
         self._readers = ThreadPoolExecutor(_THREADS, "store-read")
         # SQLite takes one writer at a time; a queue is fairer than its busy handler.
         self._writers = ThreadPoolExecutor(1 if self.is_sqlite else _THREADS, "store-write")
+        # For `look_up`. The driver begins no transaction, so each read sees the latest writes.
+        self._at_hand: Connection | None = None
+        self._at_hand_is_free = threading.Lock()
 
     async def read(self, work: Work[T]) -> T:
         return await asyncio.wrap_future(self._readers.submit(self._run, work))
 
     async def look_up(self, work: Work[T]) -> T:
         """A read by key. In a WAL file that never waits, and costs less than changing threads."""
-        return self._run(work) if self._is_file else await self.read(work)
+        if not self._is_file or not self._at_hand_is_free.acquire(blocking=False):
+            return await self.read(work)
+        try:
+            # Taking a connection from the pool would cost more than the read does.
+            self._at_hand = self._at_hand or self.engine.connect()
+            return work(self._at_hand)
+        except (OperationalError, InterfaceError) as failure:
+            raise _unavailable(failure) from failure
+        finally:
+            self._at_hand_is_free.release()
 
     async def write(self, work: Work[T], *, durable: bool = True) -> T:
         """One transaction. Not `durable`, it skips the disk flush: a power cut may undo it."""
@@ -63,6 +76,8 @@ class Database:
     def close(self) -> None:
         self._writers.shutdown()
         self._readers.shutdown()
+        if self._at_hand:
+            self._at_hand.close()
         self.engine.dispose()
 
     def _run(self, work: Work[T]) -> T:
@@ -70,8 +85,12 @@ class Database:
             with self.engine.begin() as connection:
                 return work(connection)
         except (OperationalError, InterfaceError) as failure:
-            cause = str(failure.orig).partition("\n")[0]
-            raise Unavailable(f"The database failed: {cause}", retryable=True) from failure
+            raise _unavailable(failure) from failure
+
+
+def _unavailable(failure: OperationalError | InterfaceError) -> Unavailable:
+    cause = str(failure.orig).partition("\n")[0]
+    return Unavailable(f"The database failed: {cause}", retryable=True)
 
 
 def open_database(settings: Settings) -> Database:
