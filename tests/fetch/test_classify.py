@@ -94,6 +94,38 @@ def test_successes(html, kind):
     assert verdict(html, server="cloudflare").kind == kind
 
 
+MENU = "<nav><a href=/>Help</a></nav>"
+HELP = (
+    "<h1>Access denied</h1><p>You see this when the owner of a folder has stopped sharing it with "
+    "you.</p><ol><li>Check which account you are signed in with.<li>Ask the owner to share it."
+    "</ol>"
+)
+QUOTING = (
+    "<h1>Access denied</h1><p>Some visitors are told: <code>The requested URL was rejected. Please "
+    "consult with your administrator.</code> Others see Reference #18.4f.1 or a captcha.</p>"
+    "<p>Send us that line, and we will let you through.</p>"
+)
+REFUSAL = (
+    "<h1>Access denied</h1><p>We are sorry, but your IP address has been blocked, after a run of "
+    "requests that our systems took for an attack.</p><p>Write to us if you think it is wrong.</p>"
+)
+
+
+@pytest.mark.parametrize(
+    ("html", "is_block"),
+    [
+        (f"<article>{HELP}</article>", False),
+        (f"{MENU}<main>{HELP}<div class=g-recaptcha></div></main>", False),
+        (f"{MENU}<article>{QUOTING}</article>", False),
+        (f"{MENU}<main>{REFUSAL}</main>", True),
+        (f"{MENU}<article><h1>Access denied</h1><p>You may not see this page.</p></article>", True),
+        (f"{MENU}<article>{HELP}<div id=px-captcha></div></article>", True),
+    ],
+)
+def test_an_article_about_a_block_is_no_block(html, is_block):
+    assert verdict(html).is_block == is_block
+
+
 PARTS = ["<", ">", "</", "<!--", "<script>", "</script>", "<nav>", "<title>", "<h1>", "a ", "é"]
 
 

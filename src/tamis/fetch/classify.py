@@ -19,6 +19,7 @@ _TEXT_OF_A_BLOCK = 1500
 _TEXT_OF_A_NOTICE = 4000  # an error or a refusal, inside the site's menus
 _TEXT_OF_A_BARE_NOTICE = 300
 _CONTENT_OF_A_SHELL = 80
+_CONTENT_OF_AN_ARTICLE = 120  # the least
 _REFUSALS = {401, 403, 405, 406, 418, 429, 444, 451, 503, 999}
 _BLOCKS = {
     "rate_limited", "challenge", "waf_block", "network_ban", "geo_block", "named_block",
@@ -27,6 +28,7 @@ _BLOCKS = {
 _BY_STATUS: dict[int, Kind] = {401: "login_required", 451: "legal_block"}
 _TAG = re.compile(rb"<[^<>]*>")
 _PROGRAM = re.compile(markers.PROGRAM.encode(), re.IGNORECASE)
+_QUOTED = re.compile(r"(<(?:p|li|code|pre|blockquote|h\d|em|strong)\b[^<>]*+>|</\w+>)[^<>]++")
 _SCRIPTS_BYTES = 1024 * 1024
 _SEPARATOR = re.compile(r" [-–—|·•»/] |: |\|")
 
@@ -98,6 +100,8 @@ def _success(body: bytes, headers: Mapping[str, str]) -> Verdict:
     if seen is None:
         return Verdict()
     markup = _markup(body)
+    if not (is_error or is_login) and _is_an_article(seen, markup):
+        return Verdict("js_shell" if _is_shell(seen, markup) else "ok")
     # A shell may carry a vendor's script too, but it also has somewhere to put its content.
     is_bare = not seen.text and not re.search(markers.EMPTY_MOUNT, markup)
     if signed := _signed(markup, seen.text, None, trust_weak=is_bare):
@@ -119,6 +123,20 @@ def _success(body: bytes, headers: Mapping[str, str]) -> Verdict:
     if _is_shell(seen, markup):
         return Verdict("js_shell")
     return Verdict("error_page" if is_error and len(seen.content) <= _TEXT_OF_A_BLOCK else "ok")
+
+
+def _is_an_article(seen: Glance, markup: str) -> bool:
+    """A piece of writing may be about a block, and quote one. It explains more than a refusal does,
+    and stands in a site's own page."""
+    if len(seen.content) < _CONTENT_OF_AN_ARTICLE:
+        return False
+    has_menus = len(seen.text) > len(seen.content) and "<a " in markup
+    # A vendor's own tags and scripts count, and what the text quotes of its page does not.
+    if _signed(_QUOTED.sub(r"\1", markup) if has_menus else markup, "", None, trust_weak=False):
+        return False
+    if re.search(markers.ARTICLE, markup):
+        return True
+    return has_menus and not _said(seen.content) and markup.count("</p>") + markup.count("<li") > 1
 
 
 def _signed(markup: str, text: str, front: str | None, trust_weak: bool) -> Verdict | None:

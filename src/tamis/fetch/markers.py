@@ -142,6 +142,10 @@ LOGIN_DEMAND = (
     r"(?:please |you (?:must|need to) )?(?:log|sign)[ -]?in "
     r"(?:to (?:continue|view|see)\b.{0,40}|required)|authentication required"
 )
+ARTICLE = (
+    r"""<article[\s>]|og:type["']?\s+content=["']?article"""
+    r"""|"@type": ?"(?:\w*article|blogposting|faqpage|howto)\b"""
+)
 LOGIN_PATHS = ("login", "log-in", "log_in", "signin", "sign-in", "sign_in")
 PASSWORD_FIELD = r"""<input\b[^<>]{0,300}type=["']?password"""
 
