@@ -3,10 +3,11 @@
     python training/train_reader.py FOLDER [--write]
 
 FOLDER holds `*.jsonl.xz`, one page a line with `url`, `type`, `html` and `expected`.
-docs/reading.md names the data.
+docs/reading.md names the data. It needs the `training` extra.
 """
 
 import argparse
+import gc
 import json
 import lzma
 import zlib
@@ -15,42 +16,48 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import numpy as np
+import torch
 from labels import block_labels, f1, words
+from torch.nn import functional
 
 from tamis.page.document import Page
 from tamis.page.source import Source
-from tamis.reader.markup.outline import visible_outline
+from tamis.reader.markup.shadows import fill_slots
 from tamis.reader.metadata import metadata_of
-from tamis.reader.read import ReadOptions, read_source
 from tamis.reader.selection import model
-from tamis.reader.selection.choose import JUDGED_BLOCKS
+from tamis.reader.selection.choose import finished, outline_to_judge
 from tamis.reader.selection.cues import Cues
 from tamis.reader.selection.features import features_of
-from tamis.reader.selection.landmarks import is_plain, remove_menus
 from tamis.reader.selection.mending import mend
 from tamis.reader.selection.survey import Survey
+from tamis.reader.selection.words import BUCKETS, words_of
 from tamis.reader.writers.text import TextWriter
 
 FOLDS = 5
-NETWORKS, UNITS = 4, 20  # trained apart, then laid side by side as one
-STEPS, BATCH, RATE, DECAY, DROPOUT = 900, 256, 4e-3, 0.7, 0.05
+NETWORKS = 3  # trained apart, then laid side by side as one
+UNITS, SECOND_UNITS, SIZE = 32, 16, 4  # the last is the size of a word's vector
+EPOCHS, PAGES, RATE, VECTOR_RATE, DECAY, DROPOUT = 5, 8, 4e-3, 1e-2, 1.2, 0.18
+
+
+def without_headline(text, title):
+    """Labels disagree on whether the headline is content, so it is not scored."""
+    first, _, rest = text.strip().partition("\n")
+    is_title = len(first) < 300 and f1(Counter(words(title)), Counter(words(first))) > 0.6
+    return Counter(words(rest if is_title else text))
 
 
 class Example:
     def __init__(self, group, record):
-        self.group, self.kind = group, record["type"]
-        host = urlsplit(record["url"]).hostname.removeprefix("www.")
+        self.group, self.kind, self.url = group, record["type"], record["url"]
+        host = urlsplit(self.url).hostname.removeprefix("www.")
         self.fold = zlib.crc32(host.encode()) % FOLDS
-        self.wanted = Counter(words(record["expected"]))
-        source = Source(record["html"].encode(), "text/html; charset=utf-8", record["url"])
-        self.page = page = Page(source)
-        self.cues, plain = Cues.of(page, metadata_of(page)), is_plain(page.tree)
-        remove_menus(page.tree)
-        self.outline = visible_outline(page.tree, set())
-        self.is_judged = sum(bool(block.text) for block in self.outline.blocks) in JUDGED_BLOCKS
-        self.by_rules = None  # the reading, if the product would not ask the model
-        if plain or not self.is_judged:
-            self.by_rules = read_source(source, ReadOptions(frozenset({"text"}))).formats["text"]
+        self.page = page = Page(
+            Source(record["html"].encode(), "text/html; charset=utf-8", self.url)
+        )
+        self.cues = Cues.of(page, metadata_of(page))
+        self.wanted = without_headline(record["expected"], self.cues.title)
+        fill_slots(page.tree)
+        self.outline, self.is_judged = outline_to_judge(page.tree, self.cues)
         if self.is_judged:
             self.survey = Survey(self.outline)
             self.features = features_of(self.survey, self.cues)
@@ -60,66 +67,162 @@ class Example:
             self.weights = sizes / (sizes @ self.labels + 0.15 * sizes.sum())
 
     def score(self, network):
-        text = self.by_rules
-        if text is None:
-            model.keep_likeliest(self.survey, network.chances(self.features), self.cues)
+        if self.is_judged:
+            chances = network.chances(self.survey, self.features)
+            model.keep_likeliest(self.outline, self.survey, chances, self.cues)
             mend(self.outline, self.cues)
-            text = TextWriter(self.page, self.outline).write()
-        return f1(self.wanted, Counter(words(text)))
+        text = TextWriter(self.page, finished(self.outline, self.cues)).write()
+        return f1(self.wanted, without_headline(text, self.cues.title))
 
 
 def load(folder):
+    examples = []
     for path in sorted(folder.glob("*.jsonl.xz")):
         with lzma.open(path, "rt") as lines:
-            yield from (Example(path.name.partition(".")[0], json.loads(line)) for line in lines)
+            examples += [Example(path.name.partition(".")[0], json.loads(line)) for line in lines]
+    sizes = Counter(example.group for example in examples)
+    for example in (example for example in examples if example.is_judged):
+        # Sets are labelled in different ways, and a small one must not be drowned.
+        example.weights *= (len(examples) / sizes[example.group]) ** 0.25
+    return examples
 
 
-def fit(inputs, labels, weights, seed):
-    """One hidden layer, by AdamW on batches drawn by weight, with dropout on the inputs."""
-    random = np.random.default_rng(seed)
-    width = inputs.shape[1]
-    layers = [random.normal(0, width**-0.5, (width, UNITS)), np.zeros(UNITS)]
-    layers += [random.normal(0, 0.05, UNITS), np.zeros(1)]
-    means, squares = [0 * layer for layer in layers], [0 * layer for layer in layers]
-    batches = random.choice(len(labels), (STEPS, BATCH), p=weights / weights.sum())
-    for step, rows in enumerate(batches, 1):
-        batch = inputs[rows] * (random.random((BATCH, width)) > DROPOUT) / (1 - DROPOUT)
-        units = np.maximum(batch @ layers[0] + layers[1], 0)
-        error = (1 / (1 + np.exp(-(units @ layers[2] + layers[3]))) - labels[rows]) / BATCH
-        back = error[:, None] * layers[2] * (units > 0)
-        slopes = (batch.T @ back, back.sum(0), error @ units, error.sum(keepdims=True))
-        for layer, slope, mean, square in zip(layers, slopes, means, squares, strict=True):
-            mean += 0.1 * (slope - mean)
-            square += 0.01 * (slope**2 - square)
-            change = mean / (np.sqrt(square / (1 - 0.99**step)) + 1e-8) + DECAY * layer
-            layer -= RATE * (1 - step / STEPS) * change
-    return layers
+class Bags:
+    """The words of some texts, as `Network` sums them."""
+
+    def __init__(self, buckets, bounds):
+        counts = np.diff(bounds)
+        self.buckets, self.starts = torch.tensor(buckets[:-1]), torch.tensor(bounds[:-1])
+        self.scale = torch.tensor((counts + 1) ** -0.5, dtype=torch.float32)[:, None]
+
+    def summed(self, vectors):
+        return functional.embedding_bag(self.buckets, vectors, self.starts, mode="sum") * self.scale
+
+
+class Batch:
+    """A few pages, end to end."""
+
+    def __init__(self, examples, centre, spread):
+        def joined(arrays, kind=torch.float32):
+            return torch.tensor(np.concatenate(list(arrays)), dtype=kind)
+
+        def shifted(column, sizes):
+            offsets = np.cumsum([0, *sizes])
+            return joined(
+                (getattr(p, column) + offsets[n] for n, p in enumerate(pages)), torch.long
+            )
+
+        pages = [example.survey for example in examples]
+        counts = [page.count for page in pages]
+        self.features = joined((example.features.T - centre) / spread for example in examples)
+        self.labels = joined(example.labels for example in examples)
+        self.weights = joined(example.weights / len(pages) for example in examples)
+        self.page = torch.tensor(np.repeat(np.arange(len(pages)), counts))
+        names = [name for page in pages for name in page.names]
+        texts = [text for page in pages for text in page.texts]
+        self.names, self.texts = (Bags(*found) for found in words_of(names, texts))
+        self.name = shifted("name", [len(page.names) for page in pages])
+        self.box = shifted("box", [len(page.parents) for page in pages])
+        self.starts, self.ends = shifted("starts", counts), shifted("ends", counts)
+        self.is_a_part = joined(page.is_a_part for page in pages)[:, None]
+
+    def inputs(self, text_vectors, name_vectors):
+        """The inputs that come from words."""
+        names = self.names.summed(name_vectors).index_select(0, self.name)
+        parts, steps = names * self.is_a_part, torch.zeros(len(self.labels) + 1, SIZE)
+        around = steps.index_add(0, self.starts, parts).index_add(0, self.ends, -parts).cumsum(0)
+        texts = self.texts.summed(text_vectors)
+        return torch.cat([texts, names.index_select(0, self.box), around[:-1] / 2], 1)
+
+    def loss(self, scores):
+        return functional.binary_cross_entropy_with_logits(
+            scores[:, 0], self.labels, self.weights, reduction="sum"
+        )
+
+
+def fit(batches, seed):
+    """By AdamW. Dropout hides an input from a whole page, since its blocks give each other away."""
+    torch.manual_seed(seed)
+    width = batches[0].features.shape[1]
+    vectors = [torch.zeros(BUCKETS, SIZE, requires_grad=True) for _ in range(2)]
+    hidden, second = torch.nn.Linear(width + 3 * SIZE, UNITS), torch.nn.Linear(UNITS, SECOND_UNITS)
+    output, shortcut = torch.nn.Linear(SECOND_UNITS, 1), torch.nn.Linear(UNITS, 1)
+    layers = [*hidden.parameters(), *second.parameters(), *output.parameters()]
+    groups = [{"params": vectors, "lr": VECTOR_RATE}, {"params": [*layers, *shortcut.parameters()]}]
+    optimiser = torch.optim.AdamW(groups, RATE, (0.9, 0.99), weight_decay=DECAY, fused=True)
+    order = torch.cat([torch.randperm(len(batches)) for _ in range(EPOCHS)]).tolist()
+    schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: 1 - step / len(order))
+    for batch in map(batches.__getitem__, order):
+        shown = (torch.rand(2 * PAGES, width + 3 * SIZE) > DROPOUT) / (1 - DROPOUT)
+        shown, weight = shown.index_select(0, batch.page), hidden.weight.T
+        units = (batch.features * shown[:, :width]) @ weight[:width] + hidden.bias
+        units = units + (batch.inputs(*vectors) * shown[:, width:]) @ weight[width:]
+        units = units.relu()
+        # The first layer must also do well alone, which keeps the second from learning by heart.
+        loss = batch.loss(output(second(units).relu())) + 0.3 * batch.loss(shortcut(units))
+        optimiser.zero_grad()
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(vectors + layers, 1)
+        optimiser.step()
+        schedule.step()
+    return [tensor.detach().numpy() for tensor in vectors + layers]
 
 
 def train(examples):
     examples = [example for example in examples if example.is_judged]
-    inputs = np.hstack([example.features for example in examples]).T
-    labels = np.concatenate([example.labels for example in examples])
-    weights = np.concatenate([example.weights for example in examples])
-    centre, spread = inputs.mean(0), inputs.std(0) + 0.1
-    scaled = np.ascontiguousarray((inputs - centre) / spread)
-    fits = [fit(scaled, labels, weights, seed) for seed in range(NETWORKS)]
-    hidden, hidden_bias, output, output_bias = map(np.hstack, zip(*fits, strict=True))
-    hidden /= spread[:, None]
-    layers = (hidden, hidden_bias - centre @ hidden, output / NETWORKS, output_bias.mean())
-    return model.Network(*(np.array(layer, np.float32) for layer in layers))
+    inputs = np.hstack([example.features for example in examples])
+    centre, spread, width = inputs.mean(1), inputs.std(1) + 0.1, len(inputs)
+    order = np.random.default_rng(0).permutation(len(examples))
+    groups = np.array_split(order, max(len(examples) // PAGES, 1))
+    batches = [Batch([examples[n] for n in group], centre, spread) for group in groups]
+    texts, names, layers, biases, seconds, second_biases, outputs, output_biases = zip(
+        *(fit(batches, seed) for seed in range(NETWORKS)), strict=True
+    )
+    of_features = np.vstack(layers).T[:width] / spread[:, None]
+    of_words = np.zeros((3, NETWORKS, SIZE, NETWORKS, UNITS))
+    for number, layer in enumerate(layers):  # each network sees only its own vectors
+        of_words[:, number, :, number] = layer.T[width:].reshape(3, SIZE, UNITS)
+    of_words[2] /= 2
+    hidden = np.vstack([of_features, of_words.reshape(-1, NETWORKS * UNITS)])
+    bias, output = np.hstack(biases) - centre @ of_features, np.hstack(outputs)[0] / NETWORKS
+    vectors = [np.hstack(tables).astype(np.float16) for tables in (texts, names)]
+    second = torch.block_diag(*map(torch.tensor, seconds)).numpy().T
+    weights = (
+        *vectors,
+        hidden,
+        bias,
+        second,
+        np.hstack(second_biases),
+        output,
+        np.mean(output_biases),
+    )
+    return model.Network(*(np.array(weight, np.float32) for weight in weights))
 
 
 def cross_validate(examples):
-    scores = defaultdict(list)
+    """Returns each page's score, from the network that did not see its host."""
+    scores = {}
     for fold in range(FOLDS):
         network = train([example for example in examples if example.fold != fold])
-        for example in (example for example in examples if example.fold == fold):
-            score = example.score(network)
-            scores[example.group].append(score)
-            scores[f"{example.group}: {example.kind}"].append(score)
-    for name, found in sorted(scores.items()):
+        scores |= {example: example.score(network) for example in examples if example.fold == fold}
+    return scores
+
+
+def report(scores):
+    groups = defaultdict(list)
+    for example, score in scores.items():
+        groups[example.group].append(score)
+        groups[f"{example.group}: {example.kind}"].append(score)
+    for name, found in sorted(groups.items()):
         print(f"{np.mean(found):.4f}  {name} ({len(found)} pages)")
+
+
+def write(network):
+    weights = {
+        name: weight.astype(np.float16) if name.endswith("vectors") else weight
+        for name, weight in network._asdict().items()
+    }
+    np.savez_compressed(Path(model.__file__).with_name("model.npz"), **weights)
 
 
 if __name__ == "__main__":
@@ -127,7 +230,9 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path)
     parser.add_argument("--write", action="store_true", help="replace the packaged model")
     arguments = parser.parse_args()
-    pages = list(load(arguments.folder))
-    cross_validate(pages)
+    torch.set_num_threads(1)
+    gc.disable()  # the pages live to the end, and there are millions of objects in them
+    pages = load(arguments.folder)
+    report(cross_validate(pages))
     if arguments.write:
-        np.savez_compressed(Path(model.__file__).with_name("model.npz"), **train(pages)._asdict())
+        write(train(pages))

@@ -64,3 +64,12 @@ async def test_the_async_client_starts_and_stops_its_own_server(home, site, monk
             stranger.jobs()
     with Tamis(url) as late, pytest.raises(Unavailable):
         late.jobs()
+
+
+def test_chunks_and_links_without_targets(tamis):
+    html = "<title>Tides</title><h2>Noon</h2>" + "<p>See <a href='/t'>the table</a> first.</p>" * 9
+    with Tamis(tamis.url) as client:
+        reply = client.scrape(html=html, formats=["chunks"], chunk_chars=100, link_targets=False)
+    assert reply.markdown is None
+    assert [chunk.headings for chunk in reply.chunks] == [["Tides", "Noon"]] * 3
+    assert reply.chunks[-1].text == "See the table first."

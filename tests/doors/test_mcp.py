@@ -134,3 +134,11 @@ def test_the_parts_are_bounded_and_join_up(text, items, budget):
     assert "".join(part.get("markdown", "") for part in parts) == text
     joined = "".join(item["markdown"] for part in parts for item in part.get("results", []))
     assert joined == "".join(item["markdown"] for item in items)
+
+
+async def test_chunks_come_in_parts_and_each_is_whole(tamis):
+    asked = {"html": LONG, "formats": ["chunks"], "chunkChars": 500, "linkTargets": False}
+    async with over_http(tamis) as client:
+        parts = await parts_of(client, "scrape", **asked, maxChars=2000)
+    assert len(parts) > 3
+    assert [chunk for part in parts for chunk in part["chunks"]] == tamis.scrape(**asked)["chunks"]

@@ -1,4 +1,6 @@
 import json
+import sqlite3
+from contextlib import closing
 from datetime import UTC, datetime
 
 import pytest
@@ -213,3 +215,18 @@ def test_an_outage_sent_as_200_is_a_failure_and_is_not_cached(tamis, site):
     site["/p"] = page("Kettle")
     assert "Kettle" in tamis.scrape(site.url + "/p")["markdown"]
     assert watch.run() == {"changed": False, "change": None, "changes": [], "failures": []}
+
+
+@pytest.mark.parametrize(("price", "is_news"), [("47.82", False), ("39.00", True)])
+def test_a_new_reader_is_no_change_to_a_watched_page(serve, site, price, is_news):
+    tamis = serve()
+    site["/"] = product("47.82")
+    watching = Watching(tamis, site, every="1d")
+    watching.run()
+    # As the first release stored an article: with no headline, and no word of its reader.
+    with closing(sqlite3.connect(next(tamis.home.glob("*.db")))) as database, database:
+        stored = json.dumps({"markdown": "£47.82"})
+        assert database.execute("UPDATE watched_pages SET latest = ?", [stored]).rowcount == 1
+
+    assert watching.run(product(price))["changed"] == is_news
+    assert watching.run(product(price) + "<main><p>Now in red too.</p></main>")["changed"]

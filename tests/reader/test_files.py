@@ -117,3 +117,66 @@ def test_an_empty_file_is_an_error(home, tmp_path):
     (tmp_path / "a.html").touch()
     result = run_cli(home, "scrape", tmp_path / "a.html")
     assert result.returncode and "is empty" in result.stderr
+
+
+def prose(first, last="and so it goes on to the very end of the line, as running text does."):
+    middle = "the keepers prune each tree in winter, and burn what they cut in the lane, while"
+    return [(72, 700 - 14 * n, 11, line) for n, line in enumerate([first, middle, last])]
+
+
+@pytest.mark.parametrize(
+    "foot", ["{n}", "Page {n} of 5", "- {n} -", "Orchard notes | {n}", "Notes from the orchard {n}"]
+)
+def test_a_pdf_loses_its_running_heads_and_page_numbers(foot):
+    ending = "others walk the rows and count the trees that the frost has taken from the"
+    pages = [
+        [
+            (72, 760, 9, "Orchard Yearbook"),
+            *prose(
+                "northern slope, where the wind is hardest and the soil is thin, and where", ending
+            ),
+            (280, 40, 9, foot.format(n=n)),
+        ]
+        for n in range(1, 6)
+    ]
+    head, body = markdown(pdf(*pages)).split("\n\n")
+    assert head == "Orchard Yearbook"
+    assert body.count("taken from the northern slope") == 4
+    assert not any(map(str.isdigit, body))
+
+
+def test_what_only_looks_like_a_running_head_stays():
+    pages = [
+        [(72, 760, 11, f"Invoice {1040 + n}"), *prose("Thanks."), (72, 60, 11, f"Total {n}0.00")]
+        for n in range(1, 6)
+    ]
+    text = markdown(pdf(*pages))
+    assert [n for n in range(1, 6) if f"Invoice {1040 + n}" in text and f"{n}0.00" in text] == [
+        *range(1, 6)
+    ]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["Invoice number: 2024-117", "Date of issue: 3 May 2024", "Date due: 2 June 2024"],
+        ["Harbour Supplies Ltd", "14 Ropewalk Street", "Kirkwall KW15 1AB", "pay@harbour.test"],
+        [
+            f"{n} coils of tarred rope, each of forty metres, sent by ferry 1{n}.50"
+            for n in (2, 3, 4)
+        ],
+    ],
+)
+def test_an_invoices_lines_stay_apart(lines):
+    body = pdf([(72, 700 - 14 * n, 11, line) for n, line in enumerate(lines)])
+    assert read(body, "text").formats["text"].splitlines() == lines
+
+
+def test_wrapped_lines_are_joined_though_one_starts_with_a_name():
+    lines = [
+        "The ferry leaves the quay for",
+        "Stromness at six, and comes",
+        "back before the light goes.",
+    ]
+    body = pdf([(72, 700 - 14 * n, 11, line) for n, line in enumerate(lines)])
+    assert markdown(body) == " ".join(lines)

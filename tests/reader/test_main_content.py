@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from support.reading import markdown, read
@@ -157,6 +159,49 @@ def test_a_thread_says_who_wrote_each_post():
     )
     text = markdown(templated(f"<h1>Ferry?</h1>{posts}"), url="https://example.test/forum/t/1")
     assert text.count("Walker") == 8
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        '<div class="head"><span class="post-author">Walker{n}</span></div>',
+        '<header><a href="/members/{n}">Walker{n}</a> <time>3 May</time></header>',
+    ],
+)
+def test_a_thread_is_known_by_its_posts_at_any_address(name):
+    posts = "".join(
+        f'<div class="reply">{name.format(n=n)}<div class="text">{paragraphs(2, 2 * n)}</div></div>'
+        for n in range(8)
+    )
+    text = markdown(templated(f"<h1>Ferry?</h1>{posts}"))
+    assert re.findall(r"Walker(\d)[^T]*The ferry crosses the sound (\d+)", text) == [
+        (str(n), str(2 * n)) for n in range(8)
+    ]
+
+
+@pytest.mark.parametrize("tag", ["h1", "h2", "div"])
+def test_an_article_opens_with_its_headline(tag):
+    story = f'<article><{tag} class="title">Ferry times</{tag}>{paragraphs(9)}</article>'
+    text = markdown('<meta property="og:type" content="article">' + templated(story))
+    assert text.startswith("# Ferry times\n\nThe ferry")
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        "<dl><dt>kept(x)</dt><dd>1</dd></dl>",
+        '<p><a href="/a">kept</a></p>',
+        '<ul><li><a href="/a">kept</a><li><a href="/b">b</a></ul>',
+        '<div class="x9"><div>kept: 12</div></div>',
+        '<figure><img src="/a.png"><figcaption>The ramp, kept dry</figcaption></figure>',
+        "kept",
+    ],
+)
+def test_the_model_makes_no_hole_in_an_article(part):
+    advert = '<div class="advert"><p>Buy boots</p></div>'
+    story = f"<article><h1>Ferry</h1>{paragraphs(5)}{part}{advert}{paragraphs(5, 9)}</article>"
+    text = markdown('<meta property="og:type" content="article">' + templated(story))
+    assert "kept" in text and "boots" not in text
 
 
 def test_selectors_come_before_reading():

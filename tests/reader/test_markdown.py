@@ -8,6 +8,9 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from support.reading import markdown, read
+from tamis.page.document import Page
+from tamis.page.source import Source
+from tamis.reader.addresses import target
 
 GFM = MarkdownIt().enable(["table", "strikethrough"])
 SITE = "https://example.test"
@@ -241,3 +244,13 @@ def test_deep_nesting_is_flattened_and_read(tag):
 def test_huge_spans_do_not_blow_a_table_up():
     html = "<table><tr><th>a<th>b" + "<tr><td colspan=1000 rowspan=1000>c<td>d" * 300
     assert len(markdown(html)) < 10 * len(html)
+
+
+@given(
+    st.sampled_from(["https://a.test/x/y", "http://a.test:80/", "http://a.test:8080/x"]),
+    st.sampled_from(["/", "https://b.test/"]),
+    st.lists(st.sampled_from(["/", ".", "..", "%2e", "a", "?", "#", "%", "=", ":"]), max_size=6),
+)
+def test_a_plain_address_is_resolved_as_the_parser_would(base, start, parts):
+    page, reference = Page(Source(b"", "text/html", base)), start + "".join(parts)
+    assert target(page, reference) == page.absolute(reference)

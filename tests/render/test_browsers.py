@@ -146,6 +146,16 @@ def test_shadow_dom_is_read(tamis, site):
     assert text_of(tamis, site.url, waitForSelector="i") == "a <b> slotted deep"
 
 
+@pytest.mark.parametrize("mode", ["open", "closed"])
+def test_declarative_shadow_dom_is_read(tamis, site, mode):
+    site["/"] = (
+        f'<x-card><template shadowrootmode="{mode}"><p>Leaves at <slot name=at></slot> sharp</p>'
+        "</template><b slot=at>six</b></x-card>"
+    )
+    assert text_of(tamis, site.url, render="always") == "Leaves at six sharp"
+    assert tamis.scrape(site.url, render="never")["markdown"] == "Leaves at **six** sharp"
+
+
 def test_a_frame_of_the_same_origin_is_read_in_place(tamis, site):
     site["/"] = "<nav>Cafe</nav><iframe src=/menu/today></iframe>"
     site["/menu/today"] = "<h2>Soup</h2><a href=more>More</a>"

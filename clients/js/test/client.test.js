@@ -26,6 +26,12 @@ test("it reads a page, and extracts what it was taught", async () => {
   assert.deepEqual((await tamis.request("get", "/v1/extractors")).extractors, []);
 });
 
+test("it cuts a page into chunks", async () => {
+  const html = "<h1>Tides</h1><p>See <a href='/t'>the table</a>.</p>";
+  const page = await tamis.scrape({ html, formats: ["chunks"], chunkChars: 500, linkTargets: false });
+  assert.deepEqual(page.chunks, [{ text: "# Tides\n\nSee the table.", headings: ["Tides"] }]);
+});
+
 test("it pages through a running job, failures included", async () => {
   const urls = ["1", "2", "3", "slow", "gone"].map((path) => `${site}/${path}`);
   const job = await tamis.batch({ urls }, { idempotencyKey: "once" });

@@ -996,6 +996,16 @@ export interface components {
             /** Plan */
             plan: string;
         };
+        /** Chunk */
+        Chunk: {
+            /** Text */
+            text: string;
+            /**
+             * Headings
+             * @description From the page's title down to the chunk's section.
+             */
+            headings: string[];
+        };
         /**
          * Condition
          * @description Holds for a change of `field` whose new value passes every test that is given.
@@ -1152,7 +1162,7 @@ export interface components {
             html?: string | null;
             /**
              * File
-             * @description A saved page or PDF, in base64.
+             * @description A saved page, MHTML or PDF, in base64; it may be gzipped.
              */
             file?: string | null;
             /** Contenttype */
@@ -1618,6 +1628,8 @@ export interface components {
             provenance?: unknown;
             /** Markdown */
             markdown?: string | null;
+            /** Chunks */
+            chunks?: components["schemas"]["Chunk"][] | null;
             /** Text */
             text?: string | null;
             /** Html */
@@ -1727,7 +1739,7 @@ export interface components {
              * Formats
              * @description By default `markdown`, or none when data is asked for.
              */
-            formats?: ("markdown" | "text" | "html" | "rawHtml" | "links" | "images" | "structured" | "screenshot")[] | null;
+            formats?: ("markdown" | "chunks" | "text" | "html" | "rawHtml" | "links" | "images" | "structured" | "screenshot")[] | null;
             /**
              * Onlymaincontent
              * @default true
@@ -1737,6 +1749,18 @@ export interface components {
             includeSelectors?: string[];
             /** Excludeselectors */
             excludeSelectors?: string[];
+            /**
+             * Linktargets
+             * @description If false, a link is written as its text alone.
+             * @default true
+             */
+            linkTargets?: boolean;
+            /**
+             * Chunkchars
+             * @description The longest `text` in the format `chunks`.
+             * @default 2000
+             */
+            chunkChars?: number;
             /**
              * Fields
              * @description Names, an object of name to type or hint, or a JSON Schema.
@@ -1804,6 +1828,8 @@ export interface components {
             provenance?: unknown;
             /** Markdown */
             markdown?: string | null;
+            /** Chunks */
+            chunks?: components["schemas"]["Chunk"][] | null;
             /** Text */
             text?: string | null;
             /** Html */
@@ -1839,7 +1865,7 @@ export interface components {
             html?: string | null;
             /**
              * File
-             * @description A saved page or PDF, in base64.
+             * @description A saved page, MHTML or PDF, in base64; it may be gzipped.
              */
             file?: string | null;
             /** Contenttype */
@@ -1848,7 +1874,7 @@ export interface components {
              * Formats
              * @description By default `markdown`, or none when data is asked for.
              */
-            formats?: ("markdown" | "text" | "html" | "rawHtml" | "links" | "images" | "structured" | "screenshot")[] | null;
+            formats?: ("markdown" | "chunks" | "text" | "html" | "rawHtml" | "links" | "images" | "structured" | "screenshot")[] | null;
             /**
              * Onlymaincontent
              * @default true
@@ -1858,6 +1884,18 @@ export interface components {
             includeSelectors?: string[];
             /** Excludeselectors */
             excludeSelectors?: string[];
+            /**
+             * Linktargets
+             * @description If false, a link is written as its text alone.
+             * @default true
+             */
+            linkTargets?: boolean;
+            /**
+             * Chunkchars
+             * @description The longest `text` in the format `chunks`.
+             * @default 2000
+             */
+            chunkChars?: number;
             /**
              * Fields
              * @description Names, an object of name to type or hint, or a JSON Schema.

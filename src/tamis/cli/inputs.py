@@ -11,7 +11,19 @@ from tamis.contract.errors import InvalidRequest, TooLarge
 from tamis.contract.limits import MAX_FILE_BYTES, MIB
 
 _TYPES = ("string", "number", "integer", "boolean", "url", "date")
-_SAVED_SUFFIXES = {".html", ".htm", ".xhtml", ".pdf", ".txt", ".json", ".xml"}
+_SAVED_SUFFIXES = {
+    ".html",
+    ".htm",
+    ".xhtml",
+    ".pdf",
+    ".txt",
+    ".json",
+    ".xml",
+    ".mhtml",
+    ".mht",
+    ".gz",
+    ".warc",
+}
 # Any other file goes with no type, and is known by its content: `page.php` holds HTML.
 _CONTENT_TYPES = {
     ".html": "text/html",
@@ -24,17 +36,17 @@ _CONTENT_TYPES = {
     ".xml": "application/xml",
     ".svg": "image/svg+xml",
 }
-_SENDABLE_BYTES = MAX_FILE_BYTES * 3 // 4 - MIB  # base64, inside a request's body
+SENDABLE_BYTES = MAX_FILE_BYTES * 3 // 4 - MIB  # base64, inside a request's body
 
 
 def read_bytes(name: str | Path) -> bytes:
     try:
         with sys.stdin.buffer if str(name) == "-" else Path(name).expanduser().open("rb") as file:
-            content = file.read(_SENDABLE_BYTES + 1)
+            content = file.read(SENDABLE_BYTES + 1)
     except OSError as failure:
         raise InvalidRequest(f"Cannot read {name}: {failure.strerror}.") from None
-    if len(content) > _SENDABLE_BYTES:
-        raise TooLarge(f"{name} is over the limit of {_SENDABLE_BYTES // MIB} MiB for a file.")
+    if len(content) > SENDABLE_BYTES:
+        raise TooLarge(f"{name} is over the limit of {SENDABLE_BYTES // MIB} MiB for a file.")
     return content
 
 
@@ -64,7 +76,7 @@ def page_input(target: str, url: str | None) -> dict[str, Any]:
     if not (content := read_bytes(target)):
         raise InvalidRequest(f"{'Standard input' if target == '-' else target} is empty.")
     page = {"file": base64.b64encode(content).decode()}
-    if content_type := _CONTENT_TYPES.get(Path(target).suffix.lower()):
+    if content_type := _CONTENT_TYPES.get(Path(target.lower().removesuffix(".gz")).suffix):
         page["contentType"] = content_type
     return page | ({"url": url} if url else {})
 

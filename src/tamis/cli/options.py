@@ -40,7 +40,8 @@ class ScrapeFlags:
     format: Annotated[
         Texts,
         _flag(
-            metavar="F", help="markdown, text, html, rawHtml, links, images, structured, screenshot"
+            metavar="F",
+            help="markdown, chunks, text, html, rawHtml, links, images, structured, screenshot",
         ),
     ] = None
     only_main_content: Annotated[
@@ -48,6 +49,10 @@ class ScrapeFlags:
     ] = True
     include_selector: Annotated[Texts, _flag(metavar="CSS", help="Read only these parts.")] = None
     exclude_selector: Annotated[Texts, _flag(metavar="CSS", help="Leave these parts out.")] = None
+    link_targets: Annotated[
+        bool, _flag("--link-targets/--no-link-targets", help="Write where links lead, or not.")
+    ] = True
+    chunk_chars: Annotated[int | None, _flag(help="The longest chunk; 2000.")] = None
     compiler: Annotated[str | None, _flag(metavar="auto|free|model", help="Who compiles.")] = None
     render: Annotated[str | None, _flag(metavar="auto|always|never", help="Use a browser.")] = None
     wait_for_ms: Annotated[int | None, _flag(help="Wait this long in the browser.")] = None
@@ -83,6 +88,8 @@ class ScrapeFlags:
             "onlyMainContent": None if self.only_main_content else False,
             "includeSelectors": self.include_selector,
             "excludeSelectors": self.exclude_selector,
+            "linkTargets": None if self.link_targets else False,
+            "chunkChars": self.chunk_chars,
             "compiler": self.compiler,
             "render": self.render,
             "waitForMs": self.wait_for_ms,

@@ -8,5 +8,6 @@ MAX_URL_LENGTH = 16_384
 MAX_REDIRECTS = 10
 MAX_FIELDS = 200
 MAX_SCHEMA_DEPTH = 8
+CHUNK_CHARS = 2000  # by default
 # A suggestion less likely than this is listed, but not put into a command that is ready to run.
 LEAST_TO_FILL_IN = 0.02

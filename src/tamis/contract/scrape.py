@@ -7,10 +7,9 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from tamis.contract.base import Reply, Request, omitted
+from tamis.contract.formats import Format
+from tamis.contract.limits import CHUNK_CHARS
 
-Format = Literal[
-    "markdown", "text", "html", "rawHtml", "links", "images", "structured", "screenshot"
-]
 Tier = Literal["cache", "conditional", "read", "compiled", "compile", "model"]
 Compiler = Literal["auto", "free", "model"]
 Fields = list[str] | dict[str, Any]
@@ -46,6 +45,10 @@ class ScrapeOptions(Request):
     only_main_content: bool = True
     include_selectors: list[Selector] = Field(default_factory=list, max_length=100)
     exclude_selectors: list[Selector] = Field(default_factory=list, max_length=100)
+    link_targets: bool = Field(True, description="If false, a link is written as its text alone.")
+    chunk_chars: int = Field(
+        CHUNK_CHARS, ge=100, le=1_000_000, description="The longest `text` in the format `chunks`."
+    )
     fields: Fields | None = Field(
         None, description="Names, an object of name to type or hint, or a JSON Schema."
     )
@@ -110,7 +113,9 @@ class PageInput(Request):
 
     url: str | None = Field(None, min_length=1)
     html: str | None = Field(None, description="The page itself; nothing is fetched.", repr=False)
-    file: str | None = Field(None, description="A saved page or PDF, in base64.", repr=False)
+    file: str | None = Field(
+        None, description="A saved page, MHTML or PDF, in base64; it may be gzipped.", repr=False
+    )
     content_type: str | None = Field(None, max_length=200)
 
     @model_validator(mode="after")
@@ -181,6 +186,11 @@ class Meta(Reply):
     )
 
 
+class Chunk(Reply):
+    text: str
+    headings: list[str] = Field(description="From the page's title down to the chunk's section.")
+
+
 class ScrapeReply(Reply):
     """Only the formats that were asked for appear."""
 
@@ -189,6 +199,7 @@ class ScrapeReply(Reply):
     data: Any = omitted()
     provenance: Any = omitted()
     markdown: str | None = omitted()
+    chunks: list[Chunk] | None = omitted()
     text: str | None = omitted()
     html: str | None = omitted()
     raw_html: str | None = omitted()

@@ -23,6 +23,8 @@ class Question:
             options.only_main_content,
             tuple(options.include_selectors),
             tuple(options.exclude_selectors),
+            options.link_targets,
+            options.chunk_chars,
         )
         reading.check()
         schema = parse_schema(options.fields, options.is_list) if options.wants_data else None

@@ -73,7 +73,7 @@ class Ladder:
     ) -> ScrapeReply:
         question = Question.of(request)
         if request.is_given:
-            source = given_source(request)
+            source = await given_source(request)
             return build_reply(source.url, source, await self._answer(context, source, question))
 
         url = parse_url(request.url or "")

@@ -8,8 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from tamis.context import Context
-from tamis.contract.errors import InvalidRequest, TamisError, TargetError, TooLarge
-from tamis.contract.limits import MIB
+from tamis.contract.errors import InvalidRequest, TamisError, TargetError
 from tamis.contract.scrape import PageInput, ScrapeOptions
 from tamis.engine.absence import count_absent
 from tamis.engine.cache import Cache, Entry
@@ -21,7 +20,8 @@ from tamis.fetch.flight import SingleFlight
 from tamis.fetch.freshness import may_store
 from tamis.fetch.messages import Fetched, FetchRequest, Rendering
 from tamis.net.urls import Url, parse_url
-from tamis.page.source import Source, size_limit
+from tamis.page.saved import unpacked
+from tamis.page.source import Source
 
 LOCAL_SITE = "local"
 _TRIAL_SECONDS = 15
@@ -56,7 +56,9 @@ class Pages:
     async def source(self, context: Context, page: PageInput, options: ScrapeOptions) -> Source:
         """For teaching: the page as it was given, or else fetched, and rendered if need be."""
         source = (
-            given_source(page) if page.is_given else await self._to_teach(context, page, options)
+            await given_source(page)
+            if page.is_given
+            else await self._to_teach(context, page, options)
         )
         # With what is being taught, a browser may help where it did not before.
         await self._fetcher.notes.refresh()
@@ -190,7 +192,7 @@ class Pages:
         return obtained
 
 
-def given_source(page: PageInput) -> Source:
+async def given_source(page: PageInput) -> Source:
     url = parse_url(page.url).href if page.url else None
     if page.html is not None:
         source = Source(page.html.encode(errors="replace"), "text/html; charset=utf-8", url)
@@ -200,9 +202,7 @@ def given_source(page: PageInput) -> Source:
         except ValueError:
             raise InvalidRequest("file: this is not base64.") from None
         source = Source(body, page.content_type or "", url)
-    if len(source.body) > (most := size_limit(source.body)):
-        raise TooLarge(f"The page is over the limit of {most // MIB} MiB.", {"limitBytes": most})
-    return source
+    return await asyncio.to_thread(unpacked, source) if source.is_packed else unpacked(source)
 
 
 def site_of(source: Source) -> str:

@@ -27,7 +27,11 @@ _LONGEST_SECONDS = 600
 
 def is_light(source: Source) -> bool:
     small = len(source.body) <= _INLINE_BYTES
-    return small and not source.is_pdf and source.body.count(b"<") <= _INLINE_TAGS
+    return (
+        small
+        and not (source.is_pdf or source.is_packed)
+        and source.body.count(b"<") <= _INLINE_TAGS
+    )
 
 
 class Workers:

@@ -75,7 +75,8 @@ def _terse(node: Any, *unwanted: str) -> Any:
 TOOLS = [
     Tool(
         "scrape", "POST", "/v1/scrape", ScrapeRequest, ScrapeReply,
-        "Read a web page or PDF as Markdown, or in the other `formats`. Give its `url`.",
+        "Read a web page or PDF as Markdown, or in the other `formats`. Give its `url`. "
+        "`linkTargets`: false makes it shorter.",
         read_only=True, is_paged=True,
     ),
     Tool(

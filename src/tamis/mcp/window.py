@@ -6,7 +6,18 @@ from typing import Any, NamedTuple
 Position = list[int]  # a path into the reply: an index at each level
 
 # Only these, and whatever else is large, are cut. The rest is repeated in every part.
-_CONTENT = ("data", "markdown", "text", "html", "rawHtml", "links", "images", "results", "page")
+_CONTENT = (
+    "data",
+    "markdown",
+    "chunks",
+    "text",
+    "html",
+    "rawHtml",
+    "links",
+    "images",
+    "results",
+    "page",
+)
 _SMALL = 600
 _MOST_REPEATED = 3000
 

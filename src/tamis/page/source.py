@@ -20,6 +20,12 @@ _KINDS: dict[str, Kind] = {
     "application/toml": "text",
 }
 _PDF = re.compile(rb"\A(?:\xef\xbb\xbf)?\s*%PDF-|%PDF-\d\.\d\s+(?:%[\x80-\xff]|\d+ \d+ obj)")
+GZIP = b"\x1f\x8b"
+_MHTML = re.compile(
+    rb"(?:\xef\xbb\xbf)?\s*+(?=[\w-]+:)(?:[^\r\n]++(?:\r\n?+|\n)){0,60}?"
+    rb"content-type:\s*(?:multipart/related|text/html.*\r?\ncontent-transfer-encoding:)",
+    re.IGNORECASE,
+)
 _BINARY = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _HTML = re.compile(r"<(?:!doctype\s+html|html|head|body)[\s>]", re.IGNORECASE)
 _XML = re.compile(r"(?:<\?xml[^>]*>\s*)*<(?:rss|feed|rdf:RDF|urlset|sitemapindex)[\s>]")
@@ -32,7 +38,7 @@ def _is_pdf(start: bytes) -> bool:
 
 
 def size_limit(start: bytes) -> int:
-    return MAX_FILE_BYTES if _is_pdf(start) else MAX_PAGE_BYTES
+    return MAX_FILE_BYTES if _is_pdf(start) or _MHTML.match(start, 0, 8192) else MAX_PAGE_BYTES
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +57,15 @@ class Source:
         return _is_pdf(self.body)
 
     @property
+    def is_mhtml(self) -> bool:
+        return bool(_MHTML.match(self.body, 0, 8192))
+
+    @property
+    def is_packed(self) -> bool:
+        """Whether `saved.unpacked` has work to do."""
+        return self.body.startswith((GZIP, b"WARC/1.", b"WARC/0.")) or self.is_mhtml
+
+    @property
     def is_html(self) -> bool:
         return self.kind == "html"
 
@@ -59,6 +74,8 @@ class Source:
         """Servers often name no type or a wrong one, so the first bytes have a say."""
         if self.is_pdf:
             return "pdf"
+        if self.is_packed:
+            return "other"
         media_type = self.media_type
         start = self.body[:1024].decode(read_bom(self.body)[0] or "utf-8", "replace")
         start = start.lstrip("\ufeff \t\r\n\0")

@@ -21,7 +21,12 @@ _CANDIDATE = re.compile(r"([^\s,]\S*?)(?:(?<!,),++(?:\s|$)|\s+(?:(\d{1,9}(?:\.\d
 _NOT_CONTENT = re.compile(
     r"(?<![a-z])ads?(?![a-z])|advert|doubleclick|syndication|tagmanager|captcha|track|/plugins/like"
 )
-_PLAIN_URL = re.compile(r"https?://[a-z0-9.-]+\.[a-z]+(?:/(?!\.)[\w.~-]*)+", re.ASCII)
+# What parsing would leave as it is, and most addresses are.
+_HOST = r"https?://(?:[a-z0-9-]++\.)++[a-z]++"
+_PATH = r"(?:/(?!\.|%2[eE])[\w.~%,+@:=-]*+)++(?:\?[\w.~%,+=&-]++)?(?:#[\w-]++)?"
+_PLAIN_URL = re.compile(_HOST + _PATH, re.ASCII)
+_PLAIN_PATH = re.compile(rf"(?!//){_PATH}", re.ASCII)
+_ORIGIN = re.compile(rf"{_HOST}(?::(?!80/|443/)[1-9]\d{{0,3}})?(?=/)")
 _SCHEME = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]*):")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 _SAFE_SCHEMES = frozenset({"http", "https", "mailto", "tel", "ftp"})
@@ -32,8 +37,10 @@ def target(page: Page, reference: str) -> str | None:
     """Absolute if the page has an address, and never a script."""
     if len(reference) > MAX_URL_LENGTH:
         return None
-    if _PLAIN_URL.fullmatch(reference):  # parsing it would change nothing
+    if _PLAIN_URL.fullmatch(reference):
         return reference
+    if (plain := _PLAIN_PATH.fullmatch(reference)) and (origin := _ORIGIN.match(page.base_url)):
+        return origin[0] + plain[0]
     url = page.absolute(reference)
     if url.startswith(_WEB) and url.isprintable():
         return url
@@ -45,8 +52,8 @@ def target(page: Page, reference: str) -> str | None:
 def picture(page: Page, image: Element) -> str | None:
     """The picture that a browser would end up showing; none for a tracking pixel."""
     attr = image.attr
-    for name in _LAZY_SOURCES:
-        if (lazy := attr(name)) and _is_real(lazy) and ("." in lazy or "/" in lazy):
+    for lazy in filter(None, map(attr, _LAZY_SOURCES)):
+        if _is_real(lazy) and ("." in lazy or "/" in lazy):
             return target(page, lazy)
     if attr("width") in ("0", "1") and attr("height") in ("0", "1"):
         return None

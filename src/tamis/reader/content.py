@@ -50,8 +50,12 @@ class Outline:
     frames: list[Frame]  # the lists and tables
     parents: tuple[int, ...]
     names: tuple[str, ...]  # "tag class id role"
+    tags: tuple[str, ...]
     starts: tuple[int, ...]  # a box's blocks are `blocks[start:end]`
     ends: tuple[int, ...]
+    headline: Block | None = None  # written as the main heading, whatever its tag
 
-    def tag(self, box: int) -> str:
-        return self.names[box].partition(" ")[0]
+    def boxes_of(self, tag: str) -> list[int]:
+        if tag not in self.tags:
+            return []
+        return [box for box, other in enumerate(self.tags) if other == tag]

@@ -7,13 +7,15 @@ from typing import Any
 from turbohtml import Element, SelectorSyntaxError, parse
 
 from tamis.contract.errors import InvalidRequest, UnsupportedContent
-from tamis.contract.scrape import Format
+from tamis.contract.formats import Format
+from tamis.contract.limits import CHUNK_CHARS
 from tamis.page.document import Page
 from tamis.page.source import Source
 from tamis.page.text import BLOCK_TAGS
 from tamis.reader import addresses
 from tamis.reader.files.feed import read_feed
 from tamis.reader.markup.outline import visible_outline
+from tamis.reader.markup.shadows import fill_slots
 from tamis.reader.metadata import metadata_of, structured_data
 from tamis.reader.selection.choose import main_content
 from tamis.reader.selection.cues import Cues
@@ -21,6 +23,9 @@ from tamis.reader.writers.base import Writer
 from tamis.reader.writers.html import HtmlWriter, code_html
 from tamis.reader.writers.markdown import MarkdownWriter, escape, escape_line_starts, fenced
 from tamis.reader.writers.text import TextWriter
+
+# Raised when unchanged pages get other Markdown, so that watches do not take that for news.
+READER_VERSION = 2
 
 _WRITERS: dict[Format, type[Writer]] = {
     "markdown": MarkdownWriter,
@@ -36,6 +41,8 @@ class ReadOptions:
     only_main_content: bool = True
     include_selectors: tuple[str, ...] = ()
     exclude_selectors: tuple[str, ...] = ()
+    link_targets: bool = True
+    chunk_chars: int = CHUNK_CHARS
 
     @property
     def has_selectors(self) -> bool:
@@ -63,6 +70,23 @@ def read_source(source: Source, options: ReadOptions) -> Reading:
 
 def read(page: Page, options: ReadOptions) -> Reading:
     """This may change the page's tree, so it comes after extraction."""
+    if page.source.is_packed:
+        from tamis.page.saved import unpacked
+
+        page = Page(unpacked(page.source))
+    if "chunks" not in options.formats:
+        return _read(page, options)
+    from tamis.reader.writers.chunks import chunks_of
+
+    reading = _read(page, replace(options, formats=options.formats | {"markdown"}))
+    formats, title = reading.formats, reading.metadata.get("title")
+    formats["chunks"] = chunks_of(formats["markdown"], title, options.chunk_chars)
+    if "markdown" not in options.formats:
+        del formats["markdown"]
+    return reading
+
+
+def _read(page: Page, options: ReadOptions) -> Reading:
     source = page.source
     match source.kind:
         case "html":
@@ -72,7 +96,7 @@ def read(page: Page, options: ReadOptions) -> Reading:
         case "other":
             raise UnsupportedContent(
                 f"Tamis cannot read this content ({source.media_type or 'binary data'}). "
-                "It reads HTML, PDF, plain text, Markdown, JSON, XML and feeds.",
+                "It reads HTML, MHTML, PDF, plain text, Markdown, JSON, XML and feeds.",
                 {"contentType": source.media_type},
             )
         case _:
@@ -92,6 +116,7 @@ def _read_html(page: Page, options: ReadOptions) -> Reading:
     writers = {name: writer for name, writer in _WRITERS.items() if name in wanted}
     if not writers and "images" not in wanted:
         return reading
+    fill_slots(page.tree)
     selected = _apply_selectors(page, options)
     if options.include_selectors and not selected:
         reading.warnings.append("includeSelectors matched nothing on this page.")
@@ -104,7 +129,8 @@ def _read_html(page: Page, options: ReadOptions) -> Reading:
             outline = visible_outline(page.tree, selected)
         if not outline.blocks and not reading.warnings:
             reading.warnings.append("The page has no visible content.")
-        formats.update({name: writer(page, outline).write() for name, writer in writers.items()})
+        for name, writer in writers.items():
+            formats[name] = writer(page, outline, options.link_targets).write()
     return reading
 
 
@@ -160,12 +186,13 @@ def _read_text(source: Source, options: ReadOptions) -> Reading:
         reading.metadata |= {name: value for name, value in feed[1].items() if value}
         return reading
     if kind == "markdown":
-        from markdown_it import MarkdownIt
+        from tamis.reader.files.markdown import markdown_html, without_link_targets
 
-        html = MarkdownIt().enable(["table", "strikethrough"]).render(text)
-        reading = _read_converted(html, source, options)
+        reading = _read_converted(markdown_html(text), source, options)
         if "markdown" in options.formats and not options.has_selectors:
-            reading.formats["markdown"] = text
+            reading.formats["markdown"] = (
+                text if options.link_targets else without_link_targets(text)
+            )
         return reading
     language = "" if kind == "text" else kind
     is_prose = not language and "  " not in text and escape_line_starts(escape(text)) == text

@@ -8,7 +8,8 @@ from tamis.client.calls import Call, wire
 from tamis.client.connection import Exchange
 from tamis.client.methods import Awaiting, Blocking, awaited, blocking
 from tamis.contract.doctor import Diagnosis
-from tamis.contract.scrape import Compiler, Format, ScrapeReply
+from tamis.contract.formats import Format
+from tamis.contract.scrape import Compiler, ScrapeReply
 
 Fields = Sequence[str] | Mapping[str, Any] | type[BaseModel]
 
@@ -18,6 +19,8 @@ class Options(TypedDict, total=False):
     only_main_content: bool
     include_selectors: Sequence[str]
     exclude_selectors: Sequence[str]
+    link_targets: bool
+    chunk_chars: int
     fields: Fields
     list: bool
     compiler: Compiler

@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import json
+import re
 from collections.abc import Coroutine
 from contextlib import suppress
 from typing import Any, get_args
@@ -26,6 +27,10 @@ _NOT_PASSED = {
     "content-disposition",
 }
 _MOST_NEWS = 2000
+# No script can reach a closed shadow root that the parser made, and so nor could the snapshot.
+_CLOSED_ROOT = re.compile(
+    rb"""(<template\s[^<>]{0,200}?shadowrootmode\s*=\s*["']?)closed""", re.IGNORECASE
+)
 
 
 class Interceptor:
@@ -112,13 +117,16 @@ class Interceptor:
             headers += [("set-cookie", line) for line in response.cookies]
         else:
             await self.share_cookies()
+        body = response.body
+        if "html" in response.headers.get("content-type", "html"):
+            body = _CLOSED_ROOT.sub(rb"\1open", body)
         return await self._tab.tell(
             "Fetch.fulfillRequest",
             requestId=request,
             responseCode=response.status,
             responsePhrase="OK" if response.status < 400 else "Error",
             responseHeaders=[{"name": name, "value": value} for name, value in headers],
-            body=base64.b64encode(response.body).decode(),
+            body=base64.b64encode(body).decode(),
         )
 
 

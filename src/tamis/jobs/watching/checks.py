@@ -14,17 +14,19 @@ from tamis.contract.scrape import ScrapeRequest
 from tamis.contract.watches import WatchRequest
 from tamis.engine.assembly import Engine
 from tamis.jobs.watching.data_diff import Entry, diff_data
+from tamis.jobs.watching.new_reader import has_lost_words
 from tamis.jobs.watching.outages import check_is_really_empty, check_is_the_page
 from tamis.jobs.watching.text_diff import diff_text
 from tamis.net.urls import parse_url
 from tamis.page.source import Source
+from tamis.reader.read import READER_VERSION
 from tamis.store.tables.watches import events, readings, watched_pages
 
 FAILURES_BEFORE_ALERT = 3
 _INLINE_CHARACTERS = 20_000
 _COMPARE_MS = 60_000
 
-Latest = dict[str, Any]  # `markdown`, or `data` with the fields `unknown` in it
+Latest = dict[str, Any]  # `markdown` and its `reader`, or `data` with the fields `unknown` in it
 
 
 @dataclass(frozen=True)
@@ -45,9 +47,14 @@ async def check_page(
     formats = [] if request.scrape.wants_data else ["markdown"]
     options = request.scrape.model_copy(update={"max_age_ms": 0, "formats": formats})
     try:
-        after = await _read(engine, context, options.for_url(url))
+        after, source = await _read(engine, context, options.for_url(url))
         if before is None or before == after:
             return Check(url, time.time(), after)
+        if before.get("reader") != after.get("reader"):
+            async with context.within(_COMPARE_MS):
+                old = before["markdown"]
+                if not await engine.workers.on_page(context, has_lost_words, source, old):
+                    return Check(url, time.time(), after)
         if len(json.dumps([before, after])) <= _INLINE_CHARACTERS:
             diff, after = compare(before, after, request.key)
         else:
@@ -60,7 +67,7 @@ async def check_page(
     return Check(url, time.time(), after, diff)
 
 
-async def _read(engine: Engine, context: Context, request: ScrapeRequest) -> Latest:
+async def _read(engine: Engine, context: Context, request: ScrapeRequest) -> tuple[Latest, Source]:
     url = request.url or ""
     seen: list[Source] = []
     await engine.fetcher.wait_turn(context, parse_url(url))
@@ -70,8 +77,8 @@ async def _read(engine: Engine, context: Context, request: ScrapeRequest) -> Lat
         async with context.within(_COMPARE_MS):
             await engine.workers.on_page(context, check_is_really_empty, seen[-1])
     if reply.data is None:
-        return {"markdown": reply.markdown}
-    return {"data": reply.data, "unknown": reply.meta.unresolved}
+        return {"markdown": reply.markdown, "reader": READER_VERSION}, seen[-1]
+    return {"data": reply.data, "unknown": reply.meta.unresolved}, seen[-1]
 
 
 def compare(before: Latest, after: Latest, key: str | None) -> tuple[list[Entry] | str, Latest]:
@@ -110,7 +117,7 @@ def store_check(
         reading["error"] = check.failure.to_json()
     elif check.latest and "data" in check.latest:
         reading["data"] = check.latest["data"]
-    elif check.latest and (check.diff or was.latest is None):
+    elif check.latest and (check.diff or (was.latest or {}).get("reader") != READER_VERSION):
         reading["markdown"] = check.latest["markdown"]
     record(readings, reading)
     if check.diff:

@@ -1,5 +1,6 @@
 """From pieces of text placed on a sheet to paragraphs in reading order."""
 
+import re
 from bisect import bisect
 from collections import Counter
 from dataclasses import dataclass
@@ -10,7 +11,15 @@ from statistics import median
 _COLUMN_TEXT = 16  # characters in a typical line; shorter ones side by side are a table's cells
 _BULLETS = ("•", "◦", "▪", "●", "- ", "– ")
 _SHORT_LINE = 0.5  # of the paragraph's width; such a line was ended on purpose
+_FULL_LINE = 60  # characters; a shorter line that no sentence runs through stands alone
 _MOST_SPLITS = 4
+_OPEN_ENDS = frozenset(
+    {"the", "a", "an", "of", "and", "in", "by", "with", "der", "die", "und", "de"}
+)
+_UNFINISHED = re.compile(r"[\w,;\xad-](?: |<br>)</p>$")
+_SMALL_WORD = re.compile(r"[(“‘\"']?[^\W\d_]+(?:[-'’][^\W\d_]*)*[\xad,.;)”’\"?!]*(?: |$)")
+_LABEL = re.compile(r"(?:[^\s:]+ ){0,3}[^\s:]+ ?[:：](?!//)")
+_AMOUNT = re.compile(r"(?:\d[.,]\d\d|[$£€¥₹] ?[\d,.]*\d)(?: ?(?:[$£€]|[A-Z]{3}))?$")
 
 
 @dataclass(slots=True)
@@ -26,11 +35,27 @@ class Span:
 def page_html(spans: list[Span]) -> str:
     if not spans:
         return ""
+    usual = usual_height(spans)
+    return "".join(_region_html(lines_of(part), usual) for part in _regions(spans, 0) if part)
+
+
+def joined_pages(pages: list[str]) -> str:
+    """Their HTML, with a sentence that runs from one page to the next in one paragraph."""
+    parts = [""]
+    for html in filter(None, pages):
+        before = parts[-1]
+        if _UNFINISHED.search(before[-12:]) and html.startswith("<p>") and html[3].islower():
+            ending = before.removesuffix("</p>").removesuffix("<br>").rstrip()
+            parts[-1], html = f"{ending} ", html[3:]
+        parts.append(html)
+    return "".join(parts).replace("\xad ", "").replace("\xad", "-")
+
+
+def usual_height(spans: list[Span]) -> int:
     heights: Counter[int] = Counter()
     for span in spans:
         heights[round(span.height)] += len(span.text)
-    usual = heights.most_common(1)[0][0]
-    return "".join(_region_html(_lines(region), usual) for region in _regions(spans, 0) if region)
+    return max(heights, key=heights.__getitem__, default=0)
 
 
 def _regions(spans: list[Span], depth: int) -> list[list[Span]]:
@@ -67,7 +92,7 @@ def _are_columns(left: list[Span], right: list[Span]) -> bool:
     )
 
 
-def _lines(spans: list[Span]) -> list[list[Span]]:
+def lines_of(spans: list[Span]) -> list[list[Span]]:
     lines: list[list[Span]] = []
     for span in sorted(spans, key=lambda span: -span.bottom):
         if lines and lines[-1][0].bottom - span.bottom < span.height / 2:
@@ -99,13 +124,37 @@ def _paragraph_html(lines: list[list[Span]], usual_height: int) -> str:
     if len(lines) > 1 and len(lines[0]) > 1 and all(len(line) == len(lines[0]) for line in lines):
         rows = ("".join(f"<td>{escape(span.text)}" for span in line) for line in lines)
         return "<table><tr>" + "<tr>".join(rows).replace("\xad", "-") + "</table>"
-    left, right = min(line[0].left for line in lines), max(line[-1].right for line in lines)
-    text = "".join(
-        escape(" ".join(span.text for span in line))
-        + ("<br>" if line[-1].right - left < _SHORT_LINE * (right - left) else " ")
-        for line in lines
-    )
-    text = text.replace("\xad ", "").replace("\xad", "-")
+    texts = [" ".join(span.text for span in line) for line in lines]
+    breaks = ["<br>" if is_ended else " " for is_ended in _ended_on_purpose(lines, texts)]
+    text = "".join(escape(text) + end for text, end in zip(texts, [*breaks, " "], strict=True))
+    text = text[:-2].replace("\xad ", "").replace("\xad", "-") + text[-2:]
     size = lines[0][0].height / max(usual_height, 1)
     tag = "p" if size < 1.2 or len(text) > 150 else "h1" if size > 1.6 else "h2"
-    return f"<{tag}>{text}</{tag}>"
+    return f"<{tag}>{text if tag == 'p' else text.replace('<br>', ' ')}</{tag}>"
+
+
+def _ended_on_purpose(lines: list[list[Span]], texts: list[str]) -> list[bool]:
+    """For each line but the last: whether it stands alone, as in an address, or was wrapped."""
+    left, right = min(line[0].left for line in lines), max(line[-1].right for line in lines)
+    goes_on = [_goes_on(before, text) for before, text in pairwise(texts)]
+    is_prose = sum(goes_on) > len(goes_on) / 3
+    ended = []
+    for line, (text, after), runs_on in zip(lines, pairwise(texts), goes_on, strict=False):
+        width = line[-1].right - left
+        next_word = (len(after.partition(" ")[0]) + 3) * (line[-1].right - line[0].left) / len(text)
+        has_room = " " in after and width + next_word < right - left
+        is_entry = _LABEL.match(after) and (_LABEL.match(text) or not is_prose)
+        is_entry = is_entry or (_AMOUNT.search(text) and (_AMOUNT.search(after) or not is_prose))
+        has_case = text.lower() != text.upper() or not any(map(str.isalpha, text))
+        stands_alone = not is_prose and (len(line) > 1 or (has_case and len(text) < _FULL_LINE))
+        is_short = width < _SHORT_LINE * (right - left)
+        is_ended = is_short or (not runs_on and bool(has_room or is_entry or stands_alone))
+        ended.append(is_ended and not text.endswith("\xad"))
+    return ended
+
+
+def _goes_on(before: str, text: str) -> bool:
+    """Whether a sentence runs from one line into the next."""
+    word = _SMALL_WORD.match(text)
+    is_small = bool(word and word[0].lstrip("(“‘\"'")[0].islower())
+    return is_small or before.endswith("\xad") or before.rpartition(" ")[2] in _OPEN_ENDS

@@ -5,17 +5,24 @@ from collections.abc import Iterator
 from contextlib import closing
 from ctypes import create_string_buffer
 from html import escape
-from typing import Any
+from typing import Any, NamedTuple
 
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 from pypdfium2 import raw
 
 from tamis.contract.errors import UnsupportedContent
-from tamis.reader.files.layout import Span, page_html
+from tamis.reader.files.layout import Span, joined_pages, page_html
+from tamis.reader.files.margins import Sheet, without_margins
 
 _WORD = re.compile(r"[^\s\xad]+\xad?|\xad")
 _DATE = re.compile(r"(?:D:)?(\d{4})(\d\d)(\d\d)(?:(\d\d)(\d\d)(\d\d)(?:(Z)|([-+]\d\d)'?(\d\d))?)?")
 _COLUMN_GAP = 0.9  # in heights of a line
+
+
+class _Page(NamedTuple):
+    sheet: Sheet
+    links: list[str]
+    turned: str = ""  # the HTML of a page whose text is not upright, and so has no spans
 
 
 def read_pdf(body: bytes, with_text: bool) -> tuple[str, dict[str, Any], list[str], list[str]]:
@@ -29,14 +36,16 @@ def read_pdf(body: bytes, with_text: bool) -> tuple[str, dict[str, Any], list[st
             message = "This PDF is encrypted. Save a copy without its password, and send that."
             raise UnsupportedContent(message) from None
         raise UnsupportedContent("This PDF is damaged or cut short, and cannot be read.") from None
-    blank = [str(number) for number, (html, _) in enumerate(pages, 1) if not html]
+    blank = [str(n) for n, page in enumerate(pages, 1) if not (page.sheet.spans or page.turned)]
     if with_text and len(blank) == len(pages):
         raise UnsupportedContent(
             "This PDF has no text: it is scanned or blank. Run it through OCR, and send the result."
         )
     warnings = [f"PDF pages with no text (scanned or blank): {', '.join(blank)}."] if blank else []
-    links = [link for _, found in pages for link in found]
-    return "".join(html for html, _ in pages), metadata, links, warnings
+    links = [link for page in pages for link in page.links]
+    bodies = without_margins([page.sheet for page in pages])
+    html = [page.turned or page_html(body) for page, body in zip(pages, bodies, strict=True)]
+    return joined_pages(html), metadata, links, warnings
 
 
 def _metadata(document: Any) -> dict[str, Any]:
@@ -56,17 +65,19 @@ def _metadata(document: Any) -> dict[str, Any]:
     return {**found, "published": published, "pages": len(document)}
 
 
-def _page(document: Any, number: int) -> tuple[str, list[str]]:
+def _page(document: Any, number: int) -> _Page:
     with closing(document[number]) as page, closing(page.get_textpage()) as characters:
         # PDFium has two signs for a hyphen at a line's end.
         text = characters.get_text_range().replace("\ufffe", "\xad").replace("\x02", "\xad")
         links = list(_links(document, page))
+        _, bottom, _, top = page.get_bbox()
         if not text.strip():
-            return "", links
+            return _Page(Sheet([], bottom, top), links)
         angle = raw.FPDFText_GetCharAngle(characters, characters.count_chars() // 2)
         if 0.1 < angle < 6.1 or page.get_rotation():  # the geometry below assumes upright text
-            return "<p>" + escape(text.replace("\xad", "")) + "</p>", links
-        return page_html(list(_spans(_words(characters, text)))), links
+            lines = escape(text.replace("\xad", "")).replace("\r\n", "<br>")
+            return _Page(Sheet([], bottom, top), links, f"<p>{lines}</p>")
+        return _Page(Sheet(list(_spans(_words(characters, text))), bottom, top), links)
 
 
 def _spans(words: Iterator[Span]) -> Iterator[Span]:

@@ -12,6 +12,7 @@ _GUTTERS = frozenset({
     "linenumber", "line-num", "line-no", "ln", "lnt", "rouge-gutter", "hljs-ln-numbers", "blob-num",
     "crayon-nums", "line_numbers", "line-numbers-wrapper", "code-line-number", "cm-gutters",
 })  # fmt: skip
+_SET_OUT = frozenset({"fragment", "memname", "funcprototype-table"})
 _CODE_CELLS = "pre, code, .code, .blob-code, .crayon-code, .hljs-ln-code"
 _NUMBERS = re.compile(r"[\d\s.:|]*")
 _LINE_TAGS = frozenset({"div", "p", "li", "tr"})
@@ -28,6 +29,8 @@ _NO_LANGUAGE = frozenset({"none", "default", "plain", "plaintext", "nohighlight"
 
 def tidy_code(tree: Document, names: Names) -> None:
     """Leave each sample as one `pre` that holds only code."""
+    for box in select_any(tree, names.selectors(_SET_OUT)):
+        _restate(box)
     gutters = names.selectors(_GUTTERS)
     if not gutters and not tree.select_one("pre, code"):
         return
@@ -50,6 +53,22 @@ def tidy_code(tree: Document, names: Names) -> None:
     for code in tree.select("code"):
         if "\n" in code.text.strip() and not code.closest("pre, p") and _is_a_block(code):
             code.tag = "pre"
+
+
+def _restate(box: Element) -> None:
+    """A sample that is a box of lines, or a signature that is spread over a table's cells."""
+    if box.tag == "table" and not box.has_class("fragment"):
+        box.replace_with(Element("p", None, [Element("code", None, [Text(_signature(box))])]))
+    elif box.tag == "div" and box.select_one(":scope > div.line"):
+        box.remove(".ttc")  # the tooltips that follow the lines
+        box.tag = "pre"
+
+
+def _signature(table: Element) -> str:
+    cells = [cell.text for cell in table.select("td, th")]
+    return (
+        " ".join(" ".join(cells).split()).replace(" ( ", "(").replace(" )", ")").replace("( ", "(")
+    )
 
 
 def _is_a_block(code: Element) -> bool:

@@ -1,18 +1,21 @@
 """The one walk over the tree, which cuts it into blocks."""
 
+from operator import itemgetter
 from typing import Any
 
-from turbohtml import Document, DocumentFragment, Element, Node, Text
+from turbohtml import Document, Element, Node, Text
 
 from tamis.reader.content import EMBEDS, HEADINGS, LINE_BREAK, Block, Frame, Outline, Run, Style
+from tamis.reader.markup.admonitions import quote_admonitions
 from tamis.reader.markup.code import code_text, tidy_code
 from tamis.reader.markup.maths import tidy_maths
 from tamis.reader.markup.names import Names
 from tamis.reader.markup.structure import tidy_structure
+from tamis.reader.markup.tabs import label_panels
 from tamis.reader.markup.unseen import remove_unseen
 from tamis.reader.markup.widgets import reveal_addresses, tidy_widgets
 
-_BOX, _FRAME, _MARK, _SPAN, _SPECIAL, _SKIP = range(6)
+_BOX, _FRAME, _MARK, _SPAN, _SPECIAL, _SKIP, _OTHER = range(7)
 _MARKS = {
     "b": "strong", "strong": "strong", "i": "em", "em": "em", "del": "del", "s": "del",
     "strike": "del", "code": "code", "kbd": "code", "samp": "code", "tt": "code", "sup": "sup",
@@ -30,10 +33,10 @@ _ROLES = {
     ), _FRAME),
     **dict.fromkeys(_MARKS, _MARK),
     **dict.fromkeys(("a", "span", "label", "time", "small", "button"), _SPAN),
-    **dict.fromkeys(("br", "img", "math", "q", "input", "template", *EMBEDS), _SPECIAL),
+    **dict.fromkeys(("br", "img", "math", "q", "input", *EMBEDS), _SPECIAL),
     **dict.fromkeys((
         "head", "title", "script", "style", "svg", "select", "textarea", "datalist", "canvas",
-        "noembed", "noframes", "rp", "rt",
+        "noembed", "noframes", "rp", "rt", "template",
     ), _SKIP),
 }  # fmt: skip
 _WHOLES = frozenset({"ul", "ol", "table"})
@@ -43,6 +46,7 @@ _ZERO_WIDTH = "\u200b\ufeff "
 _TOOL_BUTTONS = frozenset({
     "copy", "copy code", "copy to clipboard", "copy link", "copied!", "close", "×", "share",
 })  # fmt: skip
+_TEXT = itemgetter(0)
 _CONTROLS = ("a", "button")
 _PROTECTED_ADDRESS = frozenset({"__cf_email__"})
 
@@ -50,19 +54,23 @@ _PROTECTED_ADDRESS = frozenset({"__cf_email__"})
 def visible_outline(tree: Document, selected: set[Element]) -> Outline:
     """This changes the tree. What the caller `selected` is read even if it is hidden."""
     tidy_widgets(tree, selected)
-    tidy_structure(tree)
+    with_roles = tidy_structure(tree)
     names = Names(tree)
     if names.selectors(_PROTECTED_ADDRESS):
         reveal_addresses(tree)
     tidy_maths(tree, names)
     tidy_code(tree, names)
+    label_panels(tree, names, with_roles)
     remove_unseen(tree, names, selected)
+    quote_admonitions(tree, names)
     root = tree.root or Element("html")
     walk = _Walk(root)
     walk.visit(root, (), False)
     walk.flush()
-    walk.boxes[0] = (0, "body", 0, len(walk.blocks))
-    return Outline(walk.open_frames[0], walk.blocks, walk.wholes, *zip(*walk.boxes, strict=True))
+    walk.boxes[0] = (0, "body", "body", 0, len(walk.blocks))
+    parents, labels, tags, starts, ends = zip(*walk.boxes, strict=True)
+    frames = walk.wholes
+    return Outline(walk.open_frames[0], walk.blocks, frames, parents, labels, tags, starts, ends)
 
 
 class _Walk:
@@ -70,14 +78,14 @@ class _Walk:
         self.open_frames = [Frame("body", root)]
         self.blocks: list[Block] = []
         self.wholes: list[Frame] = []
-        self.boxes: list[Any] = [None]  # parent, name, start and end, filled in as each closes
+        self.boxes: list[Any] = [None]  # parent, name, tag, start and end, filled in as each closes
         self.box = 0
         self.runs: list[Run] = []
         self.linked = 0
 
     def visit(self, parent: Node, style: Style, in_link: bool) -> None:
         """One call a level: the parser nests no deeper than 512, which the stack can take."""
-        runs, blocks, boxes = self.runs, self.blocks, self.boxes
+        runs = self.runs
         after_span = False
         for node in parent:
             if type(node) is Text:
@@ -89,39 +97,39 @@ class _Walk:
                 after_span = False
                 continue
             if type(node) is not Element:
-                if type(node) is DocumentFragment:
-                    self.visit(node, style, in_link)
                 continue
             tag = node.tag
-            role = _ROLES.get(tag)
-            if role is None:
-                if after_span and "-" in tag:  # custom elements that touch are mostly blocks
-                    runs.append((" ", style))
-                self.visit(node, style, in_link)
-            elif role <= _FRAME:
+            role = _ROLES.get(tag, _OTHER)
+            if role <= _FRAME:
                 if runs:
                     self.flush()
+                blocks, boxes = self.blocks, self.boxes
                 outer, start = self.box, len(blocks)
                 self.box = box = len(boxes)
                 boxes.append(None)
-                is_frame = role == _FRAME and len(self.open_frames) < _DEEPEST_FRAME
-                if is_frame:
-                    self.open_frames.append(Frame(tag, node, [], start))
-                if role == _FRAME and tag in _LEAVES:
-                    self.add_leaf(node)
-                else:
+                if role == _BOX:
                     self.visit(node, style, in_link)
                     if runs:
                         self.flush()
-                if is_frame:
-                    self.close_frame()
+                else:
+                    is_frame = len(self.open_frames) < _DEEPEST_FRAME
+                    if is_frame:
+                        self.open_frames.append(Frame(tag, node, [], start))
+                    if tag in _LEAVES:
+                        self.add_leaf(node)
+                    else:
+                        self.visit(node, style, in_link)
+                        if runs:
+                            self.flush()
+                    if is_frame:
+                        self.close_frame()
                 self.box = outer
-                if len(blocks) == start:
+                if (end := len(blocks)) == start:
                     boxes.pop()
                 else:
-                    attr = node.attr
-                    name = f"{tag} {attr('class', '')} {attr('id', '')} {attr('role', '')}"
-                    boxes[box] = (outer, name, start, len(blocks))
+                    name = f"{tag} {node.attr('class') or ''} {node.attr('id') or ''} "
+                    boxes[box] = (outer, name + (node.attr("role") or ""), tag, start, end)
+                after_span = False
             elif role == _SPAN:
                 if after_span and runs and _stands_apart(runs[-1][0], node, style):
                     runs.append((" ", style))
@@ -134,19 +142,23 @@ class _Walk:
                     self.visit(node, (*style, ("a", href)), True)
                 else:
                     self.visit(node, style, False)
-            elif role == _MARK:
-                mark = (_MARKS[tag], None)
-                self.visit(node, style if mark in style else (*style, mark), in_link)
-            elif tag == "q":
-                runs.append(("“", style))
+                after_span = True
+            elif role == _OTHER:
+                if after_span and "-" in tag:  # custom elements that touch are mostly blocks
+                    runs.append((" ", style))
                 self.visit(node, style, in_link)
-                runs.append(("”", style))
-            elif tag == "template":
-                if node.attr("shadowrootmode"):
+                after_span = True
+            else:
+                if role == _MARK:
+                    mark = (_MARKS[tag], None)
+                    self.visit(node, style if mark in style else (*style, mark), in_link)
+                elif tag == "q":
+                    runs.append(("“", style))
                     self.visit(node, style, in_link)
-            elif role == _SPECIAL:
-                self.add_special(node, style)
-            after_span = role == _SPAN or role is None
+                    runs.append(("”", style))
+                elif role == _SPECIAL:
+                    self.add_special(node, style)
+                after_span = False
 
     def add_special(self, node: Element, style: Style) -> None:
         runs, tag = self.runs, node.tag
@@ -175,8 +187,7 @@ class _Walk:
         runs = self.runs
         while len(runs) > 1 and runs[-1][0].isspace():  # most blocks are then a single run
             runs.pop()
-        text = runs[0][0] if len(runs) == 1 else "".join([run[0] for run in runs])
-        text = text.strip()
+        text = (runs[0][0] if len(runs) == 1 else "".join(map(_TEXT, runs))).strip()
         if "  " in text or not text.isprintable():
             text = " ".join(text.replace(LINE_BREAK, " ").replace("\xad", "").split())
             text = text.strip(_ZERO_WIDTH)

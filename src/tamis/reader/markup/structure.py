@@ -10,20 +10,25 @@ _LOOK = re.compile(r"white-space: ?(pre[\w-]*)|display: ?(block|flex|grid)(?!.*w
 _TABLE_ROLES = {
     "row": "tr", "cell": "td", "gridcell": "td", "columnheader": "th", "rowheader": "th",
 }  # fmt: skip
+_RESTATED = frozenset({"table", "grid", "heading", *_TABLE_ROLES})
 
 
-def tidy_structure(tree: Document) -> None:
+def tidy_structure(tree: Document) -> list[Element]:
+    """Returns the elements that have a role, which are costly to find again."""
+    place_streamed_parts(tree)  # first, while the tree's index of tags still stands
     tree.remove("svg")
-    _place_streamed_parts(tree)
-    for element in tree.select("[role]"):
-        if element.tag in ("div", "span", "p"):
+    with_roles = tree.select("[role]")
+    for element in with_roles:
+        if element.attr("role") in _RESTATED and element.tag in ("div", "span", "p"):
             _retag_by_role(element)
     for element in tree.select("[style]"):
-        if look := _LOOK.search(element.attr("style") or ""):
+        style = element.attr("style") or ""
+        if ("display" in style or "white-space" in style) and (look := _LOOK.search(style)):
             _retag_by_style(element, look[1] or look[2])
+    return with_roles
 
 
-def _place_streamed_parts(tree: Document) -> None:
+def place_streamed_parts(tree: Document) -> None:
     """React sends late content at the page's end, and a script moves it to its placeholder."""
     places = {(place.attr("id") or "")[2:]: place for place in tree.select("template[id*=':']")}
     for part in tree.select("div[hidden][id^='S:']")[:200] if places else ():

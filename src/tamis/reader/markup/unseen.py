@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 
 from turbohtml import Document, Element, Text
 
@@ -14,6 +15,12 @@ _HIDING_CLASSES = frozenset({
 })  # fmt: skip
 _ORNAMENTS = frozenset({
     "headerlink", "hash-link", "mw-editsection", "material-icons", "material-symbols-outlined",
+    "notable-traits", "test-arrow", "hideme",
+})  # fmt: skip
+# These are ornaments if they show only a sign, such as "¶".
+_PERMALINKS = frozenset({
+    "permalink", "copiable-anchor", "copiable-link", "selflink", "anchor", "doc-anchor",
+    "header-anchor", "anchor-link",
 })  # fmt: skip
 _SUSPECT_STYLES = "[style]:is({})".format(
     ",".join(
@@ -51,6 +58,7 @@ _AGREE_WORDS = re.compile(
     r"accept|agree|allow|reject|got it|\bok\b|akzept|zustimm|acept|accett|aceit|akkoord",
     re.IGNORECASE,
 )
+_NAMES_REMEMBERED = 256  # a page repeats its names
 _WHOLE_PAGE = 2000  # characters
 _LONGEST_NOTICE = 400  # characters; a longer `noscript` is the page, written for crawlers
 
@@ -58,15 +66,20 @@ _LONGEST_NOTICE = 400  # characters; a longer `noscript` is the page, written fo
 def remove_unseen(tree: Document, names: Names, spared: set[Element]) -> None:
     """`spared` holds the elements that the caller selected, and their ancestors."""
     styled = _hidden_by_stylesheet(tree)
-    tree.remove("script, style")
-    for element in select_any(tree, names.selectors(_ORNAMENTS)):
+    # Found before any change: after one, the tree must index its tags again.
+    noscripts, anchors = tree.select("noscript"), tree.select("main") or tree.select("h1")
+    unread = tree.select("script") + tree.select("style")
+    for link in select_any(tree, names.selectors(_PERMALINKS)):
+        sign = link.text.strip() if link.tag in ("a", "span") else ""
+        unread += [link] if len(sign) == 1 and not sign.isalnum() else []
+    for element in unread + select_any(tree, names.selectors(_ORNAMENTS)):
         element.extract()
-    _open_noscripts(tree, spared)
+    _open_noscripts(noscripts, spared)
     hidden = list(_hidden(tree, names.selectors(_HIDING_CLASSES) + styled))
-    spared = spared | _page_wrappers(tree, hidden)
-    opened = _opened(tree) if hidden else set()
+    spared = spared | _page_wrappers(tree, anchors, hidden)
+    opened = _opened(tree) if any(element.attr("id") for element in hidden) else set()
     for element in hidden:
-        if element not in spared and not _is_collapsed(element, opened):
+        if element not in spared and not (_has_content(element) and _is_collapsed(element, opened)):
             if element.tag in ("td", "th"):
                 element.clear()
             else:
@@ -76,8 +89,8 @@ def remove_unseen(tree: Document, names: Names, spared: set[Element]) -> None:
             element.clear()
 
 
-def _open_noscripts(tree: Document, spared: set[Element]) -> None:
-    for element in tree.select("noscript"):
+def _open_noscripts(noscripts: list[Element], spared: set[Element]) -> None:
+    for element in noscripts:
         if element in spared:
             continue
         if len(element.text.strip()) < _LONGEST_NOTICE:
@@ -109,11 +122,14 @@ def _hidden(tree: Document, selectors: list[str]) -> Iterator[Element]:
     for element in tree.select("[aria-hidden=true]:is(div, p)"):
         if not _SLIDE.search(_name(element)) and not element.select_one("img"):
             yield element
+    hides: dict[str, bool] = {}
     for element in tree.select(_SUSPECT_STYLES):
         style = element.attr("style") or ""
-        if _HIDING_STYLE.search(style) or (
-            _HIDING_LEAF_STYLE.search(style)
-            and len(element.attrs) < 2
+        if style not in hides:
+            hides[style] = bool(_HIDING_STYLE.search(style))
+        if hides[style] or (
+            len(element.attrs) < 2
+            and _HIDING_LEAF_STYLE.search(style)
             and not element.select_one("*")
         ):
             yield element
@@ -147,12 +163,11 @@ def _hidden_by_stylesheet(tree: Document) -> list[str]:
     return hidden[:50]
 
 
-def _page_wrappers(tree: Document, hidden: list[Element]) -> set[Element]:
+def _page_wrappers(tree: Document, anchors: list[Element], hidden: list[Element]) -> set[Element]:
     """Some pages hide all of themselves until a script has run."""
-    wrappers = {*tree.select("html"), *tree.select("body")}
+    wrappers = set(filter(None, (tree.root, next(tree.iter_elements("body"), None))))
     if not hidden:
         return wrappers
-    anchors = tree.select("main") or tree.select("h1")
     if len(anchors) == 1:
         wrappers.update(node for node in anchors[0].ancestors if isinstance(node, Element))
         wrappers.add(anchors[0])
@@ -168,26 +183,41 @@ def _page_wrappers(tree: Document, hidden: list[Element]) -> set[Element]:
 def _name(element: object) -> str:
     if not isinstance(element, Element):
         return ""
-    return " ".join([element.attr(name) or "" for name in ("role", "id", "class")])[:300].lower()
+    attr = element.attr
+    return f"{attr('role') or ''} {attr('id') or ''} {attr('class') or ''}"[:300].lower()
+
+
+@lru_cache(_NAMES_REMEMBERED)
+def _is_a_popup(name: str) -> bool:
+    return bool(_POPUP.search(name))
+
+
+@lru_cache(_NAMES_REMEMBERED)
+def _may_collapse(name: str) -> bool:
+    return bool(_COLLAPSED.search(name))
+
+
+def _has_content(element: Element) -> bool:
+    return len(element) > 0 or element.tag in ("img", "iframe", "video", "audio")
 
 
 def _is_collapsed(element: Element, opened: set[str]) -> bool:
     name, identifier = _name(element), element.attr("id") or ""
     if element.attr("hidden") == "until-found" or _STREAMED.fullmatch(identifier):
         return True
-    if element.tag == "dialog" or _POPUP.search(name):
+    if element.tag == "dialog" or _is_a_popup(name):
         return False
-    if identifier in opened or _COLLAPSED.search(name):
+    if identifier in opened or _may_collapse(name):
         return True
     if element.tag == "span":
         return False
-    if element.attr("role") == "region" or _COLLAPSED.search(_name(element.parent)):
+    if element.attr("role") == "region" or _may_collapse(_name(element.parent)):
         return True
     before = _element_before(element)
     if not before or before.tag == "p":
         return False
     label = before.text.strip()
-    opens = label.endswith("?") or before.attr("aria-expanded") or _COLLAPSED.search(_name(before))
+    opens = label.endswith("?") or before.attr("aria-expanded") or _may_collapse(_name(before))
     return len(label) < 200 and bool(opens)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tamis.page.document import Page
+from tamis.reader.selection.manuals import is_manual
 
 _THREAD = re.compile(r"forum|thread|topic|communit|discuss|question|board|/t/|/comments?/")
 _SHOP = re.compile(r"product|/p/|/dp/|/item|shop|store")
@@ -19,6 +20,7 @@ class Cues:
     is_article: bool
     is_thread: bool
     has_one_subject: bool  # a story, a thread or a product; not a list, a manual or a front page
+    is_manual: bool
     signs: tuple[int, ...]
 
     @classmethod
@@ -39,4 +41,5 @@ class Cues:
         is_product = kind == "product" or (is_shop and not is_list)
         has_one_subject = bool(is_article or is_thread or is_story or is_product)
         summary = summary if len(summary) > 30 else ""
-        return cls(title, summary, is_article, bool(is_thread), has_one_subject, signs)
+        manual = is_manual(page, has_one_subject)
+        return cls(title, summary, is_article, bool(is_thread), has_one_subject, manual, signs)

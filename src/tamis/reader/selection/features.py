@@ -1,5 +1,7 @@
 """What the model sees of each block. Every step is one array operation over the whole page."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -23,9 +25,8 @@ _WINDOW = np.array([[-5], [0], [1], [6]])
 def features_of(page: Survey, cues: Cues) -> NDArray[np.float32]:
     """A row for each feature, a column for each block."""
     length, linked, index, groups = page.length, page.linked, page.index, page.groups
-    # An element that wraps the whole page says nothing about its parts.
-    extent = page.in_boxes(running(length))
-    own_kinds = np.where(extent < 0.85 * extent[0], page.kinds, page.kinds & _CONTENT)
+    extent = page.extent
+    own_kinds = np.where(page.is_a_part, page.kinds, page.kinds & _CONTENT)
     own_kinds[0] = 0
     kinds = page.inherited(own_kinds)
     is_talk, is_first = kinds & BITS["comments"] > 0, page.first_copy == index
@@ -39,8 +40,11 @@ def features_of(page: Survey, cues: Cues) -> NDArray[np.float32]:
     window = sums[:3].take(index + _WINDOW, 1, mode="clip")
     text_near, linked_near, prose_near = window[:, 1::2] - window[:, ::2]
 
-    in_title = np.array([9 < len(text) < 200 and text in cues.title for text in page.texts])
-    in_summary = np.array([cues.summary in text[:200] for text in page.texts]) & bool(cues.summary)
+    longest = min(len(cues.title), 199)
+    in_title = np.array([9 < len(text) <= longest and text in cues.title for text in page.texts])
+    in_summary = np.zeros(page.count, bool)
+    if summary := cues.summary:
+        in_summary[:] = [summary in text[:200] for text in page.texts]
     title = int(((page.tag == _H1) * 4 + in_title * 3).argmax())
     is_later = index > title
     lead = int((in_summary * (2 + is_later) + (is_later & (prose > 60))).argmax())
@@ -56,14 +60,14 @@ def features_of(page: Survey, cues: Cues) -> NDArray[np.float32]:
     opener, alike = page.starts[groups[:2]], page.among_alike(np.ones(page.count))
     beside = index + _NEIGHBOURS
 
-    amounts = np.vstack([
+    amounts = _rows([
         length, length.take(beside, mode="clip"), np.bincount(page.first_copy)[page.first_copy],
         index - heading, count_in, prose_near, alike, page.among_alike(length) / alike,
         np.bincount(page.name)[page.name[groups[:2]]], prose_in[:2],
         index - title, title - index, index - lead, lead - index, index - last, first - index,
-        before[opener] - before[title],
+        before[opener] - before[title], page.pictures[groups[:3]],
     ])  # fmt: skip
-    prose_shares = np.vstack([
+    prose_shares = _rows([
         before[:-1], before[:-1] - before[title], prose_in, page.among_alike(prose),
         boxes[2][with_title], boxes[2][with_lead],
     ])  # fmt: skip
@@ -72,7 +76,7 @@ def features_of(page: Survey, cues: Cues) -> NDArray[np.float32]:
         boxes[2, core] / all_prose, any_prose @ is_talk / (any_prose.sum() + 1),
         *(_CONTENT_BITS & kinds > 0) @ prose / all_prose, in_summary.any(), *cues.signs,
     ])  # fmt: skip
-    return np.vstack([
+    return _rows([
         np.log1p(np.maximum(amounts, 0)), prose_shares / all_prose,
         _KIND_BITS & kinds > 0, page.tag == _TAG_CODES, page.tag[opener] >= _H1,
         topics[:, heading], topics[:, section],
@@ -83,8 +87,15 @@ def features_of(page: Survey, cues: Cues) -> NDArray[np.float32]:
         page.among_alike(page.ending) / alike, is_price, is_first, in_title, in_summary,
         page.alike == page.alike[lead], index / count, extent[with_title] / all_text,
         (page.starts[groups] <= title) & (title < page.ends[groups]),
-        whole_page[:, None].repeat(page.count, 1),
-    ], dtype=np.float32)  # fmt: skip
+        np.broadcast_to(whole_page[:, None], (len(whole_page), page.count)),
+    ])  # fmt: skip
+
+
+def _rows(parts: list[NDArray[Any]]) -> NDArray[np.float32]:
+    """As `vstack`, which spends longer on looking at its arguments than on copying them."""
+    return np.concatenate(
+        [part if part.ndim > 1 else part[None] for part in parts], dtype=np.float32
+    )
 
 
 def _topics(page: Survey, headings: list[int]) -> Floats:

@@ -1,8 +1,8 @@
 """A first, cheap look at the tree: how much template it has, and the menus that need no model."""
 
-from itertools import islice
-
 from turbohtml import Document, Element
+
+from tamis.reader.markup.tabs import TABS
 
 _FEW_CLASSES, _SOME_CLASSES, _FEW_LINKS = 10, 30, 24
 _ANYWHERE = "nav, [role]:is([role=navigation], [role=menu], [role=menubar], [role=contentinfo])"
@@ -26,14 +26,20 @@ def is_plain(tree: Document) -> bool:
 
 def remove_menus(tree: Document) -> list[Element]:
     """They are a third of a typical page's elements, and walking them is most of its cost."""
-    titles = islice(tree.iter_elements(("main", "h1")), 20)
+    titles = tree.select("main")[:10] + tree.select("h1")[:10]
     spared = {node for title in titles for node in title.ancestors}
-    menus = [element.extract() for element in tree.select(_ANYWHERE) if element not in spared]
+    menus = [e.extract() for e in tree.select(_ANYWHERE) if e not in spared and not _is_tab_bar(e)]
     for element in tree.select(_OUTSIDE_CONTENT):
         is_outside = element.closest("body") and not element.closest(_CONTENT)
-        if is_outside and element not in spared and _is_links(element):
+        if is_outside and element not in spared and _is_links(element) and not _is_tab_bar(element):
             menus.append(element.extract())
     return menus
+
+
+def _is_tab_bar(element: Element) -> bool:
+    """Its labels are yet to be moved to their panels."""
+    first = next(element.iter_elements(("a", "button")), None)
+    return bool(first and first.closest(TABS)) and len(element.select("a, button")) <= _FEW_LINKS
 
 
 def _is_links(element: Element) -> bool:

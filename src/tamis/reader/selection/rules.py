@@ -19,11 +19,11 @@ _TEXT_TAGS = HEADINGS | {"pre", "table", "tr", "td", "th", "li", "dd", "dt", "ma
 
 def keep_short_main(outline: Outline) -> None:
     """A short `main` has no room for clutter that the rules would miss, and every line counts."""
-    box = next((n for n, name in enumerate(outline.names) if name.startswith("main ")), None)
+    box = outline.tags.index("main") if "main" in outline.tags else None
     blocks = outline.blocks[outline.starts[box] : outline.ends[box]] if box else []
-    is_short = sum(len(block.text) for block in blocks) < _SHORT_MAIN
+    is_short = sum([len(block.text) for block in blocks]) < _SHORT_MAIN
     if is_short and any(block.kept and block.text for block in blocks):
-        has_title = any(outline.tag(block.box) == "h1" for block in blocks)
+        has_title = any(outline.tags[block.box] == "h1" for block in blocks)
         first = outline.starts[box] if box and has_title else 0
         chosen, within = {block for block in outline.blocks[first:] if block.kept}, set(blocks)
         keep_by_rules(outline)
@@ -36,7 +36,7 @@ def keep_by_rules(outline: Outline) -> None:
     sizes = [0, *accumulate(len(block.text) for block in blocks)]
     prose = [0, *accumulate(max(len(block.text) - block.linked, 0) for block in blocks)]
     kinds = {name: _kinds(name) for name in set(outline.names)}
-    tags = [name.partition(" ")[0] for name in outline.names]
+    tags = outline.tags
     title = next((outline.starts[box] for box, tag in enumerate(tags) if tag == "h1"), -1)
     main_end = max(
         (outline.ends[box] for box, tag in enumerate(tags) if tag == "main"), default=inf
@@ -73,7 +73,9 @@ def keep_by_rules(outline: Outline) -> None:
     _drop_comments(outline, [kinds[name] for name in outline.names], tags, prose)
 
 
-def _drop_comments(outline: Outline, kinds: list[int], tags: list[str], prose: list[int]) -> None:
+def _drop_comments(
+    outline: Outline, kinds: list[int], tags: tuple[str, ...], prose: list[int]
+) -> None:
     """Under an article they are beside the point; in a thread they are the content."""
     if any(kind & BITS["thread"] for kind in kinds) or "article" not in tags:
         return

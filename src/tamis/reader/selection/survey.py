@@ -1,6 +1,7 @@
 """A page's blocks of text and its boxes as arrays, with sums over the tree."""
 
-from itertools import repeat
+from collections.abc import Sequence
+from itertools import count, repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,35 +29,45 @@ def running(values: Floats) -> Floats:
     return sums
 
 
+def _array(numbers: Sequence[int]) -> Ints:
+    return np.fromiter(numbers, np.int64, len(numbers))
+
+
 class Survey:
     def __init__(self, outline: Outline) -> None:
         self.blocks = blocks = [block for block in outline.blocks if block.text]
         self.texts = texts = [block.text for block in blocks]
         self.count = len(texts)
         self.index = np.arange(self.count)
-        before = np.array([0, *[block.text != "" for block in outline.blocks]]).cumsum()
-        names: dict[str, int] = {}
-        name = [names.setdefault(name, len(names)) for name in outline.names]
-        boxes = np.array([name, outline.parents, outline.starts, outline.ends])
-        self.name, self.parents = boxes[:2]
-        self.starts, self.ends = before[boxes[2:]]
-        self.kinds = _kinds(list(names))[self.name]
-        self.box = np.array([block.box for block in blocks])
-        tags = np.array([_TAG_CODES.get(name[: name.find(" ")], 0) for name in names])
-        self.tag = tags[self.name[self.box]]
+        before = _array([False, *[block.text != "" for block in outline.blocks]]).cumsum()
+        self.names = list(dict.fromkeys(outline.names))  # `name` gives each box's place here
+        places = dict(zip(self.names, count()))
+        self.name = np.fromiter(map(places.__getitem__, outline.names), np.int64)
+        self.parents, starts, ends = map(_array, (outline.parents, outline.starts, outline.ends))
+        self.starts, self.ends = before[starts], before[ends]
+        self.pictures = ends - starts - (self.ends - self.starts)  # and rules, in each box
+        self.kinds = _kinds(self.names)[self.name]
+        boxes = [block.box for block in blocks]
+        self.box = _array(boxes)
+        self.tag = _array([_TAG_CODES.get(outline.tags[box], 0) for box in boxes])
         seen: dict[str, int] = {}
-        self.first_copy = np.array([seen.setdefault(text, n) for n, text in enumerate(texts)])
+        self.first_copy = np.fromiter(map(seen.setdefault, texts, count()), np.int64)
         self._count_characters()
-        linked = np.array([block.linked for block in blocks]) / [*map(len, texts)]
+        linked = np.array([block.linked / len(block.text) for block in blocks])
         self.linked = np.minimum(linked, 1)
         self._find_groups()
+        self.extent = self.in_boxes(running(self.length))
+        # A box that wraps the whole page says nothing about the blocks in it.
+        self.is_a_part = self.extent < 0.85 * self.extent[0]
 
     def _count_characters(self) -> None:
         data = np.frombuffer(("\0".join(self.texts) + "\0").encode(errors="replace"), np.uint8)
         stops = (data == 0).nonzero()[0]
         starts = np.concatenate(([0], stops[:-1] + 1))
         self.length = (stops - starts) * 1.0  # in bytes, which evens out the scripts
-        self.characters = np.add.reduceat(_COUNTERS.take(data), starts).view("u2").reshape(-1, 4).T
+        self.characters = (
+            np.add.reduceat(_COUNTERS.ravel().take(data), starts).view("u2").reshape(-1, 4).T
+        )
         # 1 for a sentence's end, -1 for text that trails off as a teaser does.
         self.ending = _ENDINGS[data[stops - 1]] * np.where(data[stops - 2] == ord("."), -1, 1)
 

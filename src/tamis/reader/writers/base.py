@@ -12,6 +12,7 @@ from tamis.page.document import Page
 from tamis.page.text import collapse
 from tamis.reader.addresses import embedded, picture, target
 from tamis.reader.content import EMBEDS, HEADINGS, LINE_BREAK, Block, Frame, Mark, Outline, Run
+from tamis.reader.markup.admonitions import admonition_kind
 from tamis.reader.markup.code import code_language
 from tamis.reader.writers.tables import holds_data, parts
 
@@ -27,13 +28,15 @@ _NUMBER = re.compile(r"\s*\d{1,8}\s*")
 class Writer(ABC):
     line_break: str
 
-    def __init__(self, page: Page, outline: Outline) -> None:
+    def __init__(self, page: Page, outline: Outline, link_targets: bool = True) -> None:
         self.page, self.outline = page, outline
+        self._link_targets = link_targets
         self.in_cell = False
         self.in_heading = False
         self._last_picture: str | None = None
         self._pictures: set[str] = set()
         self._kept_before = [0, *accumulate([block.kept for block in outline.blocks])]
+        self._targets: dict[str, str | None] = {"#": None}
         self._last_link: Mark | None = None
 
     def write(self) -> str:
@@ -43,7 +46,9 @@ class Writer(ABC):
         written: list[str] = []
         for child in children:
             if isinstance(child, Block):
-                if child.kept and (text := self.inline(child)):
+                if child is self.outline.headline and not self.in_cell:
+                    written += self._heading([child], 1)
+                elif child.kept and (text := self.inline(child)):
                     written.append(self.paragraph(text))
             elif self._kept_before[child.end] > self._kept_before[child.start]:
                 framed = self._frame(child)
@@ -55,7 +60,10 @@ class Writer(ABC):
     def _frame(self, frame: Frame) -> list[str]:
         tag = frame.tag
         if tag in HEADINGS and not self.in_heading:
-            return self._heading(frame)
+            blocks = self.outline.blocks[frame.start : frame.end]
+            if len(blocks) > 4:  # a heading that was never closed
+                return self.flow(frame.children)
+            return self._heading(blocks, 1 if self.outline.headline in blocks else int(tag[1]))
         if tag in _LISTS:
             items = list(self._items(frame))
             return [self.listing(items)] if items else []
@@ -70,16 +78,16 @@ class Writer(ABC):
             self.in_cell = outer
             return [*captions, table]
         inner = self.flow(frame.children)
-        return [self.quote(inner)] if tag == "blockquote" and inner else inner
+        if tag != "blockquote" or not inner:
+            return inner
+        kind = admonition_kind(frame.element)
+        return inner if kind and self.in_cell else [self.quote(inner, kind)]
 
-    def _heading(self, frame: Frame) -> list[str]:
-        blocks = self.outline.blocks[frame.start : frame.end]
-        if len(blocks) > 4:  # a heading that was never closed
-            return self.flow(frame.children)
+    def _heading(self, blocks: list[Block], level: int) -> list[str]:
         self.in_heading = True
         text = " ".join(filter(None, (self.inline(block) for block in blocks if block.kept)))
         self.in_heading = False
-        return [self.heading(int(frame.tag[1]), text)] if text else []
+        return [self.heading(level, text)] if text else []
 
     def _items(self, frame: Frame) -> Iterator[Item]:
         groups: list[list[Frame | Block]] = []
@@ -100,10 +108,17 @@ class Writer(ABC):
         runs = block.runs
         if block.text:
             self._last_picture = None
-        if len(runs) == 1 and not runs[0][1]:
-            return self.escape(block.text)
+        if not self._link_targets:  # so that code on both sides of a link's edge is one span
+            runs = [(text, tuple(m for m in style if m[0] != "a")) for text, style in runs]
+        if len(runs) == 1:
+            style = runs[0][1]
+            if not style:
+                return self.escape(block.text)
+            if len(style) == 1 and style[0][0] == "a":  # nothing but a link, as many are
+                text, url = self.escape(block.text), self.link_target(style[0], runs)
+                return self.mark("a", url, text) if url else text
         text = self._styled(runs, 0).strip()
-        if "  " not in text and text.isprintable():
+        if text.isprintable() and "  " not in text:
             return text
         text = " ".join(text.replace("\xad", "").split())
         if LINE_BREAK not in text:
@@ -121,8 +136,9 @@ class Writer(ABC):
         pieces: list[Piece] = []
         marks = [style[depth] if len(style) > depth else None for _, style in runs]
         start = 0
+        last = len(marks)
         for end, mark in enumerate(marks, 1):
-            if end == len(marks) or marks[end] != mark:
+            if end == last or marks[end] != mark:
                 if mark:
                     pieces += self._marked(mark, runs[start:end], depth + 1)
                 else:
@@ -132,7 +148,7 @@ class Writer(ABC):
 
     def _marked(self, mark: Mark, runs: list[Run], depth: int) -> list[Piece]:
         kind, value = mark
-        if kind == "img" and value.tag in EMBEDS:
+        if kind == "img" and value.tag != "img":
             is_in_a_link = any(outer == "a" for outer, _ in runs[0][1])
             return [] if is_in_a_link else [("a", self.embed(value))]
         if kind == "img":
@@ -169,7 +185,9 @@ class Writer(ABC):
         """A link to what it shows. As with a picture, plain text has no place for one."""
         url = embedded(self.page, element)
         title = collapse(element.attr("title") or "") or EMBEDS[element.tag]
-        return f" {self.mark('a', url, self.escape(title))} " if url else ""
+        if not url or not self._link_targets:
+            return f" {self.escape(title)} " if url and element.attr("title") else ""
+        return f" {self.mark('a', url, self.escape(title))} "
 
     def link_target(self, mark: Mark, runs: list[Run]) -> str | None:
         """A link around a whole card is written on its first line and its headings."""
@@ -177,7 +195,9 @@ class Writer(ABC):
             return None
         if _text(runs).strip():
             self._last_link = mark
-        return None if mark[1] == "#" else target(self.page, mark[1])
+        if (reference := mark[1]) not in self._targets:
+            self._targets[reference] = target(self.page, reference)
+        return self._targets[reference]
 
     def apart(self, before: str, listing: str) -> list[str]:
         """A list, written so that it cannot be taken for more of what comes before."""
@@ -199,7 +219,7 @@ class Writer(ABC):
     @abstractmethod
     def listing(self, items: list[Item]) -> str: ...
     @abstractmethod
-    def quote(self, paragraphs: list[str]) -> str: ...
+    def quote(self, paragraphs: list[str], kind: str) -> str: ...
     @abstractmethod
     def code(self, text: str, language: str) -> str: ...
     @abstractmethod

@@ -49,8 +49,9 @@ class HtmlWriter(Writer):
             lines.append(f"<li{value}>{_contents(paragraphs)}</li>")
         return "\n".join([f"<{tag}>", *lines, f"</{tag}>"])
 
-    def quote(self, paragraphs: list[str]) -> str:
-        return "\n".join(["<blockquote>", *paragraphs, "</blockquote>"])
+    def quote(self, paragraphs: list[str], kind: str) -> str:
+        opening = f'<blockquote class="{kind}">' if kind else "<blockquote>"
+        return "\n".join([opening, *paragraphs, "</blockquote>"])
 
     def code(self, text: str, language: str) -> str:
         return code_html(text, language)

@@ -8,8 +8,11 @@ from tamis.reader.writers.base import Item, Piece, Writer
 from tamis.reader.writers.tables import Grid, Slot, grid_of
 from tamis.reader.writers.text import marked_list
 
-_MAYBE_SYNTAX = re.compile(r"[\\`*\[\]_~<&]")
-_SYNTAX = re.compile(r"[\\`*\[\]~]|(?<![^\W_])_|_(?![^\W_])|<(?![\s\d=])|&(?=#?\w{1,32};)")
+# It opens with one set of characters, which lets the search skip to them.
+_SYNTAX = re.compile(
+    r"[\\`*\[\]~_<&](?:(?<![_<&])|(?<=_)(?:(?<![^\W_]_)|(?![^\W_]))|(?<=<)(?![\s\d=])"
+    r"|(?<=&)(?=#?\w{1,32};))"
+)
 _LINE_SYNTAX = re.compile(
     r"^(?:\d{1,9}(?=[.)](?:\s|\\?$))|(?=>|#{1,6}(?:\s|$)|[-+](?:\s|$)|=+ *$|[ |:]*-[-|: ]*$))",
     re.MULTILINE,
@@ -26,7 +29,11 @@ _REPEATED_TEXT = 300  # a merged cell's text is repeated up to this length
 
 
 def escape(text: str) -> str:
-    return _SYNTAX.sub(r"\\\g<0>", text) if _MAYBE_SYNTAX.search(text) else text
+    # Nine searches for one character are several times faster than one pattern.
+    is_suspect = "_" in text or "[" in text or "]" in text or "*" in text or "&" in text
+    if is_suspect or "<" in text or "`" in text or "\\" in text or "~" in text:
+        return _SYNTAX.sub(r"\\\g<0>", text)
+    return text
 
 
 def escape_line_starts(text: str) -> str:
@@ -118,8 +125,10 @@ class MarkdownWriter(Writer):
             return [listing] if goes_on else ["<!-- -->", listing]
         return [listing]
 
-    def quote(self, paragraphs: list[str]) -> str:
-        lines = "\n\n".join(paragraphs).split("\n")
+    def quote(self, paragraphs: list[str], kind: str) -> str:
+        if kind and len(paragraphs) > 1 and paragraphs[0].strip("*:! ").lower() == kind:
+            paragraphs = paragraphs[1:]  # the marker says it
+        lines = [f"[!{kind.upper()}]"] * bool(kind) + "\n\n".join(paragraphs).split("\n")
         return "\n".join(f"> {line}" if line else ">" for line in lines)
 
     def code(self, text: str, language: str) -> str:

@@ -50,7 +50,7 @@ class TextWriter(Writer):
     def listing(self, items: list[Item]) -> str:
         return marked_list(items)
 
-    def quote(self, paragraphs: list[str]) -> str:
+    def quote(self, paragraphs: list[str], kind: str) -> str:
         return "\n\n".join(paragraphs)
 
     def code(self, text: str, language: str) -> str:

@@ -1,0 +1,77 @@
+"""A page that was saved compressed or as MHTML, unpacked to what the site sent."""
+
+import gzip
+import re
+import zlib
+from dataclasses import replace
+from email import message_from_bytes
+from email.message import Message
+from html import escape
+from io import BytesIO
+
+from ada_url import check_url, normalize_url
+
+from tamis.contract.errors import TooLarge, UnsupportedContent
+from tamis.contract.limits import MAX_FILE_BYTES, MIB
+from tamis.page.source import GZIP, Source, size_limit
+
+_GZIP_TYPES = ("", "application/gzip", "application/x-gzip")
+_FRAME = re.compile(rb'(?<=src=")cid:([^"]{1,200})')
+
+
+def unpacked(source: Source) -> Source:
+    """The page inside, with its own type and address. Any other source is returned as it is."""
+    if source.body.startswith(GZIP):
+        content_type = "" if source.media_type in _GZIP_TYPES else source.content_type
+        source = replace(source, body=_decompressed(source.body), content_type=content_type)
+    if source.body.startswith((b"WARC/1.", b"WARC/0.")):
+        raise UnsupportedContent("This is a WARC archive of many pages. Give it to `tamis batch`.")
+    if source.is_mhtml:
+        source = _page_in(source)
+    _check_size(source)
+    return source
+
+
+def _check_size(source: Source) -> None:
+    if len(source.body) > (most := size_limit(source.body)):
+        raise TooLarge(f"The page is over the limit of {most // MIB} MiB.", {"limitBytes": most})
+
+
+def _decompressed(body: bytes) -> bytes:
+    try:
+        with gzip.open(BytesIO(body)) as file:
+            return file.read(MAX_FILE_BYTES + 1)
+    except (OSError, EOFError, zlib.error):
+        raise UnsupportedContent("This gzip file is damaged or cut short.") from None
+
+
+def _page_in(archive: Source) -> Source:
+    _check_size(archive)
+    try:
+        message = message_from_bytes(archive.body.lstrip(b"\xef\xbb\xbf \t\r\n"))
+        pages = [part for part in message.walk() if "html" in part.get_content_subtype()]
+    except RecursionError:
+        pages = []
+    if not pages:
+        raise UnsupportedContent("This MHTML file holds no page: it is damaged or cut short.")
+    by_id = {str(part["content-id"] or "").strip("<> "): part for part in reversed(pages)}
+    root = by_id.get(str(message.get_param("start")).strip("<> "), pages[0])
+    if message.defects and root is [*message.walk()][-1]:
+        raise UnsupportedContent("This MHTML file is cut short. Save the page again.")
+
+    def framed(found: re.Match[bytes]) -> bytes:
+        frame = by_id.get(found[1].decode("latin-1"))
+        return escape(_address(frame) or "").encode() if frame else found[0]
+
+    if encoding := root["content-transfer-encoding"]:  # `email` minds a space after it
+        root.replace_header("content-transfer-encoding", str(encoding).strip())
+    body = root.get_payload(decode=True)
+    body = _FRAME.sub(framed, body if isinstance(body, bytes) else b"")
+    content_type = " ".join(str(root["content-type"]).replace('"', "").split())
+    return replace(archive, body=body, content_type=content_type, url=archive.url or _address(root))
+
+
+def _address(part: Message) -> str | None:
+    location = "".join(str(part["content-location"] or "").split())
+    is_on_the_web = location.startswith(("http://", "https://")) and check_url(location)
+    return normalize_url(location).partition("#")[0] if is_on_the_web else None

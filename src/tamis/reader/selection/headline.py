@@ -1,0 +1,72 @@
+"""The page's headline is content, and is written as its main heading."""
+
+import re
+from itertools import islice
+
+from tamis.reader.content import HEADINGS, Block, Outline
+
+_WORD = re.compile(r"\w+")
+_SEPARATOR = re.compile(r" [-–—|·•»/:]+ |: |\|")
+_LONGEST, _REACH = 300, 3  # characters; blocks of kept text that may come before it
+_START = 40  # blocks, among which the text is taken to begin
+
+
+def keep_headline(outline: Outline, title: str) -> int | None:
+    """Returns its place among the blocks, if the page has one."""
+    blocks = outline.blocks
+    kept = list(islice((n for n, block in enumerate(blocks) if block.kept and block.text), _START))
+    if not kept:
+        return None
+    said = _words(title)
+    firsts = [outline.starts[box] for box in outline.boxes_of("h1")]
+    texts = (range(place, min(place + 3, len(blocks))) for place in firsts)
+    places = [n for near in texts for n in [n for n in near if blocks[n].text][:1]]
+    start = next((place for place in kept if len(blocks[place].text) > 80), kept[0])
+    titled = [place for place in places if _is_title(blocks[place], said)]
+    # The site's name is often an `h1` too, so one that says the title comes first.
+    place = min(titled, key=lambda n: abs(n - start) * (1 + 3 * (n > start)), default=None)
+    if place is None:
+        place = _restated_title(outline, title, min(start, kept[:_REACH][-1]), start)
+        if place is not None and not any(blocks[other].kept for other in places):
+            is_a_section = outline.tags[blocks[place].box] in HEADINGS and _has_peers(
+                outline, place
+            )
+            outline.headline = None if is_a_section else blocks[place]
+    if place is None:
+        place = min(places, key=lambda place: abs(place - kept[0]), default=None)
+    if place is not None:
+        blocks[place].kept = True
+    return place
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(text[:_LONGEST].casefold())
+
+
+def _is_title(block: Block, title: list[str]) -> bool:
+    words = _words(block.text)
+    shared = len(set(words).intersection(title))
+    return shared > 0.6 * len(set(words)) and shared > 0.4 * len(set(title))
+
+
+def _restated_title(outline: Outline, title: str, last: int, start: int) -> int | None:
+    """The last block before the text that says the title, or the longest part of it."""
+    parts = _SEPARATOR.split(title)
+    longest = max(parts, key=len)
+    wanted = [_words(longest), _words(title), _words(" ".join(parts[:-1]))]
+    for place in range(min(max(last, start), last + _START), -1, -1):
+        block = outline.blocks[place]
+        if 0.8 * len(longest) <= len(block.text) <= len(title) + 2 and (w := _words(block.text)):
+            tag = outline.tags[block.box]
+            is_set_apart = tag in HEADINGS or "title" in outline.names[block.box].lower()
+            if w in wanted and is_set_apart and tag not in ("li", "td", "th", "pre"):
+                return place
+    return None
+
+
+def _has_peers(outline: Outline, place: int) -> bool:
+    """Whether it is one of several like headings, as on a list of posts."""
+    name = outline.names[outline.blocks[place].box]
+    peers = [box for box, other in enumerate(outline.names) if other == name]
+    is_named = len(name.split()) > 1
+    return is_named and sum(outline.blocks[outline.starts[box]].kept for box in peers) > 2

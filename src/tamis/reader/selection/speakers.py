@@ -1,0 +1,96 @@
+"""Who wrote each post of a thread."""
+
+import re
+from collections import Counter
+from itertools import accumulate
+
+from turbohtml import Element
+
+from tamis.page.text import collapse
+from tamis.reader.content import Block, Outline, Run
+
+_REPLIES = ("comment", "message", "reply", "replies", "answer")
+_NAMES = (
+    "[itemprop=author], [rel=author], dt > strong, [class]:is([class*=uthor], [class*=user], "
+    "[class*=User], [class*=poster], [class*=nick], [class*=creator], [class*=commenter])"
+)
+_NOT_A_NAME = re.compile(
+    r"title|rank|badge|avatar|stat|count|sig|info|extra|date|time|repu|flair|action|menu|content"
+    r"|text|banner|like|label|role|tool|select",
+    re.IGNORECASE,
+)
+_PROFILE = re.compile(r"/(?:u|users?|members?|profiles?|people)[/?.]|memberlist|/@", re.IGNORECASE)
+_NOBODY = re.compile(
+    r"(?:reactions|likes?|log ?in|sign (?:in|up)|existing user|register|originally posted)\b"
+    r"|(?:next|home|members|website|topic author|advertisement|reply|quote|profile)$",
+    re.IGNORECASE,
+)
+_LONGEST_NAME, _LONGEST_LINE = 40, 140  # characters
+_REACH = 20  # blocks between a name and its post
+
+
+def has_posts(outline: Outline, is_article: bool) -> bool:
+    """Whether most of the kept text is in several boxes of one name, such as "comment"."""
+    words = _REPLIES if is_article else (*_REPLIES, "post")  # an article is a "post" too
+    names = set(outline.names)
+    everything = " ".join(names).lower()
+    named = {name for word in words if word in everything for name in names if word in name.lower()}
+    if not named:
+        return False
+    kept = [0, *accumulate([block.kept * len(block.text) for block in outline.blocks])]
+    sizes: Counter[str] = Counter()
+    for box, name in enumerate(outline.names):
+        if name in named and kept[outline.ends[box]] - kept[outline.starts[box]] < 0.9 * kept[-1]:
+            kind = " ".join(name.split()[:2])
+            sizes[kind] += kept[outline.ends[box]] - kept[outline.starts[box]]
+    return max(sizes.values(), default=0) > 0.5 * kept[-1]
+
+
+def keep_speakers(outline: Outline) -> None:
+    """For each post, the first name that shares a box with its text."""
+    blocks, names = outline.blocks, _marked_names(outline)
+    is_name = [_names_someone(block, names) for block in blocks]
+    texts = (b.kept and bool(b.text) and not name for b, name in zip(blocks, is_name, strict=True))
+    before = [0, *accumulate(texts)]
+    signed: set[int] = set()
+    for place, block in enumerate(blocks):
+        if not is_name[place] or "edited" in blocks[place - 1].text[:_LONGEST_NAME].lower():
+            continue
+        post = block.box
+        while post and before[outline.ends[post]] == before[outline.starts[post]]:
+            post = outline.parents[post]
+        start = max(outline.starts[post], place - _REACH)
+        end = min(outline.ends[post], place + _REACH)
+        if post and before[end] > before[start]:
+            # Where posts have no box of their own, a name with text just after it opens one.
+            opens = before[min(place + 4, end)] > before[place] and not is_name[place - 1]
+            block.kept |= post not in signed or (opens and before[place] > before[start])
+            signed.add(post)
+
+
+def _marked_names(outline: Outline) -> set[str]:
+    names = set()
+    for element in outline.root.element.select(_NAMES):
+        if not _NOT_A_NAME.search(element.attr("class") or "") and len(element.text) < 400:
+            named = element.select_one("[itemprop=name]") or _link_in(element) or element
+            names.add(collapse(named.text))
+    return {name for name in names if 1 < len(name) <= _LONGEST_NAME and not name.isdigit()}
+
+
+def _link_in(element: Element) -> Element | None:
+    return next((link for link in element.iter_elements("a") if link.text.strip()), None)
+
+
+def _names_someone(block: Block, names: set[str]) -> bool:
+    if not 1 < len(block.text) <= _LONGEST_LINE:
+        return False
+    is_named = block.text in names or any(text.strip() in names for text, _ in block.runs)
+    is_named = is_named or (block.linked > 0 and any(map(_links_to_a_profile, block.runs)))
+    return is_named and not _NOBODY.match(block.text)
+
+
+def _links_to_a_profile(run: Run) -> bool:
+    """Not a mention of someone else."""
+    text, style = run
+    is_a_name = style and 1 < len(text.strip()) <= _LONGEST_NAME and text[0] != "@"
+    return bool(is_a_name) and any(kind == "a" and _PROFILE.search(to) for kind, to in style)
