@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from support.jobs import page, paths
 from support.service import TAMIS, environment, run_cli, wait_until
 from support.site import Page
-from tamis.cli.jobs.folder import file_name
+from tamis.cli.jobs.file_names import file_name
 from tamis.cli.url_lists import parse_urls
 from tamis.contract.errors import InvalidRequest
 from tamis.net.urls import parse_url

@@ -13,7 +13,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
 from tamis.cli.jobs.folder import Folder
-from tamis.cli.jobs.sinks import Csv, Json, JsonLines, Sink
+from tamis.cli.jobs.sinks import ChunkLines, Csv, Json, JsonLines, Sink
 from tamis.cli.output import note, warn
 from tamis.client.connection import Connection, Exchange, segment
 from tamis.contract.errors import InvalidRequest, Unavailable
@@ -21,7 +21,7 @@ from tamis.contract.home import home_folder
 
 _BY_SUFFIX = {".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv"}
 _POLL_SECONDS = 0.2
-_FAILURES_SHOWN = 10
+FAILURES_SHOWN = 10
 _WEBHOOK_POLLS = 100
 _CUT_SHORT = {
     "limit": "the page limit; raise --limit for more",
@@ -45,8 +45,8 @@ class Plan:
 
     def aim(self, output: Path | None, kind: str | None) -> None:
         """Refuses an output that cannot be written, before any work."""
-        if kind not in (None, "jsonl", "csv", "markdown"):
-            raise InvalidRequest("--as takes jsonl, csv or markdown.")
+        if kind not in (None, "jsonl", "csv", "markdown", "chunks"):
+            raise InvalidRequest("--as takes jsonl, csv, markdown or chunks.")
         if output is None or str(output) in ("-", "/dev/stdout"):
             if kind == "markdown":
                 raise InvalidRequest("Markdown files need a folder: add --output FOLDER.")
@@ -71,6 +71,8 @@ class Plan:
             path.parent.mkdir(parents=True, exist_ok=True)
             if self.kind == "markdown":
                 return Folder(path, self.origin)
+        if self.kind == "chunks":
+            return ChunkLines(path)
         return Csv(path, self.inputs) if self.kind == "csv" else JsonLines(path)
 
 
@@ -127,7 +129,7 @@ def _collect(connection: Connection, job_id: str, plan: Plan, sink: Sink) -> Jso
     ]
     shares_terminal = plan.output is None and sys.stdout.isatty()
     hidden = shares_terminal or not sys.stderr.isatty()
-    is_printing = plan.output is None and plan.kind == "jsonl"
+    is_printing = plan.output is None and plan.kind in ("jsonl", "chunks")
     cursor: str | None = plan.cursor if is_printing else "0"
     failures = 0
     with Progress(
@@ -145,7 +147,7 @@ def _collect(connection: Connection, job_id: str, plan: Plan, sink: Sink) -> Jso
                 for result in page["results"]:
                     sink.add(result)
                     plan.cursor = str(int(plan.cursor) + is_printing)
-                    if "error" in result and (failures := failures + 1) <= _FAILURES_SHOWN:
+                    if "error" in result and (failures := failures + 1) <= FAILURES_SHOWN:
                         note(f"failed: {result['url']}: {result['error']['message']}")
             finally:
                 if is_printing and page["results"]:

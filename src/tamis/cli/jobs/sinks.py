@@ -3,15 +3,18 @@
 import json
 import sys
 import tempfile
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from pathlib import Path
 from typing import Any, Protocol, TextIO
 
+from tamis.cli.jobs.file_names import digest, page_address
 from tamis.cli.tables import records, write_csv
+from tamis.contract.errors import InvalidRequest
 
 Json = dict[str, Any]
-_FORMATS = ("markdown", "text", "html", "rawHtml", "links", "images", "structured")
+_FORMATS = ("markdown", "chunks", "text", "html", "rawHtml", "links", "images", "structured")
 
 
 class Sink(Protocol):
@@ -39,6 +42,31 @@ class JsonLines:
 
     def close(self, job: Json | None) -> None:
         self._files.close()
+
+
+class ChunkLines(JsonLines):
+    """A line a chunk. Its id stays while its page, headings and text do, wherever it moves."""
+
+    def __init__(self, path: Path | None) -> None:
+        super().__init__(path)
+        self._written: set[str] = set()
+
+    def add(self, result: Json) -> None:
+        if "error" in result:
+            return
+        if "chunks" not in result:
+            raise InvalidRequest("This job has no chunks. Start it with --format chunks.")
+        url, address = result["url"], page_address(result["url"])
+        if address in self._written:
+            return
+        self._written.add(address)
+        copies: Counter[str] = Counter()
+        page = {"url": url, "title": result["metadata"].get("title")}
+        for position, chunk in enumerate(result["chunks"]):
+            content = json.dumps([address, chunk["headings"], chunk["text"]])
+            copies[content] += 1
+            identity = digest(f"{content}{copies[content]}")[:32]
+            super().add({"id": identity, **page, "position": position, **chunk})
 
 
 class Csv:

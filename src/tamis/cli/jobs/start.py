@@ -6,6 +6,8 @@ from typer import Argument, Option
 
 from tamis.cli.jobs import map as site
 from tamis.cli.jobs.follow import Plan, follow
+from tamis.cli.jobs.offline import read_saved
+from tamis.cli.jobs.saved import is_saved, saved_files, saved_pages
 from tamis.cli.options import ScrapeFlags, given, with_scrape_flags
 from tamis.cli.output import note, show
 from tamis.cli.url_lists import gather_urls
@@ -17,11 +19,12 @@ Output = Annotated[
     Option("--output", "-o", help="A .jsonl file, a .csv file, or a folder for Markdown files."),
 ]
 OutputKind = Annotated[
-    str | None, Option("--as", metavar="jsonl|csv|markdown", help="If the name does not say.")
+    str | None,
+    Option("--as", metavar="jsonl|csv|markdown|chunks", help="If the name does not say."),
 ]
 WebhookUrl = Annotated[str | None, Option("--webhook", metavar="URL", help="A URL to notify.")]
 Detach = Annotated[bool, Option("--detach", help="Print the job's id, and leave it to the server.")]
-Targets = Annotated[list[str], Argument(metavar="FILE|URL|-...")]
+Targets = Annotated[list[str], Argument(metavar="FILE|FOLDER|URL|-...")]
 
 
 @with_scrape_flags
@@ -57,7 +60,8 @@ def crawl(
     )
     plan = Plan(allow_local=flags.allow_local, origin=json.dumps(scope))
     plan.aim(output, kind)
-    body = scope | given(limit=limit, maxDepth=max_depth, scrape=flags.options(url))
+    options = _suited_to(plan, flags.options(url), kind)
+    body = scope | given(limit=limit, maxDepth=max_depth, scrape=options)
     _start("/v1/crawls", body, plan, flags, webhook, detach)
 
 
@@ -69,16 +73,44 @@ def batch(
     kind: OutputKind = None,
     webhook: WebhookUrl = None,
     detach: Detach = False,
+    url: Annotated[str | None, Option("--url", help="Where a saved folder came from.")] = None,
 ) -> None:
-    """Scrape a list of URLs: one a line, or a CSV with a `url` column."""
-    wanted = gather_urls(targets)
+    """Scrape a list of URLs (one a line, or a CSV with a `url` column), or read saved pages: files,
+    a folder of them, or a WARC archive."""
     plan = Plan(allow_local=flags.allow_local)
     plan.aim(output, kind)
     if output and output.resolve() in [Path(target).resolve() for target in targets]:
-        raise InvalidRequest("The output would overwrite the list of URLs. Name another file.")
+        raise InvalidRequest("The output would overwrite the input. Name another.")
+    if any(saved := [is_saved(target) for target in targets]):
+        if not all(saved):
+            raise InvalidRequest("Give saved pages or URLs, not both in one batch.")
+        if webhook or detach:
+            raise InvalidRequest("Saved pages make no job, so they take no --webhook or --detach.")
+        pages = saved_pages(saved_files(targets), url)
+        options = _suited_to(plan, flags.options(url), kind)
+        with flags.connect() as connection:
+            return read_saved(connection, pages, options, plan)
+    if url:
+        raise InvalidRequest("--url is for a folder of saved pages.")
+    wanted = gather_urls(targets)
     plan.inputs = wanted.columns if plan.kind == "csv" else []
-    body = {"urls": wanted.urls, "scrape": flags.options(wanted.urls[0])}
-    _start("/v1/batches", body, plan, flags, webhook, detach)
+    body = {"urls": wanted.urls, "scrape": _suited_to(plan, flags.options(wanted.urls[0]), kind)}
+    return _start("/v1/batches", body, plan, flags, webhook, detach)
+
+
+def _suited_to(plan: Plan, options: dict[str, Any], kind: str | None) -> dict[str, Any]:
+    """The options, with the formats that the output needs. Chunks alone get a line each."""
+    formats = options.get("formats", [])
+    has_data = "fields" in options or "list" in options
+    if plan.kind == "jsonl" and not kind and formats == ["chunks"] and not has_data:
+        plan.kind = "chunks"
+    if plan.kind == "chunks":
+        return options | {"formats": ["chunks"]}
+    if plan.kind == "markdown":
+        if "chunks" in formats:
+            raise InvalidRequest("Chunks are written as JSON Lines: name a .jsonl file.")
+        return {"maxAgeMs": 0} | options | {"formats": ["markdown", "links"]}
+    return options
 
 
 def _start(
@@ -89,8 +121,6 @@ def _start(
     webhook: str | None,
     detach: bool,
 ) -> None:
-    if plan.kind == "markdown":
-        body["scrape"] = {"maxAgeMs": 0} | body["scrape"] | {"formats": ["markdown", "links"]}
     if webhook:
         body["webhook"] = {"url": webhook}
     with flags.connect() as connection:
