@@ -74,6 +74,18 @@ def test_mhtml_is_read_with_its_own_address(tamis, body):
     assert (reply["markdown"], reply["url"]) == (READ, URL)
 
 
+def test_an_mhtml_frame_with_no_address_is_read_in_place(tamis):
+    parts = {
+        "Content-ID: <page>": '<p>Menu</p><iframe src="cid:frame"></iframe>',
+        "Content-ID: <frame>": '<p class="dish">Crêpes &amp; tea</p>',
+    }
+    body = 'MIME-Version: 1.0\nContent-Type: multipart/related; boundary="B"\n\n' + "".join(
+        f"--B\nContent-Type: text/html; charset=utf-8\n{name}\n\n{html}\n"
+        for name, html in parts.items()
+    )
+    assert given(tamis, f"{body}--B--\n".encode())["markdown"] == "Menu\n\nCrêpes & tea"
+
+
 def test_a_compressed_page_reads_as_the_page_does(tamis, site, tmp_path):
     (tmp_path / "a.html.gz").write_bytes(body := gzip.compress(PAGE.encode()))
     done = run_cli(tamis.home, "scrape", "a.html.gz", "--url", URL, cwd=tmp_path)

@@ -180,3 +180,28 @@ def test_wrapped_lines_are_joined_though_one_starts_with_a_name():
     ]
     body = pdf([(72, 700 - 14 * n, 11, line) for n, line in enumerate(lines)])
     assert markdown(body) == " ".join(lines)
+
+
+def sheet_of(rows):
+    return [
+        (x, 600 - 14 * n, 11, cell)
+        for n, row in enumerate(rows)
+        for x, cell in zip((72, 250, 400), row, strict=True)
+    ]
+
+
+TREES = ("Tree", "Rows", "Price")
+STOCK = [[(name, "12", "7.50"), (f"Red {name}", "3", "9.00")] for name in ("oak", "ash", "elm")]
+
+
+@pytest.mark.parametrize("again", [[], [TREES]], ids=["once", "on each page"])
+def test_a_pdf_table_goes_on_over_pages_under_one_header(again):
+    pages = [[TREES, *STOCK[0]], [*again, *STOCK[1]], [*again, *STOCK[2]]]
+    lines = markdown(pdf(*map(sheet_of, pages))).splitlines()
+    assert lines[0] == "| Tree | Rows | Price |"
+    assert lines[2:] == [f"| {' | '.join(row)} |" for page in STOCK for row in page]
+
+
+def test_a_new_pdf_table_on_the_next_page_stays_apart():
+    pages = [[TREES, *STOCK[0]], [("Shrub", "Beds", "Cost"), *STOCK[1]]]
+    assert "\n\n| Shrub | Beds | Cost |" in markdown(pdf(*map(sheet_of, pages)))

@@ -217,3 +217,76 @@ def test_selectors_come_before_reading():
     nothing = read(page, "markdown", "links", include_selectors=("table",))
     assert nothing.formats["markdown"] == "" and "matched nothing" in nothing.warnings[0]
     assert len(nothing.formats["links"]) == 3
+
+
+AS_AN_ARTICLE = '<meta property="og:type" content="article">'
+TOPIC = "https://example.test/topic/12/ferry"
+
+
+def test_a_thread_that_calls_itself_an_article_keeps_its_names():
+    posts = "".join(
+        f'<div class="row"><div class="flex"><a href="/user/{n}">Walker{n}</a></div>'
+        f'<div class="content">{paragraphs(2, 2 * n)}</div></div>'
+        for n in range(8)
+    )
+    text = markdown(AS_AN_ARTICLE + templated(f"<h1>Ferry?</h1>{posts}"), url=TOPIC)
+    assert re.findall(r"Walker(\d)", text) == list("01234567")
+
+
+@pytest.mark.parametrize(("url", "count"), [(TOPIC, 3), ("https://example.test/news/ferry", 0)])
+def test_a_threads_replies_are_no_comments_to_drop(url, count):
+    replies = "".join(
+        f'<li class="Item"><div class="Comment"><div><a href="/profile/{n}">Walker{n}</a></div>'
+        f"<div><p>Thanks, I will take boat {n}.</p></div></div></li>"
+        for n in range(3)
+    )
+    thread = (
+        f'<article><h1>Ferry times</h1>{paragraphs(9)}</article><div class="CommentsWrap">'
+        f'<h2>Comments</h2><ul class="Comments">{replies}</ul></div>'
+    )
+    text = markdown(AS_AN_ARTICLE + templated(thread), url=url)
+    assert (text.count("Walker"), text.count("Thanks, I will")) == (count, count)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        '<div class="post-byline">Walker{n}</div>',
+        '<h4><a href="/members/{n}">Walker{n}</a></h4>' * 2,
+    ],
+    ids=["a byline", "twice"],
+)
+def test_each_post_is_signed_once(name):
+    posts = "".join(
+        f'<div class="post">{name.format(n=n)}<div class="text">{paragraphs(2, 2 * n)}</div></div>'
+        for n in range(8)
+    )
+    text = markdown(templated(f"<h1>Ferry?</h1>{posts}"), url=TOPIC)
+    assert re.findall(r"Walker(\d)", text) == list("01234567")
+
+
+@pytest.mark.parametrize(
+    ("title", "headline"),
+    [
+        ("Harbour • View topic - Ferry times: summer is back", "Ferry times: summer is back"),
+        ("Harbour: Documentation: Fares", "Fares"),
+    ],
+)
+def test_a_headline_may_end_the_title(title, headline):
+    assert markdown(f"<title>{title}</title><h2>{headline}</h2>{paragraphs(3)}").startswith(
+        f"# {headline}\n"
+    )
+
+
+def test_a_page_with_no_title_takes_the_box_named_so():
+    assert markdown(f'<div class="title">Tides</div>{paragraphs(3)}').startswith("# Tides\n")
+
+
+def test_a_link_to_log_in_signs_no_post():
+    posts = "".join(
+        f'<div class="post"><div class="tools"><a href="/user/login?to={n}">Report</a></div>'
+        f'<div><a href="/user/{n}">Walker{n}</a></div><div>{paragraphs(2, 2 * n)}</div></div>'
+        for n in range(8)
+    )
+    text = markdown(templated(f"<h1>Ferry?</h1>{posts}"), url=TOPIC)
+    assert (text.count("Walker"), text.count("Report")) == (8, 0)

@@ -195,3 +195,17 @@ def test_links_may_be_written_without_their_targets():
 )
 def test_what_generators_write(html, expected):
     assert markdown(html, link_targets=False) == expected
+
+
+def test_signatures_with_their_own_anchors_stay_apart():
+    fields = "".join(f'<span id="f.{n}"><code>{n}: u8</code></span>' for n in ("high", "low"))
+    assert markdown(f"<section><h2>Fields</h2>{fields}</section>").endswith(
+        "`high: u8`\n\n`low: u8`"
+    )
+    sentence = '<div>Call <span id="a"><code>tide()</code></span> first.</div>'
+    assert markdown(sentence) == "Call `tide()` first."
+
+
+def test_a_copy_buttons_icon_is_no_part_of_a_heading():
+    button = '<button title="Copy path to clipboard"><img src="c.svg" alt="Copy path"></button>'
+    assert markdown(f"<h1>Tide{button}</h1><p>Its height.</p>") == "# Tide\n\nIts height."

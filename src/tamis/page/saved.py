@@ -16,7 +16,7 @@ from tamis.contract.limits import MAX_FILE_BYTES, MIB
 from tamis.page.source import GZIP, Source, size_limit
 
 _GZIP_TYPES = ("", "application/gzip", "application/x-gzip")
-_FRAME = re.compile(rb'(?<=src=")cid:([^"]{1,200})')
+_FRAME = re.compile(rb'src="cid:([^"]{1,200})"')
 
 
 def unpacked(source: Source) -> Source:
@@ -60,15 +60,26 @@ def _page_in(archive: Source) -> Source:
         raise UnsupportedContent("This MHTML file is cut short. Save the page again.")
 
     def framed(found: re.Match[bytes]) -> bytes:
-        frame = by_id.get(found[1].decode("latin-1"))
-        return escape(_address(frame) or "").encode() if frame else found[0]
+        name = found[1].decode("latin-1")
+        if (frame := by_id.get(name)) is None or frame is root:
+            return found[0]
+        if address := _address(frame):
+            return f'src="{escape(address)}"'.encode()
+        # With no address to link to, it is read in place: once, so that a small file stays small.
+        html = _source(by_id.pop(name)).text()
+        return f'srcdoc="{escape(html)}"'.encode("ascii", "xmlcharrefreplace")
 
-    if encoding := root["content-transfer-encoding"]:  # `email` minds a space after it
-        root.replace_header("content-transfer-encoding", str(encoding).strip())
-    body = root.get_payload(decode=True)
-    body = _FRAME.sub(framed, body if isinstance(body, bytes) else b"")
-    content_type = " ".join(str(root["content-type"]).replace('"', "").split())
-    return replace(archive, body=body, content_type=content_type, url=archive.url or _address(root))
+    page = _source(root)
+    body, url = _FRAME.sub(framed, page.body), archive.url or _address(root)
+    return replace(archive, body=body, content_type=page.content_type, url=url)
+
+
+def _source(part: Message) -> Source:
+    if encoding := part["content-transfer-encoding"]:  # `email` minds a space after it
+        part.replace_header("content-transfer-encoding", str(encoding).strip())
+    body = part.get_payload(decode=True)
+    content_type = " ".join(str(part["content-type"]).replace('"', "").split())
+    return Source(body if isinstance(body, bytes) else b"", content_type)
 
 
 def _address(part: Message) -> str | None:

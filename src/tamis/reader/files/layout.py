@@ -4,7 +4,7 @@ import re
 from bisect import bisect
 from collections import Counter
 from dataclasses import dataclass
-from html import escape
+from html import escape, unescape
 from itertools import pairwise
 from statistics import median
 
@@ -40,15 +40,38 @@ def page_html(spans: list[Span]) -> str:
 
 
 def joined_pages(pages: list[str]) -> str:
-    """Their HTML, with a sentence that runs from one page to the next in one paragraph."""
-    parts = [""]
+    """Their HTML, with a sentence or a table that runs from one page to the next in one piece."""
+    parts, header = [""], ""
     for html in filter(None, pages):
         before = parts[-1]
         if _UNFINISHED.search(before[-12:]) and html.startswith("<p>") and html[3].islower():
             ending = before.removesuffix("</p>").removesuffix("<br>").rstrip()
             parts[-1], html = f"{ending} ", html[3:]
+        elif before.endswith("</table>") and html.startswith("<table>"):
+            parts[-1], html = _joined_tables(before, html, header)
+        if "<table>" in html:
+            header = _first_row(html.rpartition("<table>")[2])
         parts.append(html)
     return "".join(parts).replace("\xad ", "").replace("\xad", "-")
+
+
+def _joined_tables(before: str, after: str, header: str) -> tuple[str, str]:
+    """A table goes on if its header is repeated, or if its figures stay in the same columns."""
+    opened, rest = before.removesuffix("</table>"), after.removeprefix("<table>")
+    first = _first_row(rest)
+    if first == header:
+        return opened, rest.removeprefix(f"<tr>{first}")
+    figures = _cells_with_figures(first)
+    is_alike = any(figures) and figures == _cells_with_figures(opened.rpartition("<tr>")[2])
+    return (opened, rest) if is_alike else (before, after)
+
+
+def _first_row(table: str) -> str:
+    return table.partition("</table>")[0].split("<tr>")[1]
+
+
+def _cells_with_figures(row: str) -> list[bool]:
+    return [any(map(str.isdigit, unescape(cell))) for cell in row.split("<td>")[1:]]
 
 
 def usual_height(spans: list[Span]) -> int:

@@ -136,7 +136,7 @@ class _Walk:
                 if in_link or tag not in _CONTROLS:
                     self.visit(node, style, in_link)
                 elif tag == "button":
-                    if node.text[:40].strip().lower() not in _TOOL_BUTTONS:
+                    if not _is_a_tool(node):
                         self.visit(node, style, True)
                 elif href := node.attr("href"):
                     self.visit(node, (*style, ("a", href)), True)
@@ -205,6 +205,14 @@ class _Walk:
             self.open_frames[-1].children.append(frame)
             if frame.tag in _WHOLES:
                 self.wholes.append(frame)
+
+
+def _is_a_tool(button: Element) -> bool:
+    """One that shows only an icon is known by its tooltip."""
+    if label := button.text[:40].strip().lower():
+        return label in _TOOL_BUTTONS
+    label = (button.attr("title") or button.attr("aria-label") or "").lower()
+    return label in _TOOL_BUTTONS or label.startswith("copy ")
 
 
 def _stands_apart(before: str, node: Element, style: Style) -> bool:

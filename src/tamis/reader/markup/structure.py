@@ -25,7 +25,19 @@ def tidy_structure(tree: Document) -> list[Element]:
         style = element.attr("style") or ""
         if ("display" in style or "white-space" in style) and (look := _LOOK.search(style)):
             _retag_by_style(element, look[1] or look[2])
+    for span in {code.parent for code in tree.select("span[id] > code")}:
+        if isinstance(span, Element) and _is_an_entry(span):
+            span.tag = "div"
     return with_roles
+
+
+def _is_an_entry(span: Element) -> bool:
+    """A signature with an anchor of its own and no sentence around it, as a struct's field is."""
+    parent = span.parent
+    if not isinstance(parent, Element) or parent.tag not in ("div", "section", "main"):
+        return False
+    beside = (span.previous_sibling, span.next_sibling)
+    return not any(isinstance(node, Text) and node.data.strip() for node in beside)
 
 
 def place_streamed_parts(tree: Document) -> None:

@@ -8,6 +8,10 @@ from tamis.page.document import Page
 from tamis.reader.selection.manuals import is_manual
 
 _THREAD = re.compile(r"forum|thread|topic|communit|discuss|question|board|/t/|/comments?/")
+_FORUM_THREAD = re.compile(
+    r"//(?:forums?|community|discuss|boards?)\.[^?]*/(?:t|topic|threads?|discussion)/"
+    r"|/(?:topic|discussion)/\d+[/-]|/(?:viewtopic|showthread)\.php|/forums?/(?:t|topic|threads?)/"
+)
 _SHOP = re.compile(r"product|/p/|/dp/|/item|shop|store")
 _LIST = re.compile(r"collections?/|categor|/c/|/tags?/|search")
 _STORY = re.compile(r"blog|news|article|stor(?:y|ies)|/20\d\d/")
@@ -19,6 +23,7 @@ class Cues:
     summary: str  # a few words of the description, which often come from the first paragraph
     is_article: bool
     is_thread: bool
+    is_on_a_forum: bool  # surely a thread, even if it calls itself an article
     has_one_subject: bool  # a story, a thread or a product; not a list, a manual or a front page
     is_manual: bool
     signs: tuple[int, ...]
@@ -42,4 +47,7 @@ class Cues:
         has_one_subject = bool(is_article or is_thread or is_story or is_product)
         summary = summary if len(summary) > 30 else ""
         manual = is_manual(page, has_one_subject)
-        return cls(title, summary, is_article, bool(is_thread), has_one_subject, manual, signs)
+        on_a_forum = bool(_FORUM_THREAD.search(url))
+        return cls(
+            title, summary, is_article, bool(is_thread), on_a_forum, has_one_subject, manual, signs
+        )

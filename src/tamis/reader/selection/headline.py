@@ -34,6 +34,8 @@ def keep_headline(outline: Outline, title: str) -> int | None:
             outline.headline = None if is_a_section else blocks[place]
     if place is None:
         place = min(places, key=lambda place: abs(place - kept[0]), default=None)
+    if place is None and _opens_as_a_title(outline, kept[0], title):
+        place, outline.headline = kept[0], blocks[kept[0]]
     if place is not None:
         blocks[place].kept = True
     return place
@@ -49,17 +51,32 @@ def _is_title(block: Block, title: list[str]) -> bool:
     return shared > 0.6 * len(set(words)) and shared > 0.4 * len(set(title))
 
 
+def _opens_as_a_title(outline: Outline, place: int, title: str) -> bool:
+    """A heading that is a part of the page's title; or, if it has none, a box named so."""
+    block = outline.blocks[place]
+    tag, *names = outline.names[block.box].lower().split()
+    if title:
+        is_a_part = _words(block.text) in map(_words, _SEPARATOR.split(title))
+        return tag in HEADINGS and is_a_part and not _has_peers(outline, place)
+    is_a_note = outline.tags[outline.parents[block.box]] == "blockquote"
+    is_named = tag in ("div", "p") and "title" in names
+    return is_named and not is_a_note and len(block.text) < _LONGEST
+
+
 def _restated_title(outline: Outline, title: str, last: int, start: int) -> int | None:
     """The last block before the text that says the title, or the longest part of it."""
     parts = _SEPARATOR.split(title)
     longest = max(parts, key=len)
     wanted = [_words(longest), _words(title), _words(" ".join(parts[:-1]))]
+    # The site's name may come first. If it comes last, it is a logo's, which is seldom a heading.
+    endings = [_words(" ".join(parts[n:])) for n in range(1, min(len(parts), 4))]
     for place in range(min(max(last, start), last + _START), -1, -1):
         block = outline.blocks[place]
         if 0.8 * len(longest) <= len(block.text) <= len(title) + 2 and (w := _words(block.text)):
             tag = outline.tags[block.box]
             is_set_apart = tag in HEADINGS or "title" in outline.names[block.box].lower()
-            if w in wanted and is_set_apart and tag not in ("li", "td", "th", "pre"):
+            says_it = w in wanted or (w in endings and tag in HEADINGS)
+            if says_it and is_set_apart and tag not in ("li", "td", "th", "pre"):
                 return place
     return None
 

@@ -9,7 +9,7 @@ from tamis.reader.markup.tabs import LABEL
 from tamis.reader.selection.cues import Cues
 from tamis.reader.selection.headline import keep_headline
 from tamis.reader.selection.rules import keep_short_main
-from tamis.reader.selection.speakers import has_posts, keep_speakers
+from tamis.reader.selection.speakers import has_posts, keep_replies, keep_speakers
 from tamis.reader.selection.vocabulary import SECTIONS
 from tamis.reader.writers.tables import holds_data
 
@@ -35,7 +35,10 @@ def mend(outline: Outline, cues: Cues) -> None:
     _keep_announced_lists(outline)
     if not cues.is_article:
         _complete_series(outline, blocks)
-    if (cues.is_thread and not cues.is_article) or has_posts(outline, cues.is_article):
+    if cues.is_on_a_forum:
+        keep_replies(outline)
+    is_thread = cues.is_on_a_forum or (cues.is_thread and not cues.is_article)
+    if is_thread or has_posts(outline, cues.is_article):
         keep_speakers(outline)
     _keep_tabs(outline)
     _drop_last_headings(outline, blocks)

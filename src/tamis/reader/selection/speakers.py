@@ -12,19 +12,26 @@ from tamis.reader.content import Block, Outline, Run
 _REPLIES = ("comment", "message", "reply", "replies", "answer")
 _NAMES = (
     "[itemprop=author], [rel=author], dt > strong, [class]:is([class*=uthor], [class*=user], "
-    "[class*=User], [class*=poster], [class*=nick], [class*=creator], [class*=commenter])"
+    "[class*=User], [class*=poster], [class*=nick], [class*=creator], [class*=commenter], "
+    "[class*=byline])"
 )
 _NOT_A_NAME = re.compile(
     r"title|rank|badge|avatar|stat|count|sig|info|extra|date|time|repu|flair|action|menu|content"
     r"|text|banner|like|label|role|tool|select",
     re.IGNORECASE,
 )
-_PROFILE = re.compile(r"/(?:u|users?|members?|profiles?|people)[/?.]|memberlist|/@", re.IGNORECASE)
-_NOBODY = re.compile(
-    r"(?:reactions|likes?|log ?in|sign (?:in|up)|existing user|register|originally posted)\b"
-    r"|(?:next|home|members|website|topic author|advertisement|reply|quote|profile)$",
+_PROFILE = re.compile(
+    r"/(?:u|users?|members?|profiles?|people)[/?.](?!(?:log_?in|sign_?(?:in|up)|register)\b)"
+    r"|memberlist|/@",
     re.IGNORECASE,
 )
+_NOBODY = re.compile(
+    r"(?:reactions|likes?|log ?in|sign (?:in|up)|existing user|register|originally posted)\b"
+    r"|(?:next|home|members|website|(?:topic )?author|advertisement|reply|quote|profile)$",
+    re.IGNORECASE,
+)
+_A_POST = re.compile(r"comment|message|reply|answer|post", re.IGNORECASE)
+_PROSE = frozenset({"p", "pre", "blockquote"})
 _LONGEST_NAME, _LONGEST_LINE = 40, 140  # characters
 _REACH = 20  # blocks between a name and its post
 
@@ -44,6 +51,32 @@ def has_posts(outline: Outline, is_article: bool) -> bool:
             kind = " ".join(name.split()[:2])
             sizes[kind] += kept[outline.ends[box]] - kept[outline.starts[box]]
     return max(sizes.values(), default=0) > 0.5 * kept[-1]
+
+
+def keep_replies(outline: Outline) -> None:
+    """The model takes some forums' replies for the comments under an article."""
+    blocks, names = outline.blocks, _marked_names(outline)
+    is_name = [_names_someone(block, names) for block in blocks]
+    is_prose = [
+        outline.tags[block.box] in _PROSE and block.linked < len(block.text) / 2 and not name
+        for block, name in zip(blocks, is_name, strict=True)
+    ]
+    prose = [0, *accumulate(is_prose)]
+    kept = [0, *accumulate(b.kept and not name for b, name in zip(blocks, is_name, strict=True))]
+    posts = set()
+    for place, block in enumerate(blocks):
+        if is_name[place] and kept[place]:
+            post = block.box
+            while post and prose[outline.ends[post]] == prose[place]:
+                post = outline.parents[post]
+            posts.add(post)
+    for post in posts:
+        start, end = outline.starts[post], outline.ends[post]
+        if kept[start] == kept[end] and _A_POST.search(outline.names[post]):
+            for place in range(start, end):
+                is_item = outline.tags[blocks[place].box] == "li" and not blocks[place].linked
+                is_within = prose[start] < prose[place] < prose[end]
+                blocks[place].kept |= is_prose[place] or (is_item and is_within)
 
 
 def keep_speakers(outline: Outline) -> None:
@@ -66,6 +99,15 @@ def keep_speakers(outline: Outline) -> None:
             opens = before[min(place + 4, end)] > before[place] and not is_name[place - 1]
             block.kept |= post not in signed or (opens and before[place] > before[start])
             signed.add(post)
+    _drop_echoes(blocks, is_name)
+
+
+def _drop_echoes(blocks: list[Block], is_name: list[bool]) -> None:
+    """A name is often there twice, for wide screens and for phones."""
+    last = ""
+    for block, name in zip(blocks, is_name, strict=True):
+        if block.kept and block.text:
+            block.kept, last = not (name and block.text == last), block.text
 
 
 def _marked_names(outline: Outline) -> set[str]:
