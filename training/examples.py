@@ -17,7 +17,7 @@ from tamis.page.document import Page
 from tamis.page.source import Source
 
 # Pages of one site are much alike, so a few of them teach as much as all.
-PAGES_A_SITE = {"recipes": 1, "swde": 3, "lists": 1, "synthetic": 3}
+PAGES_A_SITE = {"recipes": 1, "swde": 4, "lists": 1, "synthetic": 3}
 
 
 @dataclass

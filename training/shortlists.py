@@ -16,15 +16,17 @@ from sites import rows_of
 from examples import index_of, phrasings
 from tamis.compiler.lifecycle.check import VariantRun
 from tamis.compiler.lifecycle.compile import queries_of, ranker_for
-from tamis.compiler.lifecycle.heal import doubted_fields, with_history
+from tamis.compiler.lifecycle.judge import doubted_fields, with_history
 from tamis.compiler.lifecycle.profile import record_page
 from tamis.compiler.lifecycle.review import review
 from tamis.compiler.lifecycle.teach import teach
 from tamis.compiler.scoring.scorer import Scorer
-from tamis.compiler.scoring.shortlist import Shortlists
+from tamis.compiler.scoring.shortlist import shortlists_of
+from tamis.compiler.scoring.standing import rows_of as features_of
 from tamis.compiler.variant import TaughtPage
 from tamis.extract.schema import Schema
 
+_PAGES = {"swde": 3, "products": 2, "lists": 2}  # to guess on; these sets have few sites
 _MEANINGLESS = (
     "a",
     "b",
@@ -69,9 +71,9 @@ def _schema(site, rng, nth, keys):
 def _collect(site, mode, page, ranker, queries, keys, histories=None, doubted=None):
     if ranker is None:
         return
-    shortlists = Shortlists(ranker, queries, histories or {})
+    shortlists = shortlists_of(ranker, queries, histories or {})
     grader, rows = Grader(ranker.table.index, page), rows_of(page)
-    for name, shortlist in shortlists.by_field.items():
+    for name, shortlist in shortlists.items():
         key, candidates = keys[name], [option.candidate for option in shortlist.options]
         if not candidates or (rows and not any(key in row for row in rows)):
             continue
@@ -89,7 +91,7 @@ def _collect(site, mode, page, ranker, queries, keys, histories=None, doubted=No
             site["fold"],
             any(row.get(key) for row in rows),
             doubted is None or name in doubted,
-            shortlists.features(name),
+            features_of(name, shortlists),
             np.clip(np.minimum(precision, right / 0.9), 0, 1),
             [one.first.text[:60] for one in candidates],
         )
@@ -97,7 +99,11 @@ def _collect(site, mode, page, ranker, queries, keys, histories=None, doubted=No
 
 def guesses_of(site, model):
     rng, found, parent = random.Random(site["name"]), [], site.get("parent") or ""
-    pages = site["pages"][:3:2] if site["set"] == "synthetic" else site["pages"][:1]
+    pages = (
+        site["pages"][:3:2]
+        if site["set"] == "synthetic"
+        else site["pages"][: _PAGES.get(site["set"], 1)]
+    )
     for page in pages if not site.get("taught_only") else ():
         scorer = Scorer(index_of(page), [model])
         for nth, mode in enumerate(("cold", "renamed", "varied", "varied")):

@@ -37,7 +37,7 @@ WEIGHTS = {
     "more-lists": 1.5, "asked-lists": 2, "lists": 2,
 }  # fmt: skip
 # The percentage of a set's sites that are given a history. A site of one page shows less.
-WITH_HISTORY = {"asked": 15, "recipes": 35, "asked-lists": 50, "synthetic": 60}
+WITH_HISTORY = {"asked": 15, "recipes": 35, "asked-lists": 50, "synthetic": 45}
 MINING_EPOCHS = 5
 
 _work = None
@@ -64,7 +64,7 @@ def sampled(sites, percentage):
 
 
 def for_guesses(sites):
-    return sampled(sites, lambda site: 70 if site["set"] == "synthetic" else 100)
+    return sampled(sites, lambda site: 60 if site["set"] == "synthetic" else 100)
 
 
 def for_histories(sites):

@@ -8,8 +8,9 @@ from pathlib import Path
 
 import numpy as np
 from folds import FOLDS
-from typed_pages import index_of, typed_pages
+from typed_pages import typed_pages
 
+from examples import index_of
 from tamis.compiler.features.page import page_features
 from tamis.compiler.scoring.page_type import TYPES, WEIGHTS, probabilities
 
@@ -29,7 +30,7 @@ def examples(shared):
     """Arrays with a row for each page: its facts, target probabilities, source and fold."""
     rows = [
         (
-            list(page_features(index_of(page)).values()),
+            page_features(index_of(page)),
             [(kind in page["types"]) / len(page["types"]) for kind in TYPES],
             page["source"],
             page["fold"],

@@ -3,7 +3,7 @@
 import lightgbm
 import numpy as np
 
-ROUNDS, DEPTH = 400, 9
+ROUNDS, DEPTH = 450, 9
 SETTINGS = {
     "objective": "cross_entropy",
     "learning_rate": 0.07,
@@ -23,7 +23,8 @@ SETTINGS = {
     "seed": 1,
     "verbose": -1,
 }
-RISING = 8  # the first features can only speak for an option
+# These can only speak for an option: the network's belief in it, and memory's strongest reasons.
+RISING = (*range(8), 44, 45, 46, 48)
 WEIGHTS = {
     "synthetic": 0.6,
     "more": 0.7,
@@ -39,7 +40,7 @@ WEIGHTS = {
 }
 # The least confidence to store a rule at: for a record, for a list, and to heal a taught field.
 # Chosen out of fold, to keep wrong guesses on the hard sets near 8%.
-ACCEPT_AT = (0.7, 0.76, 0.55)
+ACCEPT_AT = (0.68, 0.71, 0.5)
 
 
 def train(shortlists, held_out):
@@ -51,7 +52,7 @@ def train(shortlists, held_out):
     )
     weights = np.concatenate([np.full(len(one.rows), _weight(one)) for one in kept])
     settings = SETTINGS | {
-        "monotone_constraints": [int(at < RISING) for at in range(rows.shape[1])]
+        "monotone_constraints": [int(at in RISING) for at in range(rows.shape[1])]
     }
     booster = lightgbm.train(settings, lightgbm.Dataset(rows, targets, weight=weights), ROUNDS)
     return _arrays([tree["tree_structure"] for tree in booster.dump_model()["tree_info"]])

@@ -9,7 +9,7 @@ import torch
 import wordfreq
 from transformers import AutoModel, AutoTokenizer
 
-from tamis.compiler.index.elements import words_of
+from tamis.compiler.index.vocabulary import words_of
 from tamis.compiler.scoring import vectors
 
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"

@@ -13,11 +13,9 @@ import synthetic
 import turbohtml
 from folds import FOLDS, fold_of
 
-from tamis.compiler.index.page import PageIndex
+from examples import index_of
 from tamis.compiler.index.records import main_groups
-from tamis.compiler.index.vocabulary import COMMON_PAGES
-from tamis.page.document import Page
-from tamis.page.source import Source
+from tamis.compiler.index.vocabulary import word_lists
 
 LIST_SETS = ("listings", "asked-lists", "lists")
 RECORD_SETS = ("records", "swde", "products", "recipes", "redesigns-plain")
@@ -64,12 +62,12 @@ VALUES = options(
     "£12.50|$1,299|49,90 €|AB-2210|4.5|2021-03-04|3 May 2020|Leeds|Ana Ruiz|In stock|green|250 g|"
     "Price: $8|Colour: red|by Tom Reed|12|Full time|Sold out"
 )
+WELCOMES = options("Welcome|The firm|Good things for the home|Willkommen|Made to last|Home")
+INTRODUCTIONS = options(
+    "<p>All that you need for the season, chosen by us.</p>|<p>12 products</p>|"
+    "<p>Free delivery over £50.</p>|<p>Sort by: <a href='?sort=1'>Price</a></p>"
+)
 CATEGORIES = options("Garden|Shoes|Results|Jobs|News|Search|All products|Outdoor|Events|Catalogue")
-
-
-def index_of(page):
-    markup = page["html"].encode(errors="replace")
-    return PageIndex(Page(Source(markup, "text/html; charset=utf-8", page["url"])))
 
 
 def read(path, most=None):
@@ -104,7 +102,7 @@ def real_pages(shared, rng):
                 yield found | ({"url": None} if is_root else {})
     for page in read(shared / "data/reading/mixed.jsonl.xz"):
         path, types = urlsplit(page["url"]).path.strip("/"), MIXED_TYPES[page["type"]]
-        if path.rpartition("/")[2] in COMMON_PAGES - {"index"}:
+        if path.rpartition("/")[2].replace("-", " ") in word_lists("pages")["address common"]:
             types = ["other"]
         is_spare = page["type"] == "article" and types == ["record"] and rng.random() < 0.6
         if page["url"] not in seen and not is_spare and (path or types == ["list"]):
@@ -179,6 +177,10 @@ def tiny_content(rng, kind):
         path, title, body = record_path, rng.choice(THINGS), tiny_values(rng)
     elif kind == "list":
         path, title, body = list_path, rng.choice(CATEGORIES), tiny_list(rng)
+        if path == "/" and rng.random() < 0.7:
+            title, body = rng.choice(WELCOMES), f"<h2>{rng.choice(CATEGORIES)}</h2>{body}"
+        if rng.random() < 0.4:
+            body = rng.choice(INTRODUCTIONS) + body
     elif kind == "empty":
         holder = rng.choice(
             options('<ul></ul>|<ul class="items"></ul>|<div class="results"></div>|'

@@ -202,9 +202,9 @@ def test_other_prices_are_not_the_price(body, price):
     assert (data and data["price"]) == price
 
 
-def test_the_likeliest_price_includes_tax():
+def test_the_price_includes_tax():
     body = "<p>Price excl. tax: £10.00</p><p>Price incl. tax: £12.00</p><p>Tax: £2.00</p>"
-    assert likeliest(compiled(f"<h1>Kettle</h1>{body}", {"price": "number"}), "price") == 12
+    assert guessed(f"<h1>Kettle</h1>{body}", {"price": "number"}) == {"price": 12}
 
 
 def test_the_first_members_of_an_array_are_enough():

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from support.compiler import compiled, guessed, likeliest
+from support.compiler import guessed
 
 PRICED = {"name": "string", "price": "number"}
 KETTLE = '<article class="product"><h1>Blue kettle</h1><p class="price">£47.82</p>{}</article>'
@@ -161,13 +161,7 @@ def test_a_list_in_groups_is_whole(group, record):
         for course, names in menu.items()
     )
     dishes = [{"name": name, "price": len(name)} for names in menu.values() for name in names]
-    outcome = compiled(body, PRICED, is_list=True)
-    assert [record["price"] for record in outcome.result.data] == [one["price"] for one in dishes]
-    assert likeliest(outcome, "name") == "Soup"
-    assert all(
-        record["name"] in (None, dish["name"])
-        for record, dish in zip(outcome.result.data, dishes, strict=True)
-    )
+    assert guessed(body, PRICED, is_list=True) == dishes
     assert len(guessed(body, None, is_list=True)) == len(dishes)
 
 
@@ -213,3 +207,30 @@ def test_a_rowspan_does_not_shift_columns(towns):
         {"country": country, "city": city, "population": 1000 * len(city)}
         for country, city in places
     ]
+
+
+@pytest.mark.parametrize(
+    ("lang", "prices", "price"),
+    [
+        ("de", '<span class="price">23,96 € / kg</span><span class="price">5,99 €</span>', 5.99),
+        ("fr", "<p><b>8,40 €</b> le litre</p><p><b>6,30 €</b></p>", 6.3),
+        ("en", '<p class="price">£0.40 per 100 g</p><p class="price">£3.00</p>', 3),
+        ("en", '<p class="price">£120.00 per night</p>', 120),
+        ("pt", '<p>6x de <b class="price">R$ 50,00</b></p><p>R$ 300,00 à vista</p>', 300),
+        ("en", '<p>3 payments of <b class="price">£10.00</b></p><p class="price">£30.00</p>', 30),
+        ("en", '<p class="price">Save £5.00</p><p class="price">£30.00</p>', 30),
+        ("en", '<p class="price">MSRP: $9,970</p>', 9970),
+        ("en", '<p class="price">£20.00 + free delivery</p>', 20),
+        ("de", '<p class="price">statt 30,00 €</p><p class="price">20,00 € zzgl. Versand</p>', 20),
+    ],
+)
+def test_the_price_is_what_there_is_to_pay(lang, prices, price):
+    assert guessed(f"<h1>Blue kettle</h1><div>{prices}</div>", PRICED, lang=lang)["price"] == price
+
+
+def test_a_column_of_row_heads_is_a_column():
+    rows = [("Alby", 412), ("Brent", 230), ("Corve", 518)]
+    body = "".join(f'<tr><th scope="row">{name}</th><td>{size}</td></tr>' for name, size in rows)
+    table = f"<table><thead><tr><th>Dock</th><th>Tonnes</th></tr></thead>{body}</table>"
+    expected = [{"dock": name, "tonnes": size} for name, size in rows]
+    assert guessed(table, {"dock": "string", "tonnes": "integer"}, is_list=True) == expected

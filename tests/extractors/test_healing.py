@@ -195,17 +195,14 @@ def test_old_names_on_other_things(tamis, after):
         assert shop.product(n, design(after))["data"] == values(n)
 
 
-def test_swapped_classes_give_no_wrong_value(tamis):
+def test_swapped_classes_are_healed(tamis):
     shop = Shop(tamis)
     shop.teach(("/p/0", design(NAMED)(0), values(0)))
     after = design(
         '<h1 class="name">{title}</h1><b class="sku">£{price}</b><b class="price">{sku}</b>'
     )
     for n in (1, 2):
-        reply = shop.product(n, after)
-        suggested = {name: best[0]["value"] for name, best in reply["meta"]["suggestions"].items()}
-        assert reply["data"] | suggested == values(n)
-        assert reply["data"]["price"] == values(n)["price"]
+        assert shop.product(n, after)["data"] == values(n)
 
 
 def test_a_notice_at_a_products_address_is_no_product(shop):

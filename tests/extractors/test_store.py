@@ -24,7 +24,7 @@ TITLE = {"fields": {"title": {"selector": "h1"}}}
 
 
 def on_sale(n):
-    return classic(n).replace("</p>", '</p><p class="offer">£5.00</p>', 1)
+    return classic(n).replace("</p>", '</p><p class="bundle">£5.00</p>', 1)
 
 
 def put(shop, id, /, **body):

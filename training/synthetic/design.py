@@ -84,9 +84,9 @@ class Design:
         return element(name, inner, **{"class": self.class_of(role)}, **attributes)
 
 
-def element(name, inner="", **attributes):
+def element(name, inner="", /, **attributes):
     written = "".join(f' {key}="{escape(str(text))}"' for key, text in attributes.items() if text)
-    return f"<{name}{written}>" + ("" if name == "img" else f"{inner}</{name}>")
+    return f"<{name}{written}>" + ("" if name in ("img", "meta") else f"{inner}</{name}>")
 
 
 def each(name, items):

@@ -57,6 +57,8 @@ def names_for(rng, plan, fact):
         headed = plan.subject.get("title") in ("headline", "verdict", "role")
         phrases = ["title", "heading", "headline"] if headed else ["name", "title"]
         phrases += [f"{noun} {word}" for noun in nouns for word in ("name", "title")]
+        # A thing that is made in series is named by its model.
+        phrases += ["model", "model"] * (plan.topic == "car" or bool(plan.speciality))
     elif fact.key == "description" and plan.topic in ("reviews", "comments"):
         phrases = ["text", "body", "content", f"{nouns[0]} text"]
     elif fact.key == "author" and plan.topic in ("reviews", "comments"):

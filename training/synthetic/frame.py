@@ -49,6 +49,9 @@ def header(plan, design):
     if plan.size != "tiny" and design.chance("logo image", 0.4):
         logo = element("a", element("img", src="/static/logo.png", alt=plan.name), href="/")
     inner = design.tag("h1" if design.chance("logo heading", 0.08) else "div", "logo", logo)
+    if design.chance("brand link", 0.25):
+        name = design.pick("brand class", ["brand", "navbar-brand", "site-brand"])
+        inner = element("a", escape(plan.name), href="/", **{"class": name})
     inner += menu(plan, design, "c")
     if plan.english and design.chance("cart", 0.3):
         carts = [
@@ -101,6 +104,10 @@ def page(rng, plan, design, title, content, head="", promoted=False, side_list=T
     titles = ["", site, title, f"{title} | {site}", f"{title} - {site}", f"{site}: {title}"]
     text = design.pick("title element", titles + [""] * 3 * tiny)
     head = (element("title", text) if text else "") + head
+    if plan.design.chance("built on", 0.15):
+        # When the site was built, which is no fact of the record.
+        name = plan.design.pick("built", ["created", "generated", "build-date", "revised"])
+        head += element("meta", name=name, content=plan.writer.date(plan.design.rng("built")).text)
     language = plan.design.pick("lang", ["en", "en-GB", "en-US"]) if plan.english else plan.language
     language = language if plan.design.chance("has lang", 0.7) else ""
     direction = "rtl" if plan.language in ("ar", "he") else ""

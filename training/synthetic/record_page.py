@@ -101,7 +101,8 @@ def price_markup(rng, plan, design, values, events):
         small = design.old.tag("span", "price", plan.writer.money(rng.uniform(2, 9)).html)
         markup = element("p", f"{design.say('delivery')}: {small}") + markup
     if plan.size != "tiny" and design.chance("button", 0.7):
-        markup = design.tag("div", "buy", markup + element("button", design.say("buy")))
+        box = design.pick("buy box", ["div", "div", "form", "aside"])
+        markup = design.tag(box, "buy", markup + element("button", design.say("buy")))
     return markup
 
 

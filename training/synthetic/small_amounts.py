@@ -97,6 +97,9 @@ def price_page(site, design, number, pay, old, decoys, usurp):
         mark = usurping(rng, role, former) if usurp else marked(design.rng(role), role)
         parts.insert(design.pick(f"{role} at", [0, 9]), mark.show(value.text))
         labels[role], usurp = value.label, False
+    if design.chance("buy box", 0.08):
+        name = design.pick("buy box name", ["buybox", "purchase", "product-summary"])
+        parts = [classed("aside", name, " ".join(parts))]
     if usurp and pay and not decoys:
         parts.insert(0, classed(former.tag, former.name, rng.choice(NO_PRICES)))
     if design.chance("blurb", 0.25):

@@ -70,7 +70,12 @@ class Small:
             return before + content
         links = self.old.rng("links").sample(LINKS, 2)
         nav = element("nav", " ".join(element("a", x, href=f"/{slug(x)}") for x in links))
-        nav = design.pick("nav", [nav, nav, nav, element("header", nav), ""])
+        logo = element(
+            "a", self.name, href="/", **{"class": design.pick("logo", ["brand", "logo"])}
+        )
+        nav = design.pick(
+            "nav", [nav, nav, element("header", logo + nav), element("header", nav), ""]
+        )
         amount = self.writer.money(self.old.pick("threshold", [10, 25, 40, 50, 75])).text
         footer = element("footer", self.old.pick("footer", FOOTERS).format(self.name, amount))
         main = element("main", content) if design.chance("main", 0.85) else content

@@ -8,7 +8,7 @@ from .small_frame import field
 from .small_roles import marked
 from .vocabulary import Fact
 
-GLOSSARY = Path(__file__).parents[2] / "src/tamis/compiler/features/glossary.txt"
+GLOSSARY = Path(__file__).parents[2] / "src/tamis/compiler/words/glossary.txt"
 # noun, kind of value, and the two sides' words. The first side has the lower value.
 OPPOSITES = [
     ("price", "money", "Min|Minimum|Lowest", "Max|Maximum|Highest"),

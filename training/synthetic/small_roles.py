@@ -47,14 +47,14 @@ ROLES = {
     ),
     "unit": (
         (0.05, 2.5),
-        "unit-price|per-unit|price-per-unit|price unit-price|price--unit",
+        "unit-price|per-unit|price-per-unit|price unit-price|price--unit|price price--base",
         "Unit price|Price per kg|Per litre|Per 100 g",
         "per kg|/ kg|/100 ml|per litre|per metre|per unit",
     ),
     "instalment": (
         (0.08, 0.34),
         "instalment|installments|finance|monthly|price monthly|pay-later",
-        "Or 3 payments of|4 instalments of|Pay monthly from|Finance from|Or 12 x",
+        "Or 3 payments of|4 instalments of|Pay monthly from|Finance from|Or 12 x|10x de",
         "a month|/mo|per month for 12 months|x 4 interest-free payments",
     ),
     "deposit": (

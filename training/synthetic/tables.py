@@ -49,7 +49,13 @@ def table(plan, design, records, advert=""):
                 continue
             span = 2 if key == spanned and number + 1 < len(records) else None
             inner = cell(plan, design, key, values)
-            row += element("td", inner, rowspan=span, **{"class": classed and design.class_of(key)})
+            is_head = key == keys[0] == "title" and design.chance("row heads", 0.25)
+            row += element(
+                "th" if is_head else "td",
+                inner,
+                rowspan=span,
+                **{"class": classed and design.class_of(key)},
+            )
         rows.append(design.tag("tr", "row", row))
         if second:
             text = values["description"].html if "description" in values else ""

@@ -163,6 +163,8 @@ class Writer:
                 return f"{start}{between(100, 199)}"
             case "email":
                 return f"{pick(WORDS['first']).lower()}@{slug(name) or 'post'}.example"
+            case "site":
+                return f"{self.design.pick('sites', ['www.', 'https://', ''])}{slug(name)}.example"
             case "dimensions":
                 return " x ".join(str(between(8, 120)) for _ in range(3)) + " cm"
             case "hours":

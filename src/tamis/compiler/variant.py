@@ -12,7 +12,7 @@ from tamis.page.source import Source
 
 T = TypeVar("T")
 Change = Literal["adopted", "compiled", "healed", "refused"]
-MOST_VARIANTS = 8
+MOST_VARIANTS, MOST_TAUGHT_VARIANTS, _LEAST_GUESSED = 8, 50, 3
 MOST_SAMPLES = 8
 
 
@@ -29,6 +29,16 @@ class Variant:
     taught: dict[str, float] = field(default_factory=dict)  # when a user settled each field
     barred: list[str] = field(default_factory=list)  # fields that are not to be guessed
     written: bool = False  # its selectors came from outside, and may be slow
+    hints: dict[str, str] = field(default_factory=dict)  # that its rules were made for
+
+    def serves(self, name: str, hint: str) -> bool:
+        """Whether its rule is for this hint. Teaching needs no hint, on either side."""
+        own, is_settled = self.hints.get(name, ""), name in self.taught or name in self.barred
+        return own == hint or (is_settled and not (own and hint))
+
+    def suits(self, schema: Schema) -> bool:
+        names = self.hints.keys() | schema.hints.keys()
+        return all(self.serves(name, schema.hints.get(name, "")) for name in names)
 
     @property
     def is_users(self) -> bool:
@@ -54,6 +64,7 @@ class FieldProfile:
     echoed: bool = False  # the page's title repeats it
     around: dict[str, int] = field(default_factory=dict)  # how often each text stood near it
     also_at: list[int] = field(default_factory=list)  # the places that had the same value
+    strays: list[int] = field(default_factory=list)  # where its rule finds something else
     rivals: list[int] = field(default_factory=list)  # as `Memory.places`, stored by version 0.1
 
     @property
@@ -62,21 +73,24 @@ class FieldProfile:
 
 
 class Sketch:
-    """A set of hashes in a kilobyte, kept as hex: a Bloom filter. It may say yes wrongly."""
+    """A set of hashes in two kilobytes, kept as hex: a Bloom filter. It may say yes wrongly."""
 
     def __init__(self, stored: str) -> None:
         self._bits = int(stored or "0", 16)
 
     @staticmethod
     def _mask(hashed: int) -> int:
-        return 1 << hashed % 8191 | 1 << hashed // 8191 % 8191
+        return 1 << hashed % 16381 | 1 << hashed // 16381 % 16381
 
     def __contains__(self, hashed: int) -> bool:
         mask = self._mask(hashed)
         return self._bits & mask == mask
 
+    def has_all(self, hashes: Iterable[int]) -> bool:
+        return bool(self._bits) and all(hashed in self for hashed in hashes)
+
     def with_all(self, hashes: Iterable[int]) -> str:
-        for hashed in hashes:
+        for hashed in (0, *hashes):
             self._bits |= self._mask(hashed)
         return f"{self._bits:x}"
 
@@ -91,7 +105,8 @@ class Sample:
 class Memory:
     traits: dict[str, FieldProfile] = field(default_factory=dict)
     templates: list[str] = field(default_factory=list)
-    gaps: list[int] = field(default_factory=list)  # skeletons known to lack some fields
+    # For each field, a `Sketch` of the kinds of element on the pages known to lack it.
+    lacking: dict[str, str] = field(default_factory=dict)
     samples: list[Sample] = field(default_factory=list)
     home: str | None = None  # CSS for what holds a list's records
     other_lists: list[str] = field(default_factory=list)
@@ -111,7 +126,7 @@ class Memory:
         return True
 
 
-@dataclass
+@dataclass(eq=False)
 class Layout:
     variant: Variant
     memory: Memory = field(default_factory=Memory)
@@ -155,7 +170,7 @@ class Result:
 class Outcome:
     change: Change
     layouts: list[Layout]
-    used: Layout | None = None  # not among `layouts` if there was no room for it
+    used: Layout | None = None
     result: Result | None = None
     is_stray: bool = False  # a refused page that is plainly of another kind
     family: str | None = None  # whose heal this is, or would be
@@ -169,12 +184,9 @@ def keep(known: list[T], new: T, most: int = 48) -> None:
         del known[:-most]
 
 
-def with_room(layouts: list[Layout], new: Layout) -> list[Layout] | None:
-    """The least used guess makes way. None if every place is taken by a user's work."""
-    if len(layouts) < MOST_VARIANTS:
-        return [*layouts, new]
+def with_room(layouts: list[Layout], new: Layout) -> list[Layout]:
+    """The least used guesses make way. What users taught or wrote never does."""
     guessed = [layout for layout in layouts if not layout.variant.is_users]
-    if not guessed:
-        return None
-    idlest = min(guessed, key=lambda layout: layout.memory.uses)
-    return [*(layout for layout in layouts if layout is not idlest), new]
+    room = max(MOST_VARIANTS - len(layouts) + len(guessed), _LEAST_GUESSED) - 1
+    idle = sorted(guessed, key=lambda layout: -layout.memory.uses)[room:]
+    return [*(layout for layout in layouts if layout not in idle), new]

@@ -32,7 +32,7 @@ class WrittenVariant(Request):
 class PutRequest(Request):
     """An extractor as `GET` gave it, or `{"spec": …}`, or just the spec."""
 
-    variants: list[WrittenVariant] = Field(min_length=1, max_length=8)
+    variants: list[WrittenVariant] = Field(min_length=1, max_length=64)
     site: str | None = Field(None, min_length=1, max_length=2000)
     fields: Fields | None = None
     is_list: bool | None = Field(None, alias="list")

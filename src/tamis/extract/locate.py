@@ -1,5 +1,6 @@
 """The first half of a rule: where on the page it points, and the text that stands there."""
 
+from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice, pairwise
@@ -43,6 +44,7 @@ class Locator:
         self.tree = page.tree
         self.embedded = Embedded(self.tree)
         self._grids: dict[Element, Grid] = {}
+        self._selected: dict[str, list[Element]] = {}
         self._cells: dict[tuple[Any, str], list[Cell]] = {}
 
     @cached_property
@@ -77,6 +79,8 @@ class Locator:
         return list(self.elements(scope, rule)) if rule.selector else [scope]
 
     def elements(self, scope: Element | Document, rule: Rule) -> list[Element]:
+        if rule.above and rule.selector and isinstance(scope, Element):
+            return self._last_before(scope, rule.selector)
         start: Element | Document | None = scope
         if isinstance(scope, Element) and rule.sibling:
             start = sibling_of(scope, rule.sibling)
@@ -97,6 +101,17 @@ class Locator:
         if len(found) > 1 and found[0].closest(STRUCK):
             found.sort(key=lambda element: element.closest(STRUCK) is not None)
         return found
+
+    @cached_property
+    def _order(self) -> dict[Element, int]:
+        return {element: at for at, element in enumerate(self.tree.select("*"))}
+
+    def _last_before(self, record: Element, selector: str) -> list[Element]:
+        if selector not in self._selected:
+            self._selected[selector] = self.tree.select(selector)
+        found = self._selected[selector]
+        at = bisect_left(found, self._order[record], key=self._order.__getitem__)
+        return found[at - 1 : at]
 
     def grid_around(self, row: Element) -> Grid | None:
         table = row.closest("table")

@@ -40,6 +40,10 @@ class Found:
     rows: list["Row"] = field(default_factory=list)  # of an object, or an array of them
 
     @property
+    def is_blank(self) -> bool:
+        return self.value is None and self.fault is None
+
+    @property
     def element(self) -> Element | None:
         return self.matches[0].element if self.matches else None
 

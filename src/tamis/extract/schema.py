@@ -3,26 +3,19 @@
 import hashlib
 import json
 import math
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from tamis.contract.errors import InvalidRequest, TooLarge
+from tamis.contract.field_types import TYPES, type_named
 from tamis.contract.limits import MAX_FIELDS, MAX_SCHEMA_DEPTH
 from tamis.contract.scrape import Fields
 
-TYPES = ("string", "number", "integer", "boolean", "url", "date")
 _FORMATS = {"uri": "url", "url": "url", "date": "date", "date-time": "datetime"}
 _FORMAT_OF = {"url": "uri", "date": "date", "datetime": "date-time"}
 _MAX_NAME = 200
-_ALIASES = {
-    "str": "string", "text": "string", "float": "number", "double": "number", "decimal": "number",
-    "numeric": "number", "int": "integer", "bool": "boolean", "uri": "url", "date-time": "datetime",
-    "datetime": "datetime",
-}  # fmt: skip
-_ARRAY = re.compile(r"(\S+?) ?\[ ?\]|(?:list|array)[\[<](\S+)[\]>]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +43,12 @@ class Schema:
         """Hints and the order of fields are no part of it."""
         identity = [self.is_list, sorted(field.identity() for field in self.fields)]
         return hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:32]
+
+    @cached_property
+    def hints(self) -> dict[str, str]:
+        """Those that the leaves have, whatever their case and spacing."""
+        said = {name: " ".join(leaf.hint.casefold().split()) for name, leaf in self.leaves.items()}
+        return {name: hint for name, hint in said.items() if hint}
 
     @cached_property
     def leaves(self) -> dict[str, Field]:
@@ -120,7 +119,7 @@ class _Reader:
 
     def field(self, name: str, node: Any, depth: int, path: tuple[str, ...]) -> Field:
         if isinstance(node, str):
-            named = _type_named(node)
+            named = type_named(node)
             return Field(name, *named) if named else Field(name, hint=node)
         node, path = self._plain(name, node, path)
         hint = str(node.get("description", ""))
@@ -136,7 +135,7 @@ class _Reader:
         if kind == "object":
             children = self.fields(node.get("properties"), node.get("required"), depth + 1, path)
             return Field(name, "object", hint=hint, children=children)
-        if isinstance(kind, str) and (named := _type_named(kind)) and not named[1]:
+        if isinstance(kind, str) and (named := type_named(kind)) and not named[1]:
             kind = named[0]
         else:
             raise InvalidRequest(f"fields.{name}: the type must be one of {', '.join(TYPES)}.")
@@ -174,15 +173,6 @@ class _Reader:
                 raise InvalidRequest(f"fields.{name}: the $ref {reference[:80]} leads nowhere.")
             target = target[step]
         return target
-
-
-def _type_named(text: str) -> tuple[str, bool] | None:
-    """The type that a word plainly means, and whether as an array."""
-    text = text.strip().lower()
-    array = _ARRAY.fullmatch(text) if len(text) < 30 else None
-    word = array[1] or array[2] if array else text
-    kind = word if word in TYPES else _ALIASES.get(word)
-    return (kind, bool(array)) if kind else None
 
 
 def _choices(node: dict[str, Any]) -> tuple[Any, ...]:

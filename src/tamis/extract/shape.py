@@ -7,6 +7,7 @@ from tamis.extract.transforms import EMAIL, PHONE, price_in
 
 URL = re.compile(r"(?:https?://|www\.|/)\S+|[\w-]{2,63}(?:\.[\w-]{1,63}){0,4}\.[a-z]{2,6}(?:/\S*)?")
 _NUMBER = re.compile(r"[-+(#]?\d[\d.,' ]*[%)kKM]?")
+_CODE = re.compile(r"[A-Z]{1,4}-\d+")  # though `KD` is a currency
 _DIGIT = re.compile(r"\d")
 _SHORT = 48
 _PROSE = 160
@@ -39,7 +40,7 @@ def shape_of(text: str) -> str:
         return "phone"
     if _NUMBER.fullmatch(text):
         return "code" if size > 7 and text.isdecimal() else "number"
-    if price_in(text):
+    if price_in(text) and not _CODE.fullmatch(text):
         return "money"
     return "mixed" if " " in text else "code"
 

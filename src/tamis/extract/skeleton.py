@@ -54,10 +54,15 @@ def text_before(element: Element) -> str:
     return ""
 
 
-def skeleton_of(region: Element | Document) -> int:
-    """Every kind of element in the region, once."""
-    marks = {_mark(element) for element in region.select("[class], h1, h2, table, dl, form")}
-    return digest(" ".join(sorted({_DIGITS.sub("", mark) for mark in marks})))
+def kinds_in(page: Document) -> set[int]:
+    """A hash for each kind of element: its tag and its first class."""
+    elements = page.select("[class], h1, h2, table, dl, form, aside, ul, ol")
+    marks = {(one.tag, (one.attr("class") or "").partition(" ")[0]) for one in elements}
+    return {digest(_DIGITS.sub("", f"{tag}.{name}")) for tag, name in marks}
+
+
+def skeleton_of(page: Document) -> int:
+    return digest(str(sorted(kinds_in(page))))
 
 
 def template_of(url: str | None) -> str:

@@ -36,6 +36,7 @@ class Rule:
     within: Text | None = None  # CSS for the part of the page that holds the label
     column: Text | None = None  # the record is a table's row; this is the cell's head
     sibling: Annotated[int, Field(ge=0, le=50)] = 0  # look this many elements past the record's
+    above: bool = False  # the last match before the record, such as its section's heading
     source: Origin | None = None  # embedded data, at `path`
     path: Text | None = None
     index: Annotated[int, Field(ge=-1000, le=1000)] = 0  # which match

@@ -1,6 +1,6 @@
 """A candidate is one possible answer for a field: a value, an array of them, or a column."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from tamis.compiler.index.location import Location, key_of
@@ -20,7 +20,7 @@ class Value:
     offset: int = 0  # in the location's text
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class DataArray:
     """Records that are objects in embedded data."""
 
@@ -35,20 +35,16 @@ class Candidate:
     kind: Kind
     values: list[Value | None]  # an array's members, or one for each sampled record of a list
     group: Group | DataArray | None = None
+    given: list[Value] = field(init=False)
+    texts: list[str | None] = field(init=False)
+    first: Value = field(init=False)
 
-    @property
-    def given(self) -> list[Value]:
-        return [value for value in self.values if value]
-
-    @property
-    def first(self) -> Value:
-        return next(value for value in self.values if value)
-
-    @property
-    def texts(self) -> list[str | None]:
-        return [value.text if value else None for value in self.values]
+    def __post_init__(self) -> None:
+        self.given = [value for value in self.values if value]
+        self.texts = [value.text if value else None for value in self.values]
+        self.first = self.given[0]
 
     @property
     def key(self) -> tuple[str, ...]:
         """Equal for candidates that say the same."""
-        return tuple(key_of(value.text) if value else "" for value in self.values)
+        return tuple(key_of(text or "") for text in self.texts)

@@ -8,9 +8,10 @@ from tamis.compiler.candidates.candidate import Candidate, DataArray, Value
 from tamis.compiler.candidates.parts import values_in
 from tamis.compiler.index.elements import IndexedElement
 from tamis.compiler.index.embedded import paths_in
+from tamis.compiler.index.followers import Record
 from tamis.compiler.index.location import Location
 from tamis.compiler.index.page import PageIndex
-from tamis.compiler.index.records import Group, Record
+from tamis.compiler.index.records import Group
 from tamis.extract.spec import Rule
 from tamis.page.embedded import texts_of
 from tamis.page.text import collapse

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from tamis.compiler.candidates.candidate import Value
 from tamis.compiler.index.location import Location
+from tamis.extract.amounts import unstruck
 from tamis.extract.dates import date_in
 from tamis.extract.numbers import NUMBER
 from tamis.extract.transforms import EMAIL, PHONE
@@ -16,7 +17,7 @@ CUTS = (
 )  # fmt: skip
 Span = tuple[str, str, int, int]  # the kind of cut, its detail, its start and its end
 
-_PRICE = re.compile(
+PRICE = re.compile(
     rf"(?:{CURRENCY})\.? ?(?:{NUMBER.pattern})|(?:{NUMBER.pattern})(?:[.,]-)? ?(?:{CURRENCY})"
 )
 _CURRENCY = re.compile(CURRENCY)
@@ -27,6 +28,7 @@ _UNIT = re.compile(
     r"|[kKM]?\+|:\d\d(?: ?[apAP][mM])?"
 )
 _SEPARATOR = re.compile(r" ?[|·•｜、] ?| [-–—/»] |[,;:] ")
+_STRAY_MARK = re.compile(r"[,;:|·•–—-] (?=\S)")
 _BRACKET = re.compile(r" ?[(（\[]([^()（）\[\]]{1,80})[)）\]]")
 _JOINING_WORD = re.compile(r"(?i)(?:^| )(by|in|at|on|from|von|par|por|door|di) ")
 _END_OF_PHRASE = re.compile(r" (?:[|·•(]|[-–—] |on |in |at |for )|[,.;] |\.$")
@@ -37,17 +39,22 @@ _MOST_NUMBERS, _MOST_PIECES = 5, 6
 
 def values_in(location: Location) -> list[Value]:
     """The whole text first, and then each different part of it."""
-    text = location.text
-    values = {text: Value(location, text)}
-    for cut, detail, start, end in _spans(location):
+    text, box = location.text, location.box
+    if location.origin == "text" and box and any(child.struck for child in box.children[:4]):
+        text = unstruck(text, box.element).strip()  # as a rule reads it
+    # The comma of `<a>Title</a>, 2 May` is no part of the date.
+    stray = _STRAY_MARK.match(text) if location.origin == "text" else None
+    whole = ("rest", "after", stray.end(), len(text)) if stray else ("", "", 0, len(text))
+    values, shift = dict[str, Value](), max(location.text.find(text), 0)
+    for cut, detail, start, end in (whole, *_spans(location, text)):
         part = text[start:end].strip()
-        if part not in values and (cut == "currency" or any(map(str.isalnum, part))):
-            values[part] = Value(location, part, cut, detail, start)
+        if part not in values and (not values or cut == "currency" or any(map(str.isalnum, part))):
+            values[part] = Value(location, part, cut, detail, start + shift)
     return list(values.values())
 
 
-def _spans(location: Location) -> Iterator[Span]:
-    text, pieces = location.text, location.end - location.start
+def _spans(location: Location, text: str) -> Iterator[Span]:
+    pieces = location.end - location.start
     if location.origin != "text":
         if text.startswith(("mailto:", "tel:")):
             cut = "email" if text[0] == "m" else "phone"
@@ -73,7 +80,7 @@ def _spans(location: Location) -> Iterator[Span]:
 
 def _amounts(text: str, with_numbers: bool = True) -> Iterator[Span]:
     if currency := _CURRENCY.search(text):
-        for n, price in enumerate(list(_PRICE.finditer(text))[:3]):
+        for n, price in enumerate(list(PRICE.finditer(text))[:3]):
             yield "price", str(n), *price.span()
         if len(text) < 20:
             yield "currency", "", *currency.span()

@@ -19,7 +19,7 @@ from tamis.extract.spec import Rule
 
 def whole_enough(value: Value, field: Field) -> Value:
     """A lone number or a range is read with all its text: the `12` of `12K` is not twelve."""
-    text = value.location.text
+    text = value.location.text if value.cut else value.text
     is_number = field.type in ("number", "integer") and value.cut not in ("", "member")
     is_lone = (
         is_number
@@ -55,6 +55,10 @@ def typed_value(locator: Locator, value: Value, field: Field) -> Any:
         return text
     except Unreadable:
         return None
+
+
+def comparable(value: Any) -> Any:
+    return key_of(value) if isinstance(value, str) else value
 
 
 def amount_of(text: str) -> float | None:

@@ -4,9 +4,9 @@ import re
 from functools import lru_cache
 
 from tamis.compiler.candidates.candidate import Candidate, Value
-from tamis.compiler.index.elements import HEADINGS, IndexedElement, words_of
+from tamis.compiler.index.elements import HEADINGS, IndexedElement
 from tamis.compiler.index.page import PageIndex
-from tamis.compiler.index.vocabulary import STYLE_WORDS
+from tamis.compiler.index.vocabulary import WORDS, words_of
 from tamis.extract.names import is_generated
 
 SLOTS = ("label", "before", "after", "names", "outer names", "heading", "value", "notes")
@@ -21,7 +21,7 @@ def _meaningful(names: tuple[str, ...]) -> str:
     """The words of classes and ids, less those that only style."""
     chosen = (name for name in names[::-1] if not is_generated(name) and ":" not in name)
     words = (word for name in chosen for word in words_of(name))
-    kept = [word for word in words if len(word) > 2 and word not in STYLE_WORDS]
+    kept = [word for word in words if len(word) > 2 and word not in WORDS["style"]]
     return " ".join(list(dict.fromkeys(kept))[:8])
 
 
@@ -94,13 +94,11 @@ class Contexts:
         if box not in self._of_boxes:
             lineage, own = box.lineage(most=9), box.wrappers()
             above = (_meaningful(one.names) for one in lineage[len(own) :] if one.tag != "body")
-            cell = next((one for one in lineage[:6] if one.tag == "td"), None)
-            column = cell and self._index.column_of(cell)
             self._of_boxes[box] = (
                 " ".join(filter(None, (_meaningful(one.names) for one in own[:3]))),
                 " ".join(list(filter(None, above))[:2]),
                 " ".join(_notes(own))[:100],
-                column[1] if column else "",
+                self._index.head_over(box),
             )
         return self._of_boxes[box]
 

@@ -1,55 +1,107 @@
-"""The few cases in which a page plainly says that a value is something other than the field.
+"""The few cases in which a page, or a user, plainly says that a value is not the field.
 
 The scorer finds `Weight limit` close to `weight`, as it is. Only these words tell that it is not.
 """
 
-# ruff: noqa: SIM905
-
 import re
-from collections.abc import Iterable
 
-from tamis.compiler.candidates.candidate import Value
-from tamis.compiler.features.context import SLOTS
-from tamis.compiler.features.query import FieldQuery, Words, in_english, phrases_in
-from tamis.compiler.index.elements import words_of
+from tamis.compiler.candidates.candidate import Candidate, Value
+from tamis.compiler.features.history import History
+from tamis.compiler.features.marks import Marks
+from tamis.compiler.features.query import FieldQuery, in_english, phrases_in
+from tamis.compiler.features.roles import Roles, roles_in
+from tamis.compiler.features.value import cached_shape
+from tamis.compiler.index.page import PageIndex
+from tamis.compiler.index.subject import Subject
+from tamis.compiler.index.vocabulary import WORDS, words_of
 
-# With one of these, a name is the name of another measure or another amount.
-_NARROWING = frozenset(
-    "limit max maximum minimum load compatible suitable shipping delivery postage deposit member "
-    "trade wholesale installment instalment tolerance".split()
-)
 _DIGIT = re.compile(r"\d")
-_MEASURES = frozenset("price cost weight height width depth length size brand".split())
 
 
-def lead_of(value: Value) -> Words:
-    """The few words of its own text just before its first number: `was`, or `delivery from`."""
-    digit = _DIGIT.search(value.text)
-    lead = value.location.text[: value.offset + digit.start()] if digit else ""
-    return in_english(words_of(_DIGIT.split(lead)[-1])[-3:])
+def is_ruled_out(
+    index: PageIndex,
+    query: FieldQuery,
+    candidate: Candidate,
+    texts: tuple[str, ...],
+    history: History | None,
+) -> bool:
+    """`texts` are those around the value, the label first."""
+    if history and _goes_against_memory(index, history, candidate):
+        return True
+    profile = history.profile if history and history.profile.seen else None
+    if candidate.kind != "array" and (
+        query.is_about("price") or (profile and "money" in profile.shapes)
+    ):
+        wanted = roles_in(
+            " ".join((*query.name, *query.hint, history.old_label if history else ""))
+        )
+        wanted = wanted.union(profile.flaws if profile else ())
+        others = [index.once(Roles).rule_out(v, wanted, bool(profile)) for v in candidate.given]
+        if 2 * sum(others) > len(others):
+            return True
+    location = candidate.first.location
+    is_logo = query.is_about("brand") and location.box and location.box.chrome
+    if (
+        is_logo
+        and not (history and history.was_there(location))
+        and index.once(Subject).is_site_name(location)
+    ):
+        return True  # a shop's own name is not the brand of all that it sells
+    # A user's own choice stands, whatever the field is called.
+    is_chosen = history and history.is_taught and history.knows(location)
+    return bool(texts) and not is_chosen and _has_other_label(query, candidate.first, texts)
 
 
-def is_contradicted(query: FieldQuery, value: Value, texts: tuple[str, ...]) -> bool:
-    """`texts` are those around the value, one for each of `SLOTS`."""
-    own = {*query.name, *query.hint}
-    label = in_english(words_of(texts[SLOTS.index("label")])) or lead_of(value)
+def _goes_against_memory(index: PageIndex, history: History, candidate: Candidate) -> bool:
+    profile, location = history.profile, candidate.first.location
+    if not profile.seen:
+        # A user said that a page lacks the field, and this stood on that page too.
+        return bool(profile.missing) and history.rule is None and history.is_old_place(location)
+    if candidate.kind != "single":
+        return False
+    shape = cached_shape(location.text[:60])
+    flaws = index.once(Marks).flaws(candidate.first).difference(profile.flaws)
+    if "money" not in profile.shapes:
+        # A menu that stood beside the value has not become the value.
+        is_menu = (
+            "chrome" in flaws and history.is_old_place(location) and not history.was_there(location)
+        )
+        return is_menu or (shape == "money" and "code" in profile.shapes)
+    # Pages are full of other amounts, and the one that was right may now be the old one.
+    is_aside = bool(flaws & {"chrome", "repeated"}) and history.others_in_place > 0.5
+    # A user saw both and chose the other. Only a sale's price gives way to the usual one.
+    was_passed_over = history.is_old_place(location) and not history.was_there(location)
+    has_not_moved = all(map(history.has_known_shape, history.incumbents[:1]))
+    is_binding = history.is_taught and has_not_moved and "on_sale" not in profile.flaws
+    is_code = profile.shapes == ["money"] and shape == "code"
+    is_unseen = bool(flaws & {"struck", "hidden"})
+    return is_unseen or is_aside or is_code or (is_binding and was_passed_over)
+
+
+def _has_other_label(query: FieldQuery, value: Value, texts: tuple[str, ...]) -> bool:
+    own, narrowing, digit = (
+        {*query.name, *query.hint},
+        WORDS["narrowing"],
+        _DIGIT.search(value.text),
+    )
+    lead = _DIGIT.split(value.location.text[: value.offset + digit.start()])[-1] if digit else ""
+    label = in_english(words_of(texts[0]) or words_of(lead)[-3:])
     synonyms = query.concept.same if query.concept else frozenset()
     if "".join(label) in synonyms and not query.hint:
         return False
     if query.opposites.intersection(label) and not own.issuperset(label) and own & set(label):
         return not query.sides.intersection(label)
-    if _MEASURES.isdisjoint(query.name[-1:]):
+    if WORDS["measures"].isdisjoint(query.name[-1:]):
         return False
-    if _NARROWING.isdisjoint(own):
-        return not _NARROWING.isdisjoint(label)
+    if narrowing.isdisjoint(own):
+        return not narrowing.isdisjoint(label)
     said = [word for text in texts for word in in_english(words_of(text))]
-    is_named = not synonyms.isdisjoint(phrases_in(tuple(said)))
-    return not is_named and _NARROWING.isdisjoint(said)
+    return synonyms.isdisjoint(phrases_in(tuple(said))) and narrowing.isdisjoint(said)
 
 
-def is_anothers(name: str, names: Iterable[str], section: str) -> bool:
+def is_anothers(index: PageIndex, name: str, names: list[str], value: Value) -> bool:
     """Whether it stands under the heading of another object: `billing`, for `shipping.city`."""
-    heading = set(words_of(section))
+    heading = set(words_of(index.section_of(value.location)))
     objects = {one.rpartition(".")[0] for one in names} - {""}
     named = {one for one in objects if heading.issuperset(words_of(one))}
     return bool(named) and name.rpartition(".")[0] not in named

@@ -2,11 +2,12 @@
 
 from functools import cached_property
 
-from tamis.compiler.index.elements import IndexedElement, words_of
+from tamis.compiler.candidates.candidate import Value
+from tamis.compiler.features.roles import Roles
+from tamis.compiler.index.elements import IndexedElement
 from tamis.compiler.index.location import Location, key_of
 from tamis.compiler.index.page import PageIndex
 from tamis.compiler.index.subject import Subject
-from tamis.compiler.index.vocabulary import SALE_WORDS
 from tamis.extract.run import Found
 from tamis.extract.skeleton import digest, path_of
 
@@ -16,33 +17,27 @@ _MOST_MARKS = 1200
 
 class Marks:
     def __init__(self, index: PageIndex) -> None:
-        self.index, self.subject = index, Subject(index)
+        self.index = index
         self._paths: dict[object, int] = {}
+        self._digests = [_label_digest(node.text) for node in index.elements.text_nodes]
 
-    def path(self, location: Location) -> int:
-        box = location.box
-        assert box
+    def path(self, box: IndexedElement) -> int:
         alike = box.path, box.classes, box.parent and box.parent.classes
         if alike not in self._paths:
             self._paths[alike] = path_of(box.element)
         return self._paths[alike]
 
     def place(self, location: Location) -> int:
-        where = self.path(location) if location.box else location.origin
+        where = self.path(location.box) if location.box else location.origin
         return digest(f"{where} {location.name} {location.label}")
 
     def label(self, location: Location) -> str:
         """Its label, the head of its column, or else the text just before it."""
         if location.label or location.box is None:
             return location.label
-        cell = next((box for box in location.box.lineage(most=5) if box.tag == "td"), None)
-        column, nodes = cell and self.index.column_of(cell), self.index.elements.text_nodes
+        nodes = self.index.elements.text_nodes
         before = nodes[location.start - 1].text[:60].rstrip(" :：") if location.start else ""
-        return (column and column[1]) or before
-
-    @cached_property
-    def _digests(self) -> list[int]:
-        return [_label_digest(node.text) for node in self.index.elements.text_nodes]
+        return self.index.head_over(location.box) or before
 
     def neighbours(self, location: Location) -> list[str]:
         """A mark for the text at each of `STEPS`; empty where the page has ended."""
@@ -55,6 +50,21 @@ class Marks:
                 marks.append(f"{step} {digests[at]}" if 0 <= at < len(digests) else "")
         return marks
 
+    def flaws(self, value: Value) -> set[str]:
+        """What would mark it as another value: an old price, a menu's, a neighbour's."""
+        if (box := value.location.box) is None:
+            return set()
+        printed, named = self.index.once(Roles).of(value)
+        found = {
+            "struck": box.struck,
+            "chrome": box.chrome,
+            "hidden": box.hider and value.location.origin == "text",
+            "repeated": self.index.once(Subject).is_in_a_card(box),
+            "on_sale": "sale" in printed | named,
+            "usual": self.index.once(Roles).is_undercut(value),
+        }
+        return {*printed, *(flaw for flaw, is_there in found.items() if is_there)}
+
     @cached_property
     def places(self) -> list[int]:
         """Every kind of place on the page that has a value."""
@@ -62,17 +72,13 @@ class Marks:
         found = (*self.index.embedded[: _MOST_MARKS // 4], *shown)
         return list(dict.fromkeys(map(self.place, found[: 10 * _MOST_MARKS])))[:_MOST_MARKS]
 
-    @cached_property
-    def short_texts(self) -> dict[str, None]:
-        """The keys of the page's short texts: those outside its menus first."""
-        nodes = sorted(self.index.elements.text_nodes, key=lambda node: bool(node.box.chrome))
-        texts = (node.text.partition(":")[0] for node in nodes if len(node.text) < 200)
-        return dict.fromkeys(map(key_of, texts))
-
     @property
     def texts(self) -> list[int]:
-        meta = (key_of(one.text) for one in self.index.embedded[: _MOST_MARKS // 6])
-        return [digest(key) for key in (*meta, *self.short_texts)][:_MOST_MARKS]
+        """The page's short texts: those in its head first, and those in its menus last."""
+        nodes = sorted(self.index.elements.text_nodes, key=lambda node: bool(node.box.chrome))
+        texts = [one.text for one in self.index.embedded[: _MOST_MARKS // 6]]
+        texts += [node.text.partition(":")[0] for node in nodes if len(node.text) < 200]
+        return [digest(key_of(text)) for text in list(dict.fromkeys(texts))[:_MOST_MARKS]]
 
 
 def _label_digest(text: str) -> int:
@@ -83,43 +89,20 @@ def names_around(box: IndexedElement) -> list[str]:
     return [name for above in box.lineage(most=3) for name in above.names[:4]]
 
 
-def flaws_of(subject: Subject, location: Location) -> list[str]:
-    """What would mark a value as another one: an old price, a menu's, a neighbour's."""
-    box = location.box
-    if box is None:
-        return []
-    wrappers = box.wrappers()
-    said = [location.label, location.text[:12], *(name for one in wrappers for name in one.names)]
-    found = {
-        "struck": box.struck,
-        "chrome": box.chrome,
-        "hidden": box.hider and location.origin == "text",
-        "repeated": subject.is_in_a_card(box),
-        "on_sale": any(one.tag == "ins" for one in wrappers)
-        or any(not SALE_WORDS.isdisjoint(words_of(text)) for text in said),
-    }
-    return [flaw for flaw, is_there in found.items() if is_there]
-
-
-def location_of(index: PageIndex, found: Found) -> Location:
-    """Where a rule's value stands, as the index has it."""
+def value_of(index: PageIndex, found: Found, text: str) -> Value:
+    """A rule's value, with its location as the index has it."""
     raw, rule = found.raw or "", found.rule
     box = index.elements.boxes.get(found.element) if found.element else None
     if box is None:
         way = rule.source, rule.path, rule.selector
         same = (
-            s
-            for s in index.embedded
-            if s.rule and (s.rule.source, s.rule.path, s.rule.selector) == way
+            s for s in index.embedded if (r := s.rule) and (r.source, r.path, r.selector) == way
         )
-        return next(same, None) or Location(raw, rule=rule, name=rule.path or "")
-    if rule.extract.startswith("attr:"):
-        same = (one for one in index.attributes_of(box) if one.extract == rule.extract)
-        return next(same, None) or Location(
-            raw, box, box.start, box.end, rule.extract, name=rule.extract[5:]
-        )
-    box = box.parent if rule.extract == "following" and box.parent else box
-    inside = (s for at in range(box.start, box.end)[:300] for s in index.starting[at])
-    return next((s for s in inside if s.text == raw), None) or Location(
-        raw, box, box.start, box.end
-    )
+        location = next(same, None) or Location(raw, rule=rule, name=rule.path or "")
+    else:
+        box = box.parent if rule.extract == "following" and box.parent else box
+        inside = (s for at in range(box.start, box.end)[:300] for s in index.starting[at])
+        near = index.attributes_of(box) if rule.extract.startswith("attr:") else inside
+        same = (one for one in near if one.text == raw)
+        location = next(same, None) or Location(raw, box, box.start, box.end)
+    return Value(location, text, "rest" * (text != location.text), "", max(raw.find(text), 0))

@@ -3,10 +3,12 @@
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tamis.compiler.features.context import SLOTS
 from tamis.compiler.features.query import FieldQuery, Words, concepts, in_english, phrases_in
-from tamis.compiler.index.elements import words_of
+from tamis.compiler.features.roles import ROLES, roles_in
+from tamis.compiler.index.vocabulary import words_of
 from tamis.compiler.scoring.vectors import SIZE, Floats, pieces_of, unit, vectors_of
 
 _MOST_WORDS = 12
@@ -45,6 +47,7 @@ def query_facts(query: FieldQuery) -> Floats:
         query.broader is not None,
         len(query.name) == 1,
         len(query.name) > 2,
+        *[role in roles_in(" ".join((*query.name, *query.hint))) for role in ROLES],
     )
     name = mean_vector(query.name)
     ends = mean_vector(query.name[-1:])[:_AXES], mean_vector(query.hint)[:_AXES]
@@ -53,11 +56,10 @@ def query_facts(query: FieldQuery) -> Floats:
     )
 
 
-def is_named_exactly(likenesses: Floats) -> bool:
-    """Whether a candidate's label or key is the field's name, or a synonym of it."""
-    return bool(
-        likenesses[_LABEL * _PER_SLOT + _IS_SAME] or likenesses[_NAMES * _PER_SLOT + _IS_SAME]
-    )
+def is_named_exactly(likenesses: Floats) -> NDArray[np.bool_]:
+    """For each row, whether its label or key is the field's name, or a synonym of it."""
+    columns = [slot * _PER_SLOT + _IS_SAME for slot in (_LABEL, _NAMES)]
+    return np.asarray(likenesses[:, columns].any(1))
 
 
 class Names:

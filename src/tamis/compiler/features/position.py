@@ -7,12 +7,11 @@ from urllib.parse import unquote
 
 from tamis.compiler.candidates.candidate import Value
 from tamis.compiler.candidates.typed import amount_of
-from tamis.compiler.features.marks import flaws_of
 from tamis.compiler.features.value import Facts, cached_shape, one_hot
 from tamis.compiler.index.elements import HEADINGS, IndexedElement
 from tamis.compiler.index.location import Location, key_of
 from tamis.compiler.index.page import PageIndex
-from tamis.compiler.index.subject import Subject, is_subtitled
+from tamis.compiler.index.subject import Subject
 
 _ORIGINS = one_hot(("text", "attribute", "jsonld", "meta", "json", "script", "url"))
 _ATTRIBUTES = one_hot(("href", "src", "content", "datetime", "title", "alt", "value", "aria-label"))
@@ -32,7 +31,7 @@ class Positions:
     """The facts of place for one page."""
 
     def __init__(self, index: PageIndex) -> None:
-        self.index, self.elements, self.subject = index, index.elements, Subject(index)
+        self.index, self.elements, self.subject = index, index.elements, index.once(Subject)
         heading = self.subject.heading
         self.heading_at = heading.start if heading else 0
         self._above_heading = heading.box.lineage() if heading and heading.box else []
@@ -57,7 +56,7 @@ class Positions:
         self._mentions: dict[str, Counter[str]] = {}
         self._starts: dict[str, list[int]] = {}  # of the shown texts of each shape
         self._first: dict[str, int] = {}
-        self._prices: dict[int, tuple[float, bool, bool]] = {}  # amount, on sale, struck
+        self._prices: dict[int, float] = {}  # by text node
         self._amounts: dict[str, set[float | None]] = {"text": set(), "data": set()}
         for location, key in zip(self.index.locations, self.index.keys, strict=True):
             box, origin = location.box, location.origin
@@ -67,10 +66,7 @@ class Positions:
                 amount = amount_of(location.text)
                 self._amounts["text" if box else "data"].add(amount)
                 if box and amount and shape == "money" and location.end - location.start < 4:
-                    flaws = flaws_of(self.subject, location)
-                    self._prices.setdefault(
-                        location.start, (amount, "on_sale" in flaws, box.struck)
-                    )
+                    self._prices.setdefault(location.start, amount)
             if origin == "text" and box and not box.hider:
                 self._first.setdefault(key, location.start)
                 if not box.chrome and not box.struck and location.end - location.start == 1:
@@ -132,14 +128,13 @@ class Positions:
             bool(outer.parent and outer.parent.texts),
             (self._linked[end] - self._linked[start]) / (lengths[end] - lengths[start] + 1),
             bool(link) and self.subject.leads_away(box),
-            link.startswith("http") and not self.subject.is_own_address(link),
+            link.startswith("http"),
             link.startswith(("tel:", "mailto:")),
             link.count("/") == (3 if link.startswith("http") else 1) and link.endswith("/"),
             lengths[start] / (lengths[-1] + 1),
             log1p(max(gap, 0)) / 4,
             log1p(max(-gap, 0)) / 4,
             gap == 0,
-            gap == 0 and is_subtitled(location),
             0 < gap < 4,
             log1p(shared.end - shared.start) / 5,
             (shared.end - shared.start) / (len(elements.text_nodes) + 1),
@@ -157,8 +152,6 @@ class Positions:
         is_price = amount is not None and location.box is not None
         steps = range(location.start - 3, location.end + 3) if is_price else ()
         near = [self._prices[at] for at in steps if at in self._prices]
-        lower = [one for one in near if one[0] < (amount or 0)]
-        higher = [one for one in near if one[0] > (amount or 0)]
         return (
             log1p(mentions["text"]),
             mentions["attribute"] > 0,
@@ -170,11 +163,8 @@ class Positions:
             amount is not None and amount in self._amounts["text"],
             amount is not None and amount in self._amounts["data"],
             log1p(min(abs(amount or 0), 1e9)) / 8,
-            bool(higher),
-            bool(lower),
-            any(on_sale for _, on_sale, _ in lower),
-            any(struck for _, _, struck in higher),
-            is_price and self._prices.get(location.start, (0, False))[1],
+            any(other > (amount or 0) for other in near),
+            any(other < (amount or 0) for other in near),
             bool(starts) and rank == 0,
             log1p(max(rank, 0)) / 3,
             log1p(len(starts)) / 3,

@@ -3,9 +3,8 @@
 import re
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from pathlib import Path
 
-from tamis.compiler.index.elements import words_of
+from tamis.compiler.index.vocabulary import lines_of, word_lists, words_of
 from tamis.extract.schema import Field
 
 Words = tuple[str, ...]
@@ -15,31 +14,9 @@ _QUOTED = re.compile(r"""(?<!\w)["'“‘]([^"'”’]{2,40})["'”’]""")
 _FILLER = frozenset({"the", "a", "an", "of", "this", "it", "is", "s", "approx", "approximate"})
 _VOLATILE = frozenset({"price", "cost", "stock", "availability"})
 _ADDRESSES = frozenset({"url", "link", "image", "photo", "website"})
-_IN_FULL = {
-    "incl": "including", "inkl": "including", "excl": "excluding", "vat": "tax", "gst": "tax",
-    "qty": "quantity", "avg": "average", "num": "number",
-    "desc": "description", "img": "image", "addr": "address", "tel": "phone", "prev": "previous",
-}  # fmt: skip
 _TYPED_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
-# Word vectors put opposites close together, so these are told apart by name.
-_OPPOSITES = (
-    "including incl inc included inclusive gross with / excluding excl ex exc excluded net without",
-    "min minimum lowest low / max maximum highest high",
-    "start begin starting opening open departure / end ending closing close finish arrival",
-    "first oldest / last latest",
-    "previous prev / next",
-    "new / used refurbished",
-    "old original regular was before / current sale now after",
-    "home / away visitor visiting",
-    "win won winning winner / loss losse lost losing loser",
-    "birth born / death died",
-    "published created posted / updated modified edited",
-    "father male men / mother female women",
-    "width / height / depth",
-    "daily day / weekly week / monthly month / annual yearly year",
-    "import / export",
-    "pro / con",
-)
+_IN_FULL = {short: word for word, shorts in word_lists("abbreviations").items() for short in shorts}
+_OPPOSITES = [[set(side.split()) for side in line.split("/")] for line in lines_of("opposites")]
 _AMERICAN = (
     (re.compile(r"(?<=\w{3})is(?=(?:e|er|ed|ing|ation)$)"), "iz"),
     (re.compile(r"(?<=\w{3})our(?=(?:ite|hood|ed)?$)"), "or"),
@@ -48,14 +25,9 @@ _AMERICAN = (
 )
 
 
-def _lines(name: str) -> list[str]:
-    lines = Path(__file__).with_name(name).read_text("utf-8").splitlines()
-    return [line for line in lines if line and line[0] != "#"]
-
-
 @cache
 def _glossary() -> dict[Words, Words]:
-    entries = (line.partition(":") for line in reversed(_lines("glossary.txt")))
+    entries = (line.partition(":") for line in reversed(lines_of("glossary")))
     phrases = ((one, name) for name, _, rest in entries for one in rest.split(","))
     return {
         words_of(spelling): words_of(name)
@@ -97,7 +69,7 @@ class Concept:
 def concepts() -> dict[str, tuple[Concept, ...]]:
     """For each phrase, the concepts that it can mean. One that it heads comes first."""
     found: dict[str, list[Concept]] = {}
-    for position, line in enumerate(_lines("synonyms.txt")):
+    for position, line in enumerate(lines_of("synonyms")):
         same, near = (
             [in_english(words_of(phrase)) for phrase in part.split(",") if phrase.strip()]
             for part in line.partition("~")[::2]
@@ -124,6 +96,10 @@ class FieldQuery:
     def is_generic(self) -> bool:
         """Whether any page has such a thing: a title, a description, an address, a picture."""
         return self.concept is not None and self.concept.position < _GENERIC_CONCEPTS
+
+    def is_about(self, word: str) -> bool:
+        """Whether its name is this word or a synonym of it."""
+        return self.concept is not None and self.concept.phrases[0] == (word,)
 
     @property
     def is_volatile(self) -> bool:
@@ -160,8 +136,7 @@ class FieldQuery:
 @lru_cache(maxsize=1000)
 def _sides_of(words: Words) -> tuple[frozenset[str], frozenset[str]]:
     taken, others = set[str](), set[str]()
-    for line in _OPPOSITES:
-        sides = [set(side.split()) for side in line.split("/")]
+    for sides in _OPPOSITES:
         for side in sides if any(side.intersection(words) for side in sides) else ():
             (taken if side.intersection(words) else others).update(side)
     return frozenset(taken), frozenset(others)

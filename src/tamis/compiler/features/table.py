@@ -6,6 +6,7 @@ from tamis.compiler.candidates.candidate import Candidate
 from tamis.compiler.features.column import Columns
 from tamis.compiler.features.context import Contexts
 from tamis.compiler.features.position import Positions
+from tamis.compiler.features.roles import Roles
 from tamis.compiler.features.value import value_facts
 from tamis.compiler.index.page import PageIndex
 
@@ -17,15 +18,16 @@ class FeatureTable:
 
     def __init__(self, index: PageIndex, candidates: list[Candidate]) -> None:
         self.index, self.candidates = index, candidates
-        positions, contexts = Positions(index), Contexts(index)
-        self.subject = positions.subject
+        roles, positions, contexts = index.once(Roles), Positions(index), Contexts(index)
         statistics = Columns(index, candidates, positions.heading_at)
         rows, starts = list[tuple[float, ...]](), []
         for candidate in candidates:
             given, of_column = candidate.given, statistics.facts(candidate)
             starts.append(len(rows))
             for value in given[:: -(-len(given) // _AVERAGED)]:
-                rows.append(value_facts(value) + positions.facts(value) + of_column)
+                rows.append(
+                    value_facts(value) + positions.facts(value) + of_column + roles.facts(value)
+                )
         counts = np.diff([*starts, len(rows)]).astype(np.float32)[:, None]
         self.facts = np.add.reduceat(np.array(rows, np.float32), starts) / counts
         self.texts = [contexts.texts(one) for one in candidates]

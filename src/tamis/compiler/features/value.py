@@ -6,7 +6,7 @@ from math import log1p
 
 from tamis.compiler.candidates.candidate import Value
 from tamis.compiler.candidates.parts import CUTS
-from tamis.compiler.index.vocabulary import CONTROLS, PLACEHOLDERS
+from tamis.compiler.index.vocabulary import WORDS
 from tamis.extract.shape import shape_of
 from tamis.extract.wording import AVAILABLE, CURRENCY, NO, UNAVAILABLE, YES
 
@@ -99,8 +99,8 @@ def text_facts(text: str) -> Facts:
         is_address and bool(_IMAGE.search(text)),
         is_address and bool(_DOCUMENT.search(text)),
         lower.startswith(("mailto:", "tel:")),
-        lower in PLACEHOLDERS or "{{" in head,
-        lower.strip(" .…»›>()") in CONTROLS,
+        lower in WORDS["placeholders"] or "{{" in head,
+        lower.strip(" .…»›>()") in WORDS["controls"],
         lower in YES or lower in NO,
         is_short and bool(_STOCK.search(lower)),
     )

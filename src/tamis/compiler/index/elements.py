@@ -1,26 +1,16 @@
 """A page's elements, and its pieces of text in reading order."""
 
-import re
 from functools import cached_property, lru_cache
 
 from turbohtml import Element, Node, Text
 
-from tamis.compiler.index.vocabulary import CHROME_ROLES, CHROME_WORDS, STRUCK_WORDS, SUGGESTIONS
+from tamis.compiler.index.vocabulary import WORDS, words_of
 from tamis.extract.locate import Locator
-from tamis.extract.wording import fold
 from tamis.page.text import SPACED_TAGS, UNSEEN_TAGS, collapse, is_hidden
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
-_WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[^\W\d_][^\W\d_A-Z]*|\d+")
 _NAMING = ("id", "itemprop", "data-testid", "data-test", "data-qa", "data-cy", "data-field")
 _UNREAD = UNSEEN_TAGS | {"select", "textarea"}
-
-
-@lru_cache(maxsize=20_000)
-def words_of(text: str) -> tuple[str, ...]:
-    """`releaseDate`, `release_date` and `Release dates` are the same two words."""
-    words = map(fold, _WORD.findall(text))
-    return tuple(w[:-1] if len(w) > 3 and w[-1] == "s" and w[-2] != "s" else w for w in words)
 
 
 @lru_cache(maxsize=20_000)
@@ -28,7 +18,7 @@ def _names_chrome(name: str) -> bool:
     words = words_of(name)
     if words[:1] in (("has",), ("with",), ("no",), ("tag",), ("category",)):
         return False
-    return any(word in CHROME_WORDS or word.endswith(("menu", "nav")) for word in words)
+    return any(word in WORDS["chrome"] or word.endswith(("menu", "nav")) for word in words)
 
 
 class IndexedElement:
@@ -59,17 +49,26 @@ class IndexedElement:
             self.element.attr("style") or ""
         ):
             return True
-        return any(not STRUCK_WORDS.isdisjoint(words_of(name)) for name in self.classes)
+        return any(not WORDS["struck"].isdisjoint(words_of(name)) for name in self.classes)
 
     def _is_chrome(self) -> bool:
         if self.tag == "footer":
             return self.element.closest("article, li, blockquote, main") is None
-        if self.tag in ("nav", "aside") or self.element.attr("role") in CHROME_ROLES:
+        if self.tag == "aside" and self._holds_the_offer():
+            return False
+        if self.tag in ("nav", "aside") or self.element.attr("role") in WORDS["chrome roles"]:
             return True
         if self.tag == "header":
             return self.depth <= 2
         named = any(map(_names_chrome, self.names))
         return named and self.tag not in ("html", "body", "main", "article")
+
+    def _holds_the_offer(self) -> bool:
+        """Whether an aside is the page's own box of price or facts, and no list of other pages."""
+        words = {word for name in self.names for word in words_of(name)}
+        is_own = words & WORDS["offer"] or self.element.select_one("button, [type=submit]")
+        is_other = words & (WORDS["chrome"] - {"sidebar"}) or words & {"cart", "basket", "widget"}
+        return bool(is_own) and not is_other and len(self.element.select("a[href]")) < 3
 
     @property
     def signature(self) -> str:
@@ -158,7 +157,7 @@ class ElementIndex:
         """What follows "You may also like" is about other things."""
         for heading in (box for box in self.boxes.values() if box.tag in HEADINGS[1:]):
             said = " ".join(words_of(self.text(heading)[:80]))
-            if heading.parent is None or not said.startswith(SUGGESTIONS):
+            if heading.parent is None or not said.startswith(tuple(WORDS["suggestions"])):
                 continue
             siblings = heading.parent.children
             for sibling in siblings[siblings.index(heading) + 1 :]:

@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from tamis.compiler.index.location import Location
-from tamis.compiler.index.vocabulary import SETTING_TYPES, SITE_TYPES
+from tamis.compiler.index.vocabulary import WORDS
 from tamis.extract.locate import Locator
 from tamis.extract.spec import Rule
 from tamis.page.embedded import JSON_SCRIPTS, texts_of, types_of
@@ -26,10 +26,14 @@ def embedded_locations(locator: Locator, title: str) -> list[Location]:
 def _linked_data(locator: Locator) -> Iterator[Location]:
     embedded, seen = locator.embedded, set()
     kinds = [types[0] for item in embedded.items if (types := types_of(item))]
-    has_subject = any(kind not in SITE_TYPES | SETTING_TYPES for kind in kinds)
+    has_subject = any(kind not in WORDS["site types"] | WORDS["setting types"] for kind in kinds)
     for item in embedded.items[:40]:
         for kind in types_of(item)[:1]:
-            rank = 2 if kind in SITE_TYPES else int(kind in SETTING_TYPES and has_subject)
+            rank = (
+                2
+                if kind in WORDS["site types"]
+                else int(kind in WORDS["setting types"] and has_subject)
+            )
             rank = max(rank, 2 if kinds.count(kind) > 3 else 0)
             for path in paths_in(item, embedded.resolved, 3):
                 if (kind, path) not in seen and "." not in kind:

@@ -2,28 +2,22 @@
 
 import re
 
-from tamis.compiler.index.elements import ElementIndex, IndexedElement, words_of
-from tamis.compiler.index.vocabulary import STATE_WORDS
+from tamis.compiler.index.elements import IndexedElement
+from tamis.compiler.index.page import PageIndex
+from tamis.compiler.index.vocabulary import WORDS, words_of
 from tamis.extract.grid import is_head_row
 from tamis.extract.locate import opener_of
 
 _EMPHASIS = frozenset({"b", "em", "strong", "mark", "br"})
 _PLAIN_NAME = re.compile(r"-?[A-Za-z_][\w-]*")
 _NUMBERED = re.compile(r"\d{3}|[-_]\d+$")
-_ADVERT_WORDS = frozenset(
-    {"ad", "ads", "advert", "advertisement", "adslot", "adsbygoogle", "sponsored", "promoted"}
-)
-_ADVERT_LABEL = re.compile(
-    "(?i)ad|advert|advertisement|sponsored(?: content| post)?|promoted|anzeige|werbung|gesponsert|"
-    "publicité|sponsorisé|publicidad|patrocinado|sponsorizzato|gesponsord|реклама|广告|広告|광고"
-)
 
 
 class Markup:
     """Facts about one page's elements, each worked out once."""
 
-    def __init__(self, elements: ElementIndex) -> None:
-        self.elements = elements
+    def __init__(self, index: PageIndex) -> None:
+        self.elements = index.elements
         self._marks: dict[IndexedElement, frozenset[str]] = {}
         self._conditions: dict[IndexedElement, frozenset[str]] = {}
         self._selected: dict[str, list[IndexedElement]] = {}
@@ -92,11 +86,13 @@ class Markup:
         names = [name for b in whole for name in b.classes]
         names += [name for name in box.element.attrs if box.element.attr(name) != "false"]
         said = (words_of(name) for name in names)
-        if any(not _ADVERT_WORDS.isdisjoint(w) and not {"no", "not", "non"} & {*w} for w in said):
+        if any(not WORDS["advert"].isdisjoint(w) and not {"no", "not", "non"} & {*w} for w in said):
             return True
         # In a table of data, `AD` is a code.
         return any(
-            _ADVERT_LABEL.fullmatch(node.text) and not node.box.hider and node.box.tag != "td"
+            node.text.lower() in WORDS["advert labels"]
+            and not node.box.hider
+            and node.box.tag != "td"
             for node in text_nodes
         )
 
@@ -129,7 +125,7 @@ class Markup:
 def _lasting(classes: tuple[str, ...]) -> list[str]:
     """The classes that name neither a state nor one record's number."""
     plain = (name for name in classes if _PLAIN_NAME.fullmatch(name))
-    return [n for n in plain if not _NUMBERED.search(n) and STATE_WORDS.isdisjoint(words_of(n))]
+    return [n for n in plain if not _NUMBERED.search(n) and WORDS["state"].isdisjoint(words_of(n))]
 
 
 def _is_hook(attribute: str) -> bool:

@@ -1,17 +1,17 @@
 """Every place on a page where a value could stand, each with what the page calls it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypeVar
 
 from turbohtml import Element, Node
 
-from tamis.compiler.index.elements import HEADINGS, ElementIndex, IndexedElement, TextNode, words_of
+from tamis.compiler.index.elements import HEADINGS, ElementIndex, IndexedElement, TextNode
 from tamis.compiler.index.embedded import embedded_locations
 from tamis.compiler.index.location import Location, key_of
-from tamis.compiler.index.vocabulary import LABEL_WORDS
+from tamis.compiler.index.vocabulary import WORDS, words_of
 from tamis.extract.labels import COLONS, cell_after, line_after
 from tamis.extract.locate import Locator
 from tamis.extract.shape import shape_of
@@ -19,6 +19,7 @@ from tamis.extract.spec import Rule
 from tamis.page.document import Page
 from tamis.page.text import BLOCK_TAGS, collapse, text_of, visible_text
 
+T = TypeVar("T")
 _LONGEST_TEXT = 6000
 _LONGEST_LABEL = 48
 _MOST_IN_RECORD = 150
@@ -36,9 +37,17 @@ class PageIndex:
         self.locator = page if isinstance(page, Locator) else Locator(page)
         self.elements = ElementIndex(self.locator)
         self.selections: dict[tuple[Any, ...], list[Element]] = {}
+        self._made: dict[object, Any] = {}
         self._columns: dict[IndexedElement, tuple[int, str]] = {}
         self._trailing: dict[IndexedElement, list[Location]] = {}
         self._attributes: dict[IndexedElement, list[Location]] = {}
+
+    def once(self, make: Callable[["PageIndex"], T]) -> T:
+        """What `make` works out from this page, which is kept for the next caller."""
+        if make not in self._made:
+            self._made[make] = make(self)
+        made: T = self._made[make]
+        return made
 
     @cached_property
     def texts(self) -> list[Location]:
@@ -120,6 +129,12 @@ class PageIndex:
                 if box := self.elements.boxes.get(element) if element else None:
                     self._columns[box] = at, heads[at] if heads else ""
         return self._columns.get(cell)
+
+    def head_over(self, box: IndexedElement) -> str:
+        """The head of the table's column that holds it, or nothing."""
+        cell = next((one for one in box.lineage(most=6) if one.tag in ("td", "th")), None)
+        column = cell and self.column_of(cell)
+        return column[1] if column else ""
 
     def section_of(self, location: Location) -> str:
         """The text of the nearest heading before it, or nothing."""
@@ -243,7 +258,7 @@ def _is_label(text_node: TextNode, following: TextNode | None) -> bool:
     if sum(map(str.isdigit, text)) > 3 or text_node.box.end - text_node.box.start > 2:
         return False
     for box in text_node.box.wrappers():
-        if box.tag in _LABEL_TAGS or any(LABEL_WORDS & set(words_of(c)) for c in box.classes):
+        if box.tag in _LABEL_TAGS or any(WORDS["label"] & set(words_of(c)) for c in box.classes):
             return True
         if box.tag == "td" and box.parent and len(box.parent.children) in (2, 4) and box.nth % 2:
             return True

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice, pairwise
-from weakref import WeakKeyDictionary
 
 from tamis.compiler.index.elements import ElementIndex, IndexedElement
 from tamis.compiler.index.followers import Record, with_followers
@@ -15,15 +14,10 @@ from tamis.compiler.index.members import Members, MemberSearch, first_rows, with
 from tamis.compiler.index.page import PageIndex
 from tamis.extract.locate import opener_of
 
-__all__ = ["Group", "Record", "group_around", "main_groups", "weight_of", "with_followers"]
-
 _SAMPLED = 30
 _SEEDS = 32
 _NEVER_RECORDS = frozenset({"br", "option", "i", "em", "th", "thead", "tfoot", "label"})
 _DOCUMENT = re.compile(r"(?i)\.(?:pdf|docx?|xlsx?|pptx?|odt|rtf|csv|zip)\b")
-
-_markups: WeakKeyDictionary[PageIndex, Markup] = WeakKeyDictionary()
-_groups: WeakKeyDictionary[PageIndex, list["Group"]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,16 +34,23 @@ class Group:
 
 
 def main_groups(index: PageIndex, most: int = 8) -> list[Group]:
-    """The page's lists, the weightiest first. They are worked out once for an index."""
-    if index not in _groups:
-        found = sorted(_proposals(index), key=lambda group: -weight_of(index, group))
-        _groups[index] = _distinct(found)
-    return _groups[index][:most]
+    """The page's lists, the weightiest first."""
+    return index.once(_all_groups)[:most]
+
+
+def _all_groups(index: PageIndex) -> list[Group]:
+    return _distinct(sorted(_proposals(index), key=lambda group: -weight_of(index, group)))
+
+
+def group_at(index: PageIndex, selector: str) -> Group | None:
+    """The list whose records a stored root finds."""
+    boxes = [box for box in index.once(Markup).select(selector) if box.end > box.start]
+    return Group(selector, with_followers(boxes), 1) if boxes else None
 
 
 def group_around(index: PageIndex, seed: IndexedElement) -> Group | None:
     """The list that this element is a record of, or None if it cannot be a record."""
-    markup = _markup(index)
+    markup = index.once(Markup)
     members = MemberSearch(markup, seed).best() if _may_be_record(seed) else None
     if members is None:
         return None
@@ -61,12 +62,6 @@ def weight_of(index: PageIndex, group: Group) -> float:
     """How much the group looks like the page's main list. Only the order of weights matters."""
     weight = _bulk(index.elements, group.records) * group.likeness
     return weight * (0.85 if group.records[0].followers else 1) * (0.4 if group.is_section else 1)
-
-
-def _markup(index: PageIndex) -> Markup:
-    if index not in _markups:
-        _markups[index] = Markup(index.elements)
-    return _markups[index]
 
 
 def _group(markup: Markup, seed: IndexedElement, members: Members, section: bool = False) -> Group:
@@ -83,7 +78,7 @@ def _group(markup: Markup, seed: IndexedElement, members: Members, section: bool
 
 
 def _proposals(index: PageIndex) -> Iterator[Group]:
-    markup, taken = _markup(index), set[IndexedElement]()
+    markup, taken = index.once(Markup), set[IndexedElement]()
     for rank, seed in enumerate(islice(_seeds(markup, taken), _SEEDS)):
         members = MemberSearch(markup, seed).best()
         if members is None or (len(members.boxes) < 2 and not _is_under_heads(markup, seed)):

@@ -5,9 +5,10 @@ from collections import Counter
 from functools import cached_property
 from urllib.parse import urlsplit
 
-from tamis.compiler.index.elements import HEADINGS, IndexedElement, words_of
+from tamis.compiler.index.elements import HEADINGS, IndexedElement
 from tamis.compiler.index.location import Location, key_of
 from tamis.compiler.index.page import PageIndex
+from tamis.compiler.index.vocabulary import words_of
 
 _PARTS = re.compile(r" [-–—|·•»/:]{1,2} |: |\|")
 _ENTRY = re.compile(
@@ -48,10 +49,6 @@ class Subject:
             for link in links
         )
 
-    def is_own_address(self, text: str) -> bool:
-        steps = (self.url.hostname or "").split(".")
-        return len(steps) > 1 and ".".join(steps[-2:]) in text.lower()[:80]
-
     def leads_away(self, box: IndexedElement) -> bool:
         links = [
             above.element.attr("href") or "#" for above in box.lineage(most=3) if above.tag == "a"
@@ -86,7 +83,7 @@ class Subject:
     def heading(self) -> Location | None:
         def weight(location: Location) -> float:
             assert location.box
-            level = heading_level(location.box)
+            level = _heading_level(location.box)
             echo = self.echo(location.text) if level or len(location.text) > 5 else 0
             if not level and echo < 0.4:
                 return -9
@@ -94,7 +91,7 @@ class Subject:
                 location.box.chrome or location.box.hider
             )
             rank -= (
-                is_subtitled(location)
+                _is_subtitled(location)
                 + 0.8 * self.leads_away(location.box)
                 + 3 * self.is_site_name(location)
             )
@@ -143,11 +140,11 @@ def _pattern(box: IndexedElement) -> str:
     return " ".join([box.signature, *(child.tag for child in box.children[:2])])
 
 
-def heading_level(box: IndexedElement) -> int:
+def _heading_level(box: IndexedElement) -> int:
     return next((int(b.tag[1]) for b in box.lineage(most=3) if b.tag in HEADINGS), 0)
 
 
-def is_subtitled(location: Location) -> bool:
+def _is_subtitled(location: Location) -> bool:
     """`<h1>Dune <small>Paperback</small></h1>`."""
     box = location.box
     if box is None or location.end - location.start < 2:

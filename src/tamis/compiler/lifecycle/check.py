@@ -11,7 +11,8 @@ from typing import Any
 
 from turbohtml import Element
 
-from tamis.compiler.variant import FieldProfile, Layout, Result, Sample
+from tamis.compiler.features.query import query_of
+from tamis.compiler.variant import FieldProfile, Layout, Result, Sample, Sketch
 from tamis.extract.locate import Locator
 from tamis.extract.receipt import Receipts
 from tamis.extract.run import Found, Row, cut, data_of, run_alone, run_spec
@@ -20,8 +21,8 @@ from tamis.extract.shape import shape_of
 from tamis.extract.skeleton import (
     company_of,
     digest,
+    kinds_in,
     path_of,
-    skeleton_of,
     template_of,
     text_before,
 )
@@ -32,6 +33,9 @@ PROBATION = 3  # a variant's first pages are all reviewed
 _VARYING = 4  # so many different texts ahead of a value are no label
 _CONVERSIONS = frozenset(FOR_TYPE.values())
 _LETTERS = re.compile(r"[^\W\d]{3,}")
+_BARE = re.compile(r"(?:^| )[a-z]+(?::[^ ]+)?$")  # a selector that ends in a tag or a position
+_AFTER_A_LABEL = ":is(th, td, dt, b, strong, label, span) + *"
+_DOUBTED_USES = 64
 _ROWS_CHECKED = 5
 _ROWS_REMEMBERED = 12
 _LONGEST_REMEMBERED = 1500
@@ -71,6 +75,12 @@ def appearance_of(found: Found, row: Row, is_list: bool) -> Appearance:
     return Appearance(place, path, 0 if is_labelled else digest(text_before(element)), shape)
 
 
+def stray_key(found: Found, row: Row, profile: FieldProfile) -> int:
+    """In the value's own place, only its label and its shape tell another value from it."""
+    look = appearance_of(found, row, False)
+    return digest(str(look)) if look.path in profile.paths or not profile.paths else look.path
+
+
 class VariantRun:
     """One variant, run on one page."""
 
@@ -80,6 +90,24 @@ class VariantRun:
         self.leaves = schema.leaves_for(self.spec.fields)
         self.rows = run_spec(locator, self.spec, schema)
         self.template = template_of(locator.page.url)
+        for name, found in () if schema.is_list else self.rows[0].found.items():
+            if found.value is not None and self._has_strayed(name, found):
+                self.rows[0].found[name] = Found(self.spec.fields.get(name, found.rule))
+
+    def _has_strayed(self, name: str, found: Found) -> bool:
+        """Whether a review has rejected this place, or a fallback has reached another value."""
+        rule, profile = self.spec.fields.get(name), self.layout.memory.traits.get(name)
+        if profile and profile.strays and stray_key(found, self.rows[0], profile) in profile.strays:
+            return True
+        if rule is None or found.rule is rule or self.layout.variant.source == "manual":
+            return False
+        if found.rule.source:  # a shop's data may lag behind the price that it prints
+            return not rule.source and query_of(name, self.leaves[name]).is_volatile
+        is_bare = rule.label and not found.rule.label and _BARE.search(found.rule.selector or "")
+        if not is_bare or found.element is None:
+            return False
+        is_labelled = found.element.closest(_AFTER_A_LABEL) or ":" in text_before(found.element)
+        return bool(is_labelled or found.rule.after)
 
     @cached_property
     def given(self) -> dict[str, list[tuple[Found, Row]]]:
@@ -125,16 +153,22 @@ class VariantRun:
         return [name for name in self.leaves if name not in ruled]
 
     @cached_property
-    def gap(self) -> int:
-        """A key for this set of missing fields on this layout."""
-        elements = [e for values in self.given.values() if values and (e := values[0][0].element)]
-        region: Any = elements[0].parent if elements else None
-        for element in elements[1:]:
-            while region is not None and region not in element.ancestors:
-                region = region.parent
-        is_local = len(elements) > 1 and isinstance(region, Element)
-        lacked = [name for name, values in self.given.items() if 3 * len(values) <= len(self.rows)]
-        return digest(f"{lacked} {skeleton_of(region if is_local else self.locator.tree)}")
+    def constant(self) -> list[str]:
+        """A record's guesses that have had one value on every page. They may be the site's own."""
+        memory, rules = self.layout.memory, self.spec.fields
+        if self.schema.is_list or len(memory.samples) < 2 or memory.uses > _DOUBTED_USES:
+            return []
+        guessed = (n for n, rule in rules.items() if rule.confidence and n in self.sample.rows[0])
+        own = self.sample.rows[0]
+        return [n for n in guessed if all(s.rows[0].get(n) == own[n] for s in memory.samples)]
+
+    @property
+    def lacked(self) -> list[str]:
+        """The missing fields, or an empty name if there are no records or no rules."""
+        return self.missing if self.rows and self.spec.fields else [""]
+
+    def is_a_fallback(self, name: str) -> bool:
+        return self.given[name][0][0].rule is not self.spec.fields.get(name)
 
     def is_in_place(self, name: str) -> bool:
         """Whether its value has the same tags and classes above it as ever."""
@@ -154,32 +188,26 @@ class VariantRun:
         memory = self.layout.memory
         if not all(map(self.is_familiar, self.appearances)):
             return False
-        if self.missing or self.unresolved or not self.appearances:
-            if self.template not in memory.templates:
-                return False
-            if not self.appearances and not self.schema.is_list:
-                return False
-        if (self.missing or not self.rows) and not self.lacks_only_the_optional:
-            return self.gap in memory.gaps
-        return memory.studied >= PROBATION or self.sample in memory.samples
-
-    @property
-    def lacks_only_the_optional(self) -> bool:
-        traits = self.layout.memory.traits
-        return bool(self.missing) and all(
-            n in traits and traits[n].missing > 4 for n in self.missing
-        )
+        # Any page has a heading and `meta` tags, so those alone do not tell its kind.
+        is_thin = sum(not found[0][0].rule.source for found in self.given.values() if found) < 2
+        is_new = self.template not in memory.templates
+        if is_new and (self.lacked or self.unresolved or (is_thin and len(memory.templates) < 8)):
+            return False
+        if self.spec.fields and not self.appearances and not self.schema.is_list:
+            return False
+        # A field may have moved to any kind of element that no page known to lack it has had.
+        kinds = kinds_in(self.locator.tree) if self.lacked else set()
+        sketches = (Sketch(memory.lacking.get(name, "")) for name in self.lacked)
+        if not all(sketch.has_all(kinds) for sketch in sketches):
+            return False
+        return memory.studied >= PROBATION or self.sample in memory.samples or not self.spec.fields
 
     @property
     def open_fields(self) -> list[str]:
-        """Those for which a review of this page might find a value."""
-        variant = self.layout.variant
-        doubted = self.missing if self.missing and self.gap not in self.layout.memory.gaps else []
-        return (
-            [name for name in self.unresolved if name not in variant.barred and self.rows]
-            + doubted
-            + self.thinner
-        )
+        """Those for which a review of this page might find a value, or a better one."""
+        barred = self.layout.variant.barred
+        unresolved = [name for name in self.unresolved if name not in barred and self.rows]
+        return unresolved + self.thinner + self.constant
 
     @cached_property
     def sample(self) -> Sample:
@@ -250,11 +278,16 @@ def passing(
     locator: Locator, layouts: list[Layout], schema: Schema, lent: str
 ) -> VariantRun | None:
     """Those that know the page's template are tried first; one that lacks nothing wins."""
-    template, best = template_of(locator.page.url), None
+    template, runs = template_of(locator.page.url), []
     for layout in sorted(layouts, key=lambda one: template not in one.memory.templates):
-        if layout.memory.lent == lent and (run := VariantRun(locator, layout, schema)).passes:
-            if run.rows and not run.missing and not run.unresolved:
+        if layout.variant.suits(schema):
+            runs.append(run := VariantRun(locator, layout, schema))
+            is_whole = run.rows and not run.missing and not run.unresolved
+            if is_whole and layout.memory.lent == lent and run.passes:
                 return run
-            if best is None or len(run.appearances) > len(best.appearances):
-                best = run
-    return best
+    # One that finds less than another is not taken at its word.
+    most = max((sum(map(run.is_in_place, run.appearances)) for run in runs), default=0)
+    runs = [run for run in runs if len(run.appearances) >= most and run.layout.memory.lent == lent]
+    return max(
+        (one for one in runs if one.passes), key=lambda one: len(one.appearances), default=None
+    )

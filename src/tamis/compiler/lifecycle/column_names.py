@@ -5,10 +5,9 @@ from dataclasses import replace
 
 from tamis.compiler.candidates.candidate import Candidate, DataArray
 from tamis.compiler.features.query import query_of
-from tamis.compiler.index.elements import words_of
 from tamis.compiler.index.page import PageIndex
 from tamis.compiler.index.records import Group, main_groups
-from tamis.compiler.index.vocabulary import CONTROLS, FILLER_WORDS, STYLE_WORDS
+from tamis.compiler.index.vocabulary import WORDS, words_of
 from tamis.compiler.lifecycle.check import VariantRun
 from tamis.compiler.lifecycle.compile import accepted_rule, queries_of, spec_over
 from tamis.compiler.rules.write import rule_for
@@ -86,7 +85,9 @@ def _by_content(scorer: Scorer, group: Group) -> dict[str, Rule]:
         return rules
     for name, options in decide(scorer, ranker, _USUAL).options.items():
         is_own = options and options[0].candidate.group is group
-        if is_own and (rule := accepted_rule(scorer, ranker, _USUAL[name], options)):
+        if is_own and (
+            rule := accepted_rule(ranker, _USUAL[name], options, scorer.threshold(True))
+        ):
             rules[name] = rule
             taken.append(options[0].candidate)
     texts = [one for one in ranker.candidates if one.group is group and _is_data(one)]
@@ -110,7 +111,7 @@ def _is_data(column: Candidate) -> bool:
     value = column.first
     location, text = value.location, value.text
     is_shown = location.origin == "text" and location.box and not location.box.hider
-    is_value = not (value.cut or location.is_label or text.lower() in CONTROLS)
+    is_value = not (value.cut or location.is_label or text.lower() in WORDS["controls"])
     return bool(is_shown) and is_value and 5 * len(column.given) >= len(column.values)
 
 
@@ -128,7 +129,7 @@ def _own_name(index: PageIndex, column: Candidate) -> str | None:
         for name in (*box.names[len(box.classes) :], *box.classes):
             last = name.rpartition("__")[2]
             words = [word for word in re.findall(r"[a-z]+", last.lower()) if len(word) > 2]
-            kept = [word for word in words if word not in FILLER_WORDS | STYLE_WORDS]
+            kept = [word for word in words if word not in WORDS["filler"] | WORDS["style"]]
             if kept and words_of(last) and not is_generated(name) and not name[-1].isdigit():
                 return "_".join(kept)
     return label or None

@@ -1,13 +1,13 @@
-"""Compiles a spec from the names of the fields alone."""
+"""From the scorer's decision to rules: for a field, and for an array of objects."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from tamis.compiler.candidates.candidate import DataArray
-from tamis.compiler.candidates.typed import is_range, typed_value
+from tamis.compiler.candidates.typed import is_range
 from tamis.compiler.features.query import FieldQuery, query_of
 from tamis.compiler.index.records import Group, main_groups
-from tamis.compiler.lifecycle.exact_names import named_exactly
+from tamis.compiler.lifecycle.exact_names import as_pairs, named_exactly
 from tamis.compiler.rules.write import rule_for
 from tamis.compiler.scoring.decision import Decision, decide
 from tamis.compiler.scoring.scorer import Ranker, Scorer
@@ -17,15 +17,6 @@ from tamis.extract.spec import Rule, Spec
 
 _SUGGESTIONS = 3
 _ENDS = ("min", "max", "minimum", "maximum")
-_PAIR_NAMES = ("name", "key", "label", "attribute", "property", "term")
-
-
-@dataclass
-class Guess:
-    """`spec` has the rules that are sure enough. For each other field, its likeliest rules."""
-
-    spec: Spec
-    suggested: dict[str, list[Rule]] = field(default_factory=dict)
 
 
 def queries_of(leaves: Mapping[str, Field], parent: str = "") -> dict[str, FieldQuery]:
@@ -39,47 +30,6 @@ def ranker_for(scorer: Scorer, leaves: Mapping[str, Field], is_list: bool) -> Ra
     return scorer.for_record(any(one.many and one.type != "object" for one in leaves.values()))
 
 
-def compile_spec(
-    scorer: Scorer, leaves: Mapping[str, Field], is_list: bool, parent: str = ""
-) -> Guess:
-    queries, ranker = queries_of(leaves, parent), ranker_for(scorer, leaves, is_list)
-    decision, rules, suggested = decide(scorer, ranker, queries), {}, {}
-    for name, wanted in leaves.items():
-        if wanted.type == "object":
-            if not is_list and (rows := compile_rows(scorer, name, wanted)):
-                rules[name] = rows
-        elif ranker:
-            query, options = queries[name], decision.options[name]
-            rule = accepted_rule(scorer, ranker, query, options) or _for_end_of_range(
-                scorer, ranker, query, decision
-            )
-            exact = None if rule else named_exactly(ranker, query, decision.group)
-            if exact and typed_value(scorer.index.locator, exact.first, wanted) is not None:
-                rule = rule_for(ranker, query, exact)
-            if rule:
-                rules[name] = rule
-            elif not parent:
-                suggested[name] = suggested_rules(ranker, query, options)
-    return Guess(spec_over(decision.group, rules), suggested)
-
-
-def _for_end_of_range(
-    scorer: Scorer, ranker: Ranker, query: FieldQuery, decision: Decision
-) -> Rule | None:
-    """`price_max` is the upper end of the `price`, where that is a range."""
-    name = " ".join(word for word in query.name if word not in _ENDS)
-    if query.field.type not in ("number", "integer") or name in ("", " ".join(query.name)):
-        return None
-    whole = query_of(name, query.field)
-    options = decide(scorer, ranker, {name: whole}).options[name]
-    ranges = [
-        o
-        for o in options[:1]
-        if o.candidate.group is decision.group and is_range(o.candidate.first.location.text)
-    ]
-    return accepted_rule(scorer, ranker, whole, ranges)
-
-
 def spec_over(group: Group | DataArray | None, rules: dict[str, Rule]) -> Spec:
     if isinstance(group, DataArray):
         return Spec(rules, group.selector, group.source, group.path)
@@ -87,21 +37,28 @@ def spec_over(group: Group | DataArray | None, rules: dict[str, Rule]) -> Spec:
 
 
 def accepted_rule(
-    scorer: Scorer,
-    ranker: Ranker,
-    query: FieldQuery,
-    options: list[Option],
-    language: str | None = None,
+    ranker: Ranker, query: FieldQuery, options: list[Option], least: float
 ) -> Rule | None:
-    """The rule for the best option, if that is likely enough."""
-    likely = (
-        one
-        for one in options[:4]
-        # If no rule gives the best, only another place that says the same will do.
-        if one.confidence >= scorer.threshold(one.candidate, one.is_heal)
-        and one.key == options[0].key
-    )
-    return next(filter(None, (_written(ranker, query, one, language) for one in likely)), None)
+    """The rule for the best option. If none gives it, only one that is about as likely will do."""
+    least = max([least, *(best.confidence - 0.05 for best in options[:1])])
+    likely = (one for one in options[:4] if one.confidence >= least)
+    return next(filter(None, (_written(ranker, query, one) for one in likely)), None)
+
+
+def unscored_rule(
+    scorer: Scorer, ranker: Ranker, query: FieldQuery, decision: Decision
+) -> Rule | None:
+    """Where the scorer abstains: what the page names exactly, or one end of a range."""
+    if exact := named_exactly(ranker, query, decision.group):
+        return rule_for(ranker, query, exact)
+    name = " ".join(word for word in query.name if word not in _ENDS)
+    if query.field.type not in ("number", "integer") or name in ("", " ".join(query.name)):
+        return None
+    whole = query_of(name, query.field)
+    best = decide(scorer, ranker, {name: whole}).options[name][:1]
+    best = [one for one in best if one.candidate.group is decision.group]
+    ranges = [one for one in best if is_range(one.candidate.first.location.text)]
+    return accepted_rule(ranker, whole, ranges, scorer.threshold(bool(decision.group)))
 
 
 def suggested_rules(ranker: Ranker, query: FieldQuery, options: list[Option]) -> list[Rule]:
@@ -114,38 +71,24 @@ def suggested_rules(ranker: Ranker, query: FieldQuery, options: list[Option]) ->
     return list(rules.values())
 
 
-def _written(
-    ranker: Ranker, query: FieldQuery, option: Option, language: str | None = None
-) -> Rule | None:
-    rule = rule_for(ranker, query, option.candidate, language)
+def _written(ranker: Ranker, query: FieldQuery, option: Option) -> Rule | None:
+    rule = rule_for(ranker, query, option.candidate)
     return replace(rule, confidence=round(option.confidence, 3)) if rule else None
 
 
 def compile_rows(scorer: Scorer, name: str, wanted: Field) -> Rule | None:
     """The rule for an array of objects inside a record, such as a product's reviews."""
     leaves = Schema(wanted.children).leaves
-    rule = _as_pairs(scorer, name, leaves) or compile_spec(scorer, leaves, True, name).spec.records
-    if 2 * len(rule.fields) < len(leaves):
-        return None
-    return replace(rule, confidence=min(inner.confidence or 0 for inner in rule.fields.values()))
-
-
-def _as_pairs(scorer: Scorer, name: str, leaves: dict[str, Field]) -> Rule | None:
-    """A table of facts, asked for as names and values. It is as sure as its rows are labelled."""
-    key = next((one for one in leaves if one.lower() in _PAIR_NAMES), None)
-    value = next((one for one in leaves if one.lower() == "value"), None)
-    if len(leaves) != 2 or key is None or value is None:
-        return None
-    index = scorer.index
-    for group in main_groups(index):
-        first = group.records[0]
-        inside = (
-            [one for part in r.parts for one in index.locations_in(part)] for r in group.sample
-        )
-        share = sum(any(one.label for one in row) for row in inside) / (len(group.sample) + 0.5)
-        if share > 0.7 and (first.followers or len(first.box.children) == 2):
-            cells = (Rule(f":scope > :nth-child({n})") for n in (1, 2))
-            pair = (Rule(":scope"), Rule(sibling=1)) if first.followers else cells
-            rules = (replace(rule, confidence=round(share, 3)) for rule in pair)
-            return Rule(group.selector, fields=dict(zip((key, value), rules, strict=True)))
-    return None
+    queries, ranker = queries_of(leaves, name), ranker_for(scorer, leaves, True)
+    if (pairs := as_pairs(scorer.index, leaves)) or ranker is None:
+        return pairs
+    decision, rules = decide(scorer, ranker, queries), {}
+    for column, query in queries.items():
+        rule = accepted_rule(ranker, query, decision.options[column], scorer.threshold(True))
+        if rule := rule or unscored_rule(scorer, ranker, query, decision):
+            rules[column] = rule
+    least = min((one.confidence for one in rules.values() if one.confidence), default=None)
+    is_enough = 2 * len(rules) >= len(leaves)
+    return (
+        replace(spec_over(decision.group, rules).records, confidence=least) if is_enough else None
+    )

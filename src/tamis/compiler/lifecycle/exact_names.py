@@ -1,11 +1,17 @@
 """Fields that a page names itself, in so many words. These are no guess, and have no confidence."""
 
 from tamis.compiler.candidates.candidate import Candidate, DataArray
-from tamis.compiler.features.context import SLOTS
+from tamis.compiler.candidates.typed import typed_value
 from tamis.compiler.features.query import FieldQuery, in_english
-from tamis.compiler.index.elements import HEADINGS, words_of
-from tamis.compiler.index.records import Group
+from tamis.compiler.index.elements import HEADINGS
+from tamis.compiler.index.page import PageIndex
+from tamis.compiler.index.records import Group, main_groups
+from tamis.compiler.index.vocabulary import words_of
 from tamis.compiler.scoring.scorer import Ranker
+from tamis.extract.schema import Field
+from tamis.extract.spec import Rule
+
+_PAIR_NAMES = ("name", "key", "label", "attribute", "property", "term")
 
 
 def named_exactly(
@@ -27,14 +33,15 @@ def named_exactly(
             ends = (in_english(words_of(" ".join(keys[at:]))) for at in range(len(keys)))
             found += [(len(keys), candidate)] * (query.name in ends)
         elif isinstance(group, Group) and _is_plain_column(candidate):
-            is_named = in_english(words_of(texts[SLOTS.index("label")])) == query.name
+            is_named = in_english(words_of(texts[0])) == query.name
             found += [(-len(candidate.given), candidate)] * is_named
         elif is_title and not group and location.origin == "text" and not headings[0].chrome:
             is_heading = (location.start, location.end) == (headings[0].start, headings[0].end)
             found += [(0, candidate)] * (is_heading and not location.after)
     least = min((rank for rank, _ in found), default=0)
     best = [candidate for rank, candidate in found if rank == least]
-    return best[0] if len(best) == 1 else None
+    is_typed = best and typed_value(index.locator, best[0].first, query.field) is not None
+    return best[0] if len(best) == 1 and is_typed else None
 
 
 def _is_plain_column(candidate: Candidate) -> bool:
@@ -44,6 +51,23 @@ def _is_plain_column(candidate: Candidate) -> bool:
         and one.location.end - one.location.start == 1
         and not one.location.after
         and one.location.box
-        and any(box.tag == "td" for box in one.location.box.wrappers())
+        and any(box.tag in ("td", "th") for box in one.location.box.wrappers())
         for one in candidate.given
     )
+
+
+def as_pairs(index: PageIndex, leaves: dict[str, Field]) -> Rule | None:
+    """A table of labelled facts, asked for as names and values."""
+    names = sorted(leaves, key=lambda name: name.lower() == "value")
+    if len(names) != 2 or names[0].lower() not in _PAIR_NAMES or names[1].lower() != "value":
+        return None
+    for group in main_groups(index):
+        first, rows = group.records[0], (record.parts for record in group.sample)
+        labelled = sum(any(s.label for p in parts for s in index.locations_in(p)) for parts in rows)
+        if labelled > 0.7 * len(group.sample) + 0.4 and (
+            first.followers or len(first.box.children) == 2
+        ):
+            cells = (Rule(f":scope > :nth-child({n})") for n in (1, 2))
+            pair = (Rule(":scope"), Rule(sibling=1)) if first.followers else cells
+            return Rule(group.selector, fields=dict(zip(names, pair, strict=True)))
+    return None

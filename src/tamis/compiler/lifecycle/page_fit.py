@@ -1,22 +1,21 @@
 """Whether a page is of the kind that the fields describe. `/about` among products is not."""
 
+from dataclasses import replace
 from urllib.parse import urlsplit
 
 from tamis.compiler.features.query import query_of
 from tamis.compiler.index.location import key_of
 from tamis.compiler.index.records import main_groups
+from tamis.compiler.index.subject import Subject
 from tamis.compiler.lifecycle.check import VariantRun
-from tamis.compiler.lifecycle.heal import Judgement
+from tamis.compiler.lifecycle.judge import Judgement
 from tamis.compiler.scoring.scorer import Scorer
-from tamis.compiler.variant import Sample
+from tamis.compiler.variant import Layout, Sample
+from tamis.extract.run import Found
 from tamis.extract.schema import Field
 
 _VAGUE_TEMPLATES = ("*", "/*")
 _LIKELY, _POSSIBLE = 0.5, 0.1
-
-
-def _steps(url: str | None) -> list[str]:
-    return [step.partition(".")[0].lower() for step in urlsplit(url or "").path.split("/") if step]
 
 
 def specific(leaves: dict[str, Field]) -> set[str]:
@@ -26,98 +25,91 @@ def specific(leaves: dict[str, Field]) -> set[str]:
 
 def is_stray(scorer: Scorer, is_list: bool) -> bool:
     """Whether the page is plainly of another kind than was asked for."""
-    kind = scorer.page_type
-    return kind["other"] + (0 if is_list else kind["list"] + kind["empty"]) > 1 - _POSSIBLE
+    return (1 - scorer.page_type["other"] if is_list else scorer.page_type["record"]) < _POSSIBLE
 
 
 def _is_other(scorer: Scorer) -> bool:
     return scorer.page_type["other"] > _LIKELY
 
 
-def may_be_a_record(scorer: Scorer, leaves: dict[str, Field], resolved: set[str]) -> bool:
-    """For a page that no variant knows, when only some fields could be found."""
-    wanted = specific(leaves)
-    if not resolved or resolved >= wanted or len(resolved & wanted) > 1:
-        return bool(resolved)
-    if resolved & wanted:
-        return not is_stray(scorer, False)
-    states_facts = any(one.label and one.box and not one.box.chrome for one in scorer.index.texts)
-    return scorer.page_type["record"] > _LIKELY or (states_facts and not is_stray(scorer, False))
-
-
-def may_be_a_list(scorer: Scorer, run: VariantRun) -> bool:
-    """A menu has titles and links, but none of the other fields."""
-    wanted = specific(run.leaves)
-    has_enough = not wanted or wanted & run.appearances.keys() or not _is_other(scorer)
-    return bool(run.rows and has_enough)
+def _path(url: str | None) -> list[str]:
+    return [step.partition(".")[0].lower() for step in urlsplit(url or "").path.split("/") if step]
 
 
 def is_related(scorer: Scorer, run: VariantRun, samples: list[Sample]) -> bool:
     """It shares the variant's address template, or shows its remembered values or labels."""
-    index, memory = scorer.index, run.layout.memory
-    url = index.locator.page.url
-    if url and any(
-        _steps(s.url) == _steps(url) and s.url and (_steps(url) or s.url == url) for s in samples
-    ):
+    url, depth = scorer.index.locator.page.url, run.template.count("/")
+    if url and any(s.url == url or _path(s.url) == _path(url) != [] for s in samples):
         return True
     # Deep addresses often spell out a category, which is no part of their template.
-    depth = run.template.count("/")
-    if any(known == run.template or known.count("/") == depth > 2 for known in memory.templates):
+    if any(t == run.template or t.count("/") == depth > 2 for t in run.layout.memory.templates):
         return run.template not in _VAGUE_TEMPLATES or not _is_other(scorer)
     labelled = [name for name, rule in run.spec.fields.items() if rule.label]
     if labelled and 2 * len(run.appearances.keys() & labelled) > len(labelled):
         return True
-    keys = set(index.keys)
-    return not run.schema.is_list and any(
-        len(row) > 1 and all(key_of(str(value)) in keys for value in row.values())
-        for sample in samples
-        for row in sample.rows[:1]
+    keys = set(scorer.index.keys)
+    rows = [row for sample in samples for row in sample.rows[:1] if not run.schema.is_list]
+    return any(len(row) > 1 and {key_of(str(v)) for v in row.values()} <= keys for row in rows)
+
+
+def fits(scorer: Scorer, old: VariantRun, judgement: Judgement, related: bool) -> bool:
+    """Whether a page with these rules is of the variant's kind; if that is blank, of any use."""
+    variant, traits = old.layout.variant, old.layout.memory.traits
+    new = VariantRun(old.locator, Layout(replace(variant, spec=judgement.spec)), old.schema)
+    found = {
+        n: row.found[n] for row in new.rows[::-1] for n in row.found if not row.found[n].is_blank
+    }
+    found = {name: one for name, one in found.items() if name not in judgement.strayed}
+    usual = {n for n in old.spec.fields if not (n in traits and traits[n].is_optional)}
+    wanted, has_most = specific(new.leaves), 2 * len(found) > len(usual)
+    if variant.source == "manual" and not old.layout.memory.studied:
+        return bool(found) and not is_stray(scorer, True)
+    if old.schema.is_list:
+        is_same_root = judgement.spec.root == old.spec.root
+        if found and related and (is_same_root or scorer.page_type["list"] > _LIKELY):
+            return True
+        # A menu has titles and links, but none of the other fields.
+        has_own = bool(wanted & found.keys()) or not wanted & usual
+        return (
+            has_most
+            and has_own
+            and bool(
+                wanted & found.keys()
+                or is_same_root
+                or not _is_other(scorer)
+                or not (wanted or usual)
+            )
+        )
+    if not wanted and (not usual or all(map(old.is_familiar, usual))):
+        return bool(found)  # any page has these fields
+    own = {
+        name
+        for name in wanted & found.keys()
+        if _is_the_pages_own(scorer, found[name], bool(usual))
+    }
+    if any(old.is_in_place(name) and name not in judgement.replaced for name in own):
+        return True
+    if own:
+        is_a_list = scorer.page_type["list"] > 1 - _POSSIBLE and bool(wanted & usual)
+        return not is_a_list and (related or 2 * len(found) >= len(usual))
+    if not found or (wanted & usual and not related and old.layout.memory.studied):
+        return False
+    # Only what any page has was found.
+    shown = [name for name, one in found.items() if not one.rule.source]
+    is_in_place = related and bool(shown) and all(map(old.is_in_place, shown))
+    is_likely = scorer.page_type["record"] > _LIKELY
+    return is_likely or (
+        (is_in_place or not usual) and not is_stray(scorer, False) and not _is_other(scorer)
     )
 
 
-def is_of_the_kind(scorer: Scorer, run: VariantRun, resolved: set[str], related: bool) -> bool:
-    """Whether a page on which these fields were found is a record like the variant's."""
-    traits, wanted = run.layout.memory.traits, specific(run.leaves)
-    usual = {
-        n
-        for n in run.spec.fields
-        if n in run.leaves and not (n in traits and traits[n].is_optional)
-    }
-    if not wanted and resolved and all(map(run.is_familiar, usual)):
-        return True  # any page has these fields, and here they stand as ever
-    is_a_list = scorer.page_type["list"] > 1 - _POSSIBLE
-    if is_a_list and wanted & usual and not any(map(run.is_in_place, wanted)):
-        return False
-    if not related:
-        has_most = 2 * len(resolved) > len(usual) or (
-            bool(resolved & wanted) and 2 * len(resolved) == len(usual) > 2
-        )
-        return (
-            has_most
-            and bool(resolved & wanted or not wanted & usual)
-            and may_be_a_record(scorer, run.leaves, resolved)
-            and (
-                (resolved >= usual and bool(wanted & usual))
-                or not (run.layout.variant.taught and _is_other(scorer))
-            )
-        )
-    if resolved & wanted or not wanted or not resolved:
-        return bool(resolved)
-    # Only what any page has was found.
-    shown = [name for name in run.appearances if not run.given[name][0][0].rule.source]
-    is_in_place = bool(shown) and all(map(run.is_in_place, shown))
-    return scorer.page_type["record"] > (_POSSIBLE if is_in_place else _LIKELY)
-
-
-def is_the_list(scorer: Scorer, run: VariantRun, judgement: Judgement, related: bool) -> bool:
-    """Whether the judged records are those that the variant is for."""
-    resolved = {name for name, verdict in judgement.verdicts.items() if verdict.has_value}
-    usual = run.spec.fields.keys() & run.leaves.keys()
-    wanted, is_same_root = specific(run.leaves) & usual, judgement.records.root == run.spec.root
-    has_most = 2 * len(resolved) > len(usual) and bool(resolved & wanted or not wanted)
-    if has_most or (resolved and related and (is_same_root or scorer.page_type["list"] > _LIKELY)):
-        return is_same_root or related or bool(wanted) or not _is_other(scorer)
-    return False
+def _is_the_pages_own(scorer: Scorer, found: Found, is_known: bool) -> bool:
+    """A card's price is another page's, and every page of a site has its menus and `meta` tags."""
+    if found.rule.source in ("meta", "url", "script"):
+        return not is_stray(scorer, False)
+    box = scorer.index.elements.boxes.get(found.element) if found.element else None
+    is_aside = box and (box.chrome or scorer.index.once(Subject).is_in_a_card(box))
+    return not (is_aside and scorer.page_type["record"] < (_LIKELY if is_known else _POSSIBLE))
 
 
 def is_empty_list(scorer: Scorer, run: VariantRun, samples: list[Sample], related: bool) -> bool:
@@ -125,17 +117,14 @@ def is_empty_list(scorer: Scorer, run: VariantRun, samples: list[Sample], relate
     index, memory = scorer.index, run.layout.memory
     holder = index.locator.tree.select_one(memory.home) if memory.home else None
     box = index.elements.boxes.get(holder) if holder else None
+    if not index.elements.text_nodes and not run.spec.source:
+        return False  # a JSON document has no place for the records of a page
     if (box and box.end - box.start <= 1) or scorer.page_type["empty"] > _LIKELY:
         return related or (not _is_other(scorer) and run.template != "/")
-    address = (index.locator.page.url or "").partition("?")[0]
+    path = _path(index.locator.page.url)
     is_same_page = run.template not in _VAGUE_TEMPLATES or any(
-        (sample.url or "").partition("?")[0] == address != "" for sample in samples
+        _path(s.url) == path != [] for s in samples
     )
-    has_new_list = any(
-        group.selector not in memory.other_lists
-        and not first.box.chrome
-        and first.end - first.box.start > 1
-        for group in main_groups(index)
-        for first in group.records[:1]
-    )
+    firsts = [g.records[0] for g in main_groups(index) if g.selector not in memory.other_lists]
+    has_new_list = any(not first.box.chrome and first.end - first.box.start > 1 for first in firsts)
     return related and is_same_page and not has_new_list

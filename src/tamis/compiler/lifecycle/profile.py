@@ -1,22 +1,27 @@
 """Writes a page into a variant's memory: each field's place, label, shape and neighbourhood."""
 
+from collections.abc import Collection
+
 from tamis.compiler.candidates.typed import meaning_of
-from tamis.compiler.features.marks import Marks, flaws_of, location_of, names_around
+from tamis.compiler.features.marks import Marks, names_around, value_of
 from tamis.compiler.index.location import Location, key_of
 from tamis.compiler.index.page import PageIndex
 from tamis.compiler.index.records import main_groups
-from tamis.compiler.lifecycle.check import PROBATION, VariantRun, printed
+from tamis.compiler.index.subject import Subject
+from tamis.compiler.lifecycle.check import PROBATION, VariantRun, printed, stray_key
 from tamis.compiler.rules.selectors import selectors
 from tamis.compiler.variant import FieldProfile, Memory, Sketch, keep
 from tamis.extract.shape import mask_of
+from tamis.extract.skeleton import kinds_in
 
 _MOST_NEIGHBOURS = 40
 _MOST_OTHER_PLACES = 12
 _SEARCHED = 3000  # a value is seldom repeated further down, and reading numbers is slow
 
 
-def record_page(index: PageIndex, run: VariantRun) -> None:
-    memory, marks = run.layout.memory, Marks(index)
+def record_page(index: PageIndex, run: VariantRun, unsure: Collection[str] = ()) -> None:
+    """`unsure` are missing fields that the page may yet have."""
+    memory, marks = run.layout.memory, index.once(Marks)
     keep(memory.templates, run.template, 24)
     # A value in a new place may be a banner's; the next page will show whether it varies.
     has_moved = any(name in memory.traits and not run.is_in_place(name) for name in run.appearances)
@@ -25,16 +30,24 @@ def record_page(index: PageIndex, run: VariantRun) -> None:
         profile = memory.traits.setdefault(name, FieldProfile())
         if name in run.appearances and name not in run.missing:
             _record_value(marks, run, name, profile)
-        else:
+        elif name not in unsure:
             profile.missing += 1
-    if run.missing or not run.rows:
-        keep(memory.gaps, run.gap)
+    for name in (name for name in run.lacked if name not in unsure):
+        known = Sketch(memory.lacking.get(name, ""))
+        memory.lacking[name] = known.with_all(kinds_in(index.locator.tree))
     if run.schema.is_list and run.rows:
         _record_list(index, run)
     if run.appearances and not memory.places:
         record_layout(marks, memory)
     if run.appearances and not index.locator.page.source.personal:
         memory.remember(run.sample)
+
+
+def record_strays(run: VariantRun, names: set[str]) -> None:
+    """What these fields' rules find here is something else, on this page and on any like it."""
+    for name in names & run.appearances.keys():
+        profile = run.layout.memory.traits.setdefault(name, FieldProfile())
+        keep(profile.strays, stray_key(*run.given[name][0], profile))
 
 
 def record_layout(marks: Marks, memory: Memory) -> None:
@@ -58,12 +71,13 @@ def _record_value(marks: Marks, run: VariantRun, name: str, profile: FieldProfil
         return
     for one, _ in run.given[name][:5]:
         keep(profile.masks, mask_of(printed(one)), 8)
-    own, text = location_of(index, found), printed(found)
+    value = value_of(index, found, text := printed(found))
+    own = value.location
     twins = [] if run.schema.is_list else _saying(index, text)
     # Embedded data may not outlive a redesign, so where the page prints the value counts too.
     shown = own if own.box else next((one for one in twins if one.origin == "text"), None)
-    profile.flaws = sorted({*profile.flaws, *flaws_of(marks.subject, own)})
-    profile.echoed = marks.subject.echo(text) > 0.3 and (profile.echoed or profile.seen == 1)
+    profile.flaws = sorted({*profile.flaws, *marks.flaws(value)})
+    profile.echoed = index.once(Subject).echo(text) > 0.3 and (profile.echoed or profile.seen == 1)
     for twin in twins[:_MOST_OTHER_PLACES]:
         keep(profile.also_at, marks.place(twin), _MOST_OTHER_PLACES)
     if shown and shown.box:

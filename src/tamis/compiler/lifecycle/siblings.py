@@ -3,14 +3,14 @@
 from copy import deepcopy
 from dataclasses import replace
 
-from tamis.compiler.index.elements import words_of
+from tamis.compiler.index.vocabulary import words_of
 from tamis.compiler.lifecycle.check import VariantRun
 from tamis.compiler.rules.cuts import typed
 from tamis.compiler.variant import Layout, Memory, Sample, SiblingExtractor, Variant
 from tamis.contract.extractors import Origin
 from tamis.extract.locate import Locator
 from tamis.extract.schema import Schema
-from tamis.extract.spec import Rule, Spec
+from tamis.extract.spec import Rule
 
 
 def borrowed(siblings: list[SiblingExtractor], schema: Schema) -> list[Layout]:
@@ -34,6 +34,7 @@ def _project(layout: Layout, theirs: Schema, ours: Schema) -> Layout | None:
         name: old
         for name, old in pairs.items()
         if old in before and (before[old].type == "object") == (ours.leaves[name].type == "object")
+        if variant.serves(old, ours.hints.get(name, ""))
     }
     if not pairs:
         return None
@@ -51,47 +52,44 @@ def _project(layout: Layout, theirs: Schema, ours: Schema) -> Layout | None:
     ]
     taught = {name: variant.taught[old] for name, old in pairs.items()}
     source: Origin = "memory" if variant.source == "memory" else "examples"
-    lent = Variant(
-        source, replace(variant.spec, fields=rules), taught=taught, written=variant.written
-    )
-    kept = Memory(
-        traits, list(memory.templates), [], samples, memory.home, list(memory.other_lists), 1
-    )
+    spec = replace(variant.spec, fields=rules)
+    lent = Variant(source, spec, taught=taught, written=variant.written, hints=ours.hints)
+    kept = Memory(traits, list(memory.templates), {}, samples, memory.home, studied=1)
+    kept.other_lists = list(memory.other_lists)
     kept.places, kept.texts = memory.places, memory.texts
     return Layout(lent, kept)
 
 
 def overlay(locator: Locator, layout: Layout, lent: list[Layout], schema: Schema) -> bool:
     """Takes each newer taught rule that suits this page. Says whether any was taken."""
-    variant, changed = layout.variant, False
-    for other in lent:
+    variant, before = layout.variant, layout.variant.spec
+    own = VariantRun(locator, layout, schema)
+    for other in lent if own.appearances else ():
         run = VariantRun(locator, other, schema)
         is_its_page = run.template in other.memory.templates
         for name, at in other.variant.taught.items():
-            profile, appearances = other.memory.traits.get(name), run.appearances.get(name)
-            if at <= variant.taught.get(name, 0) or not appearances:
+            is_newer = at > variant.taught.get(name, 0) and name in run.appearances
+            if not is_newer or not (
+                is_its_page or run.is_in_place(name) or name not in other.memory.traits
+            ):
                 continue
-            if not (is_its_page or profile is None or appearances[0].path in profile.paths):
+            rule = run.spec.fields[name]
+            if name in variant.taught and _values(own, name) == _values(run, name):
+                rule = variant.spec.fields[name]  # it has nothing to learn
+            # The records stay its own, so that no other field is harmed.
+            spec = replace(variant.spec, fields=variant.spec.fields | {name: rule})
+            joined = VariantRun(locator, Layout(replace(variant, spec=spec)), schema)
+            if _values(joined, name) != _values(run, name):
                 continue
-            spec = _joined(locator, layout, run, name)
-            if spec:
-                changed |= spec != variant.spec
-                variant.spec, variant.written = spec, variant.written or other.variant.written
-                variant.taught[name] = at
-                variant.barred = [barred for barred in variant.barred if barred != name]
-                variant.source = variant.source if variant.is_users else "examples"
+            if spec != variant.spec:
                 layout.memory.traits.pop(name, None)
                 layout.memory.samples = []
-    return changed
+            variant.spec, variant.written = spec, variant.written or other.variant.written
+            variant.taught[name] = at
+            variant.barred = [barred for barred in variant.barred if barred != name]
+            variant.source = variant.source if variant.is_users else "examples"
+    return variant.spec != before
 
 
-def _joined(locator: Locator, layout: Layout, sibling: VariantRun, name: str) -> Spec | None:
-    """The layout's spec with the sibling's rule, if that gives the same values there."""
-    spec = layout.variant.spec
-    values = [found.value for found, _ in sibling.given[name]]
-    fields = spec.fields | {name: sibling.spec.fields[name]}
-    for joined in (replace(spec, fields=fields), replace(sibling.spec, fields=fields)):
-        run = VariantRun(locator, Layout(replace(layout.variant, spec=joined)), sibling.schema)
-        if [found.value for found, _ in run.given.get(name, ())] == values:
-            return joined
-    return None
+def _values(run: VariantRun, name: str) -> list[object]:
+    return [found.value for found, _ in run.given.get(name, ())]

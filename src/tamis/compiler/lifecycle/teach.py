@@ -12,12 +12,21 @@ from tamis.compiler.lifecycle.check import VariantRun
 from tamis.compiler.lifecycle.compile import ranker_for
 from tamis.compiler.lifecycle.profile import record_layout, record_page
 from tamis.compiler.lifecycle.review import guess
+from tamis.compiler.rules.agreement import agrees
 from tamis.compiler.rules.examples import Prior, learn, serves
 from tamis.compiler.rules.list_examples import learn_list, learn_rows
 from tamis.compiler.rules.matching import nearest_text
 from tamis.compiler.rules.verify import Case
 from tamis.compiler.scoring.scorer import Model, Scorer
-from tamis.compiler.variant import MOST_VARIANTS, FieldProfile, Layout, Taught, TaughtPage, Variant
+from tamis.compiler.variant import (
+    MOST_TAUGHT_VARIANTS,
+    FieldProfile,
+    Layout,
+    Taught,
+    TaughtPage,
+    Variant,
+    with_room,
+)
 from tamis.extract.schema import Schema
 from tamis.extract.spec import Rule, Spec
 from tamis.page.document import Page
@@ -54,28 +63,38 @@ def teach(
 ) -> Taught:
     """New lessons come first, then the older ones, the latest first."""
     # What is shown now must teach something by itself, whatever its page showed before.
-    shown = {
-        n for lesson in lessons if lesson.is_new for n in schema.leaves if _Page(lesson).shows(n)
-    }
-    pages = [_Page(lesson, models) for lesson in _merged(lessons)]
-    new = [page for page in pages if page.lesson.is_new]
-    made, warnings, learnt = list[Layout](), list[str](), False
+    new = [_Page(lesson) for lesson in lessons if lesson.is_new]
+    told = {name for name in schema.leaves if any(page.shows(name) for page in new)}
+    pages, has_examples = (
+        [_Page(one, models) for one in _merged(lessons)],
+        any(p.lesson.rows for p in new),
+    )
+    made, warnings = list[Layout](), list[str]()
     for group in _by_layout(schema, pages):
-        if not any(page.lesson.is_new and page.lesson.rows for page in group) and (
-            made or any(p.lesson.rows for p in new)
-        ):
-            continue
         fresh = [page for page in group if page.lesson.is_new]
-        outdated = [one for one in layouts if any(_answers(one, page, schema) for page in fresh)]
-        layout = _layout_for(schema, group, outdated, shown, warnings) if fresh else None
-        if layout:
-            learnt = True
+        if not fresh or not (any(page.lesson.rows for page in fresh) or not (made or has_examples)):
+            continue
+        outdated = [one for one in layouts if _is_outdated(one, fresh, schema)]
+        if layout := _layout_for(schema, group, outdated, told, warnings):
             made.append(layout)
-            layouts = [one for one in layouts if not any(one is other for other in outdated)]
-    # At the limit, what was guessed goes before what was taught.
-    others = sorted(layouts, key=lambda one: (not one.variant.is_users, -one.memory.uses))
+            # A variant that some other taught page still needs is not replaced.
+            others = [p for p in pages if p not in group and not _answers(layout, p, schema)]
+            needed = [o for o in outdated if any(_answers(o, page, schema) for page in others)]
+            layouts = [
+                o for o in layouts if o not in outdated or (o in needed and o.variant.is_users)
+            ]
+    for layout in made[::-1]:
+        layouts = [layout, *with_room(layouts, layout)[:-1]]
+    if sum(layout.variant.is_users for layout in layouts) > MOST_TAUGHT_VARIANTS:
+        return Taught([], [], [f"An extractor may have {MOST_TAUGHT_VARIANTS} taught layouts."])
     kept = [page.lesson for page in pages if page.lesson.rows and not page.lesson.source.personal]
-    return Taught((made + others)[:MOST_VARIANTS], kept, list(dict.fromkeys(warnings)), learnt)
+    return Taught(layouts, kept, list(dict.fromkeys(warnings)), bool(made))
+
+
+def _is_outdated(layout: Layout, pages: list[_Page], schema: Schema) -> bool:
+    hints = layout.variant.hints
+    is_other = any(hints.get(name, hint) != hint for name, hint in schema.hints.items())
+    return not is_other and any(_answers(layout, page, schema) for page in pages)
 
 
 def _merged(lessons: list[TaughtPage]) -> list[TaughtPage]:
@@ -112,27 +131,26 @@ def _share_layout(schema: Schema, first: _Page, page: _Page) -> bool:
     if len(first.marks & page.marks) >= 0.6 * len(first.marks | page.marks):
         return True
     spec = _learn(schema, [first], [])
-    if spec is None:
-        return False
-    return _answers(Layout(Variant("examples", spec)), page, schema)
+    return spec is not None and _answers(Layout(Variant("examples", spec)), page, schema)
 
 
 def _answers(layout: Layout, page: _Page, schema: Schema) -> bool:
     """Whether the page is of this variant's layout, be its values right or wrong."""
-    run = VariantRun(page.index.locator, layout, schema)
-    traits = layout.memory.traits
+    run, traits = VariantRun(page.index.locator, layout, schema), layout.memory.traits
     lacked = {name for name in run.given if page.says(name) and not page.shows(name)}
     placed = [
-        n
-        for n, appearances in run.appearances.items()
-        if not traits.get(n) or not traits[n].paths or appearances[0].path in traits[n].paths
+        n for n in run.appearances if run.is_in_place(n) or not (n in traits and traits[n].paths)
     ]
     return bool(placed) and 2 * len(placed) > len(run.given.keys() - lacked) - bool(traits)
 
 
-def _learn(schema: Schema, pages: list[_Page], samples: list[_Page]) -> Spec | None:
+def _learn(
+    schema: Schema, pages: list[_Page], samples: list[_Page], roots: Sequence[str] = ()
+) -> Spec | None:
     if schema.is_list:
-        return learn_list(schema.leaves, [(page.scorer, page.lesson.rows) for page in pages])
+        return learn_list(
+            schema.leaves, [(page.scorer, page.lesson.rows) for page in pages], roots=roots
+        )
     rules: dict[str, Rule] = {}
     for name, wanted in schema.leaves.items():
         saying = [page for page in pages if page.says(name)]
@@ -157,53 +175,54 @@ def _learn(schema: Schema, pages: list[_Page], samples: list[_Page]) -> Spec | N
 def _layout_for(
     schema: Schema, group: list[_Page], outdated: list[Layout], told: set[str], warnings: list[str]
 ) -> Layout | None:
-    shown = [page for page in group if page.lesson.rows]
+    shown, samples = ([p for p in group if bool(p.lesson.rows) == one] for one in (True, False))
     if not shown:
-        spec: Spec | None = guess(group[0].scorer, schema).spec
+        run, judgement = guess(group[0].scorer, schema)
+        run.layout.variant.spec = judgement.spec
         return (
-            _studied(Layout(Variant("structure", spec)), group, schema)
-            if spec and spec.fields and not outdated
-            else None
+            _studied(run.layout, group, schema) if judgement.spec.fields and not outdated else None
         )
-    spec = _learn(schema, shown, [page for page in group if not page.lesson.rows])
-    fresh = [page for page in shown if page.lesson.is_new]
-    unmet = [name for name in schema.leaves if _warn(schema, spec, fresh, name, warnings)]
-    if (
-        spec is None
-        and outdated
-        and not any(page.shows(n) for page in fresh for n in schema.leaves)
-    ):
+    roots = [
+        root for one in outdated if (root := one.variant.spec.root) and not one.variant.spec.source
+    ]
+    spec, fresh = _learn(schema, shown, samples, roots), [p for p in shown if p.lesson.is_new]
+    claimed = {name for name in schema.leaves if any(page.shows(name) for page in fresh)}
+    if spec is None and outdated and not claimed:
         spec = replace(outdated[0].variant.spec, fields={})
-    claimed = {name for name in told if any(page.shows(name) for page in fresh)}
-    if spec is None or (claimed and claimed.issubset(unmet)):
+    variant = Variant("examples", spec or Spec({}), hints=dict(schema.hints))
+    met = {name for page in fresh for name in _met(page, variant, schema, warnings)}
+    if spec is None or (claimed & told and met.isdisjoint(claimed & told)):
         return None
-    now = time.time()
-    variant = Variant("examples", spec, barred=[name for name in unmet if name not in spec.fields])
-    variant.taught = dict.fromkeys(spec.fields, now)
+    variant.barred = [name for name in schema.leaves if name in claimed - spec.fields.keys()]
+    variant.taught = dict.fromkeys(spec.fields, time.time())
     for old in outdated:
-        _inherit(variant, old.variant, schema, shown)
+        _inherit(variant, old, schema, shown)
     layout = _studied(Layout(variant), group, schema)
     layout.memory.uses = sum(old.memory.uses for old in outdated)
     return layout if variant.spec.fields else None
 
 
-def _inherit(variant: Variant, old: Variant, schema: Schema, pages: list[_Page]) -> None:
-    """The examples say nothing of these fields, so their rules stay."""
+def _inherit(variant: Variant, layout: Layout, schema: Schema, pages: list[_Page]) -> None:
+    """The examples say nothing of these fields, so their rules stay, if they still work."""
+    old = layout.variant
     for name, rule in old.spec.fields.items():
         if name in variant.spec.fields:
             if name in old.taught and not any(p.lesson.is_new and p.says(name) for p in pages):
                 variant.taught[name] = old.taught[name]
             continue
-        if name in variant.barred and name not in old.taught:
-            continue
         spec = replace(variant.spec, fields=variant.spec.fields | {name: rule})
-        runs = [
-            VariantRun(p.index.locator, Layout(replace(variant, spec=spec)), schema) for p in pages
-        ]
-        denied = [t for t, p in zip(runs, pages, strict=True) if p.says(name) and not p.shows(name)]
-        if not any(name in run.appearances for run in denied):
+        trial = Layout(replace(variant, spec=spec))
+        denying = (page for page in pages if page.says(name) and not page.shows(name))
+        is_denied = any(
+            name in VariantRun(p.index.locator, trial, schema).appearances for p in denying
+        )
+        before, after = (VariantRun(pages[0].index.locator, one, schema) for one in (layout, trial))
+        is_lost = name in before.appearances and name not in after.appearances
+        if not (is_denied or is_lost or (name in variant.barred and name not in old.taught)):
             variant.spec, variant.written = spec, variant.written or old.written
             variant.taught |= {name: old.taught[name]} if name in old.taught else {}
+            variant.hints.pop(name, None)
+            variant.hints |= {name: old.hints[name]} if name in old.hints else {}
             variant.barred = [barred for barred in variant.barred if barred != name]
 
 
@@ -215,33 +234,36 @@ def _studied(layout: Layout, pages: list[_Page], schema: Schema) -> Layout:
         for name in schema.leaves:
             if page.says(name) and not page.shows(name):
                 layout.memory.traits.setdefault(name, FieldProfile(missing=1))
-                record_layout(Marks(page.index), layout.memory)
+                record_layout(page.index.once(Marks), layout.memory)
     return layout
 
 
-def _warn(
-    schema: Schema, spec: Spec | None, pages: list[_Page], name: str, warnings: list[str]
-) -> bool:
-    """Whether no page gave this field the value that its example claims."""
-    wanted, met = schema.leaves[name], []
-    for page in (page for page in pages if page.shows(name)):
-        value = next(row[name] for row in page.lesson.rows if row.get(name) not in (None, "", []))
-        rule = spec.fields.get(name) if spec else None
-        is_checked = rule and not schema.is_list and wanted.type != "object"
-        met.append(
-            serves(rule, Case(page.index, wanted, value))
-            if rule and is_checked
-            else rule is not None
+def _met(page: _Page, variant: Variant, schema: Schema, warnings: list[str]) -> set[str]:
+    """The fields whose examples the rules give on their page. Each other one gets a warning."""
+    index, met, where = page.index, set(), page.lesson.source.url or "the page"
+    rows = VariantRun(index.locator, Layout(variant), schema).rows
+    given = [{name: found.value for name, found in row.found.items()} for row in rows] or [{}]
+    for example in page.lesson.rows:
+        shown = {n: value for n, value in example.items() if value not in (None, "", [])}
+        agreeing = (
+            {n for n in shown if agrees(index, schema.leaves[n], shown[n], record.get(n))}
+            for record in given
         )
-        if not met[-1]:
-            first = value[0] if isinstance(value, list) else value
-            nearest = nearest_text(page.index, first)
-            where = page.lesson.source.url or "the page"
-            if nearest == str(first):
+        right: set[str] = max(agreeing, key=len)
+        # An array of which most members are found has still been learnt.
+        met |= right | {n for n in shown if schema.leaves[n].many and given[0].get(n)}
+        for name in (name for name in shown if name not in right):
+            members, field = (
+                shown[name] if isinstance(shown[name], list) else [shown[name]],
+                schema.leaves[name],
+            )
+            lost = (m for m in members if not agrees(index, field, m, given[0].get(name)))
+            text = str(next(lost, members[0]))
+            if (nearest := nearest_text(index, text)) == text:
                 warnings.append(
-                    f"{name}: {str(first)[:80]!r} is on {where}, but no rule fits the examples."
+                    f"{name}: {text[:80]!r} is on {where}, but no rule fits the examples."
                 )
             else:
                 advice = f" The nearest text is {nearest[:200]!r}." if nearest else ""
-                warnings.append(f"{name}: {str(first)[:120]!r} is not on {where}.{advice}")
-    return bool(met) and not any(met)
+                warnings.append(f"{name}: {text[:120]!r} is not on {where}.{advice}")
+    return met

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from itertools import groupby
 from math import log2
 
-from tamis.compiler.index.elements import HEADINGS, IndexedElement, words_of
+from tamis.compiler.index.elements import HEADINGS, IndexedElement
 from tamis.compiler.index.page import PageIndex
+from tamis.compiler.index.vocabulary import words_of
 from tamis.extract.schema import Field
 from tamis.page.text import BLOCK_TAGS
 

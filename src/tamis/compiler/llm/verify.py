@@ -11,7 +11,7 @@ from tamis.compiler.index.page import PageIndex
 from tamis.compiler.lifecycle.check import VariantRun
 from tamis.compiler.lifecycle.compile import ranker_for
 from tamis.compiler.lifecycle.profile import record_layout, record_page
-from tamis.compiler.llm.agreement import agrees, conformed
+from tamis.compiler.rules.agreement import agrees, conformed
 from tamis.compiler.rules.examples import Prior, learn
 from tamis.compiler.rules.list_examples import learn_list, learn_rows
 from tamis.compiler.rules.verify import Case
@@ -165,6 +165,6 @@ def _remember(
         memory.traits[name] = FieldProfile(missing=1)
         variant.barred += [name] * (schema.leaves[name].type == "object")  # rows have no one place
     if changed or lacked:
-        memory.samples, memory.gaps = fresh.memory.samples, memory.gaps + fresh.memory.gaps
+        memory.samples, memory.lacking = fresh.memory.samples, memory.lacking | fresh.memory.lacking
     if lacked:
-        record_layout(Marks(index), memory)
+        record_layout(index.once(Marks), memory)

@@ -40,5 +40,10 @@ def typed(rule: Rule, field: Field, language: str | None = None) -> Rule:
     return replace(rule, transform=tuple(kept), fallbacks=fallbacks, language=language)
 
 
+def with_fallback(rule: Rule, other: Rule) -> Rule:
+    more = (*rule.fallbacks, replace(other, fallbacks=(), confidence=None), *other.fallbacks)
+    return replace(rule, fallbacks=tuple(dict.fromkeys(more)))
+
+
 def is_positional(rule: Rule) -> bool:
     return bool(rule.index) or ":nth-" in (rule.selector or "") or " + " in (rule.selector or "")

@@ -130,7 +130,8 @@ def _is_by_name(prior: Prior, location: Location, rule: Rule) -> bool:
         return bool(affinity(rule.label)) or (rule.label == location.label and not location.after)
     if rule.source:
         is_title = location.name.endswith("title")
-        return rule.part is None and not rule.after and (is_title or not rule.before)
+        is_whole = rule.part is None and not rule.after and (is_title or not rule.before)
+        return is_whole and not prior.query.is_volatile
     return bool(rule.column or last == "h1" or affinity(last))
 
 

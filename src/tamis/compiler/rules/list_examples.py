@@ -4,21 +4,28 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
+from statistics import fmean
 from typing import Any
 
 from tamis.compiler.candidates.generate import sample_of
-from tamis.compiler.features.query import query_of
+from tamis.compiler.candidates.typed import comparable, typed_value
+from tamis.compiler.features.query import FieldQuery, query_of
 from tamis.compiler.index.elements import IndexedElement
+from tamis.compiler.index.followers import Record
 from tamis.compiler.index.location import Location, key_of
 from tamis.compiler.index.page import PageIndex
-from tamis.compiler.index.records import Group, group_around, main_groups
+from tamis.compiler.index.records import Group, group_around, group_at, main_groups
+from tamis.compiler.rules.cuts import typed, with_fallback
 from tamis.compiler.rules.examples import Prior, learn
 from tamis.compiler.rules.matching import ExpectedValue
-from tamis.compiler.rules.options import Record
-from tamis.compiler.rules.verify import Case
+from tamis.compiler.rules.options import unit_in
+from tamis.compiler.rules.selectors import selectors
+from tamis.compiler.rules.verify import Case, Proposal, choose
 from tamis.compiler.rules.write import rule_for
 from tamis.compiler.scoring.decision import decide
 from tamis.compiler.scoring.scorer import Ranker, Scorer
+from tamis.compiler.scoring.shortlist import fills_gaps
 from tamis.extract.locate import unit_of
 from tamis.extract.run import run_rule
 from tamis.extract.schema import Field, Schema
@@ -27,7 +34,6 @@ from tamis.extract.spec import Rule, Spec
 Values = dict[str, Any]  # by the names of `Schema.leaves`
 Sighted = dict[str, list[Location]]
 _MOST_EXAMPLES = 6
-_SAMPLES = 16
 _LIKELY = 0.4
 
 
@@ -66,8 +72,17 @@ def learn_list(
     leaves: dict[str, Field],
     pages: Sequence[tuple[Scorer, list[Values]]],
     within: IndexedElement | None = None,
+    roots: Sequence[str] = (),
 ) -> Spec | None:
-    placed = [p for scorer, rows in pages if (p := _place(scorer, leaves, rows, within))]
+    """Examples of only some fields keep to the `roots` in use, or to a fuller page's."""
+    found: dict[int, Placed] = {}
+    for at in sorted(range(len(pages)), key=lambda at: -max(map(len, pages[at][1]), default=0)):
+        scorer, rows = pages[at]
+        is_partial = max(map(len, rows), default=0) < len(leaves)
+        known = [*(one.group.selector for one in found.values()), *(roots if is_partial else ())]
+        if one := _place(scorer, leaves, rows, within, known):
+            found[at] = one
+    placed = [found[at] for at in sorted(found)]
     if not placed:
         return (
             _from_embedded(leaves, pages[0][0].index, pages[0][1]) if pages and not within else None
@@ -87,11 +102,57 @@ def _learn_column(name: str, field: Field, placed: list[Placed]) -> Rule | None:
     if field.type == "object":
         each = (learn_rows(field, [(p.scorer, rows)], r.box) for p, r, rows in shown if rows)
         return next(filter(None, each), None)
-    query, records = query_of(name, field), placed[0].group.sample
-    some = records[:: math.ceil(len(records) / _SAMPLES)]
-    samples = [Case(placed[0].scorer.index, field, None, record) for record in some]
+    query, first = query_of(name, field), placed[0]
     cases = [(Prior(query, p.ranker), Case(p.scorer.index, field, v, r)) for p, r, v in shown]
-    return learn(cases, samples if len(samples) > 1 else ())
+    records, column = sample_of(first.examples_first), _likeliest_column(first, query, name)
+    samples = [
+        Case(first.scorer.index, field, text, record, is_exact=column is not None)
+        for record, text in zip(records, column or [None] * len(records), strict=True)
+    ]
+    return learn(cases, samples if len(samples) > 1 else ()) or _from_above(
+        first.group, [c for _, c in cases]
+    )
+
+
+def _likeliest_column(placed: Placed, query: FieldQuery, name: str) -> list[Any] | None:
+    """Of the columns that have the examples' values, the one that the scorer likes best."""
+    ranker, index, field = placed.ranker, placed.scorer.index, query.field
+    if ranker is None or field.many:
+        return None
+    logits, examples = ranker.rank(query).logits, list(enumerate(placed.examples[:4]))
+    cases = [(at, Case(index, field, row[name]).wanted) for at, (_, row) in examples if name in row]
+    rated = []
+    for column, logit in zip(ranker.candidates, logits.tolist(), strict=True):
+        if column.group is placed.examples_first and any(wanted for _, wanted in cases):
+            read = [one and typed_value(index.locator, one, field) for one in column.values]
+            if all(w[0].distance(read[at]) in (0, 0.3) if w else not read[at] for at, w in cases):
+                if unit_in(column.first.location):
+                    return None  # `3 beds` is known by its word, and a column only by its place
+                # What the user saw is printed, and is no more of the record than it has to be.
+                pieces = fmean(v.location.end - v.location.start for v in column.given)
+                plainness = 4 * (column.first.location.origin == "text") - 3 * min(pieces, 3)
+                rated.append((0.7 * logit + plainness + 4 * len(column.given) / len(read), read))
+    return max(rated, key=lambda one: one[0])[1] if rated else None
+
+
+def _from_above(group: Group, cases: list[Case]) -> Rule | None:
+    """A value that several records share may stand once, in the heading of their section."""
+    case = next((one for one in cases if one.wanted and not one.field.many), None)
+    if case is None or case.record is None:
+        return None
+    inside = {at for record in group.records for at in range(record.box.start, record.end)}
+    before = [
+        s for s in case.index.texts if s.end <= case.record.box.start and s.start not in inside
+    ]
+    found = case.wanted[0].occurrences(before, [key_of(one.text) for one in before])
+    proposals = [
+        Proposal(cost + cuts[0][0], Rule(selector, above=True, extract=one.extract, **cuts[0][1]))
+        for one, cuts in found[-2:]
+        if one.box and not one.rule
+        for cost, selector in selectors(one.box, None, lambda name: 0)
+        if ":nth-" not in selector
+    ]
+    return choose(proposals, cases)
 
 
 def _completed(name: str, leaves: dict[str, Field], rules: dict[str, Rule], placed: Placed) -> Rule:
@@ -104,22 +165,11 @@ def _completed(name: str, leaves: dict[str, Field], rules: dict[str, Rule], plac
     given, query = columns.pop(name), query_of(name, field)
     options = decide(placed.scorer, ranker, {name: query}).options[name] if None in given else []
     least = max([_LIKELY, *(one.confidence for one in options if list(one.key) == given)])
-    for option in options:
-        if option.confidence <= least or len(option.key) != len(given):
-            continue
-        new = {at: value for at, value in enumerate(option.key) if value != given[at] is None}
-        agrees = all(mine in (None, theirs) for mine, theirs in zip(given, option.key, strict=True))
-        is_anothers = any(
-            column[at] == value for column in columns.values() for at, value in new.items()
-        )
-        if (
-            new
-            and agrees
-            and not is_anothers
-            and (more := rule_for(ranker, query, option.candidate, rule.language))
-        ):
-            spares = (*rule.fallbacks, replace(more, fallbacks=()), *more.fallbacks)
-            return replace(rule, fallbacks=tuple(dict.fromkeys(spares)))
+    for option in (o for o in options if o.confidence > least and fills_gaps(given, o.key)):
+        new = [at for at, value in enumerate(option.key) if value != given[at]]
+        is_anothers = any(one[at] == option.key[at] for one in columns.values() for at in new)
+        if not is_anothers and (more := rule_for(ranker, query, option.candidate)):
+            return with_fallback(rule, typed(more, field, rule.language))
     return rule
 
 
@@ -127,7 +177,7 @@ def _column(placed: Placed, rule: Rule, field: Field) -> list[Any]:
     """What the rule gives for the records that the scorer reads, in the form of an option's key."""
     locator, records = placed.scorer.index.locator, sample_of(placed.examples_first)
     values = (run_rule(locator, record.box.element, rule, field).value for record in records)
-    return [key_of(value) if isinstance(value, str) else value for value in values]
+    return [comparable(value) for value in values]
 
 
 def learn_rows(
@@ -146,7 +196,11 @@ def _holds(selector: str, placed: Placed) -> bool:
 
 
 def _place(
-    scorer: Scorer, leaves: dict[str, Field], rows: list[Values], within: IndexedElement | None
+    scorer: Scorer,
+    leaves: dict[str, Field],
+    rows: list[Values],
+    within: IndexedElement | None,
+    roots: list[str],
 ) -> Placed | None:
     index, rows = scorer.index, rows[:_MOST_EXAMPLES]
     sighted = [_sight(index, leaves, row) for row in rows]
@@ -159,12 +213,15 @@ def _place(
     main = [] if within else main_groups(index)
     around = filter(None, (group_around(index, seed) for seed in list(seeds)[:40]))
     rated = []
-    for group in (*main, *around):
+    known = list(filter(None, (group_at(index, root) for root in dict.fromkeys(roots))))
+    for group in (*known, *main, *around):
         matched, first = _match(group, sighted), group.records[0]
         covered = sum(count for _, count in matched.values())
         worth = 10 * covered + 2 * group.likeness * math.log(len(group.records) + 0.1)
         worth -= 3 * bool(first.box.chrome) + 1.5 * bool(first.followers) + 0.01 * first.box.depth
-        worth += 2 * (group in main[:1]) + (group in main)
+        worth += 2 * (group in main[:1]) + (group in main) + 9 * (group in known)
+        nested = sum(b.end <= a.end for a, b in pairwise(group.records[:60]))
+        worth -= 8 * nested / len(group.records[:60])
         if covered:
             examples = [(record, rows[at]) for at, (record, _) in matched.items()]
             rated.append((worth, covered, Placed(scorer, group, examples)))
@@ -173,17 +230,21 @@ def _place(
         (worth, placed)
         for worth, covered, placed in rated
         if not any(
-            3 * count > 2 * covered and _is_rows_of(other, placed) for _, count, other in rated
+            3 * count >= 2 * covered and _is_rows_of(other, placed, sighted[0])
+            for _, count, other in rated
         )
     ]
     return max(rows_first, key=lambda one: one[0])[1] if rows_first else None
 
 
-def _is_rows_of(inner: Placed, outer: Placed) -> bool:
-    """Whether the one's records are rows of a table that each of the other's records holds."""
-    rows, holders = inner.group.records, {record.box for record in outer.group.records}
-    is_more = len(rows) > 1.5 * len(holders) and rows[0].box.tag == "tr"
-    return is_more and all(not holders.isdisjoint(r.box.lineage()[1:]) for r in inner.group.sample)
+def _is_rows_of(inner: Placed, outer: Placed, example: Sighted) -> bool:
+    """Whether the other's records each hold several of the one's, under all that they add."""
+    row, section = inner.examples[0][0], outer.examples[0][0]
+    holders = {part for record in outer.group.records for part in record.parts}
+    is_more = len(inner.group.records) > 1.5 * len(outer.group.records)
+    above = sum(any(section.box.start <= s.start < row.end for s in at) for at in example.values())
+    is_row = above >= _covered(section, example) and row.end - row.box.start > 1
+    return is_more and is_row and all(holders & {*r.box.lineage()[1:]} for r in inner.group.sample)
 
 
 def _around(

@@ -208,6 +208,10 @@ class ExpectedValue:
             yield from ((c + 0.5, {"after": a, "transform": (find,)}) for c, a in afters if a)
         for after_cost, after in afters:
             for before_cost, before in _befores(rest):
+                # The surname after a name is this page's own; the unit after a number is not.
+                before_cost += 2 * bool(
+                    before and before[1:2].isupper() and text[end - 1].isalpha()
+                )
                 yield after_cost + before_cost, {"after": after, "before": before}
         for mark in dict.fromkeys((*_SEPARATOR.findall(lead[-3:]), *_SEPARATOR.findall(rest[:3]))):
             if lead or location.origin != "text":

@@ -7,9 +7,9 @@ from dataclasses import replace
 from turbohtml import Element
 
 from tamis.compiler.index.elements import IndexedElement
+from tamis.compiler.index.followers import Record
 from tamis.compiler.index.location import Location
 from tamis.compiler.index.page import PageIndex
-from tamis.compiler.index.records import Record as Record
 from tamis.compiler.rules.selectors import POSITION, Affinity, compounds, selectors, tag_of
 from tamis.extract.labels import cells_labelled
 from tamis.extract.locate import Scope
@@ -110,11 +110,14 @@ def _by_selector(
     for cost, selector, box in sorted(options, key=lambda option: option[0])[:_TRIED]:
         rule = Rule(selector, hidden=hidden, extract=location.extract)
         found = _select(index, top.element if top else index.locator.tree, rule)
-        if box.element not in found[:4]:
+        if box.element not in found[:12]:
             continue
         nth = found.index(box.element)
         crowd = 0.0 if len(found) == 1 else 0.5 if len(found) < 4 else 0.9
-        yield cost + extra + crowd + (position + 0.6) * bool(nth), replace(rule, index=nth)
+        yield (
+            cost + extra + crowd + (position + 0.6) * bool(nth) + 0.4 * max(nth - 3, 0),
+            replace(rule, index=nth),
+        )
         kept += not nth
         if kept == _KEPT:
             return

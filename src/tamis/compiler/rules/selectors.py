@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 
-from tamis.compiler.index.elements import IndexedElement, words_of
-from tamis.compiler.index.vocabulary import STATE_WORDS, STYLE_WORDS
+from tamis.compiler.index.elements import IndexedElement
+from tamis.compiler.index.vocabulary import WORDS, words_of
 from tamis.extract.locate import quoted
 from tamis.extract.names import is_generated
 
@@ -26,11 +26,11 @@ def _name_cost(name: str) -> float:
     words = words_of(name)
     if re.search(r"\d{4}|[-_]\d{2,}$", name) and not is_generated(name):
         return 5.0  # most likely this record's own number
-    if not STATE_WORDS.isdisjoint(words):
+    if not WORDS["state"].isdisjoint(words) or re.search(r"[-_]\d$", name):
         return 3.2
     if is_generated(name):
         return 2.2
-    return 2.6 if all(w in STYLE_WORDS or w.isdigit() or len(w) < 3 for w in words) else 1.2
+    return 2.6 if all(w in WORDS["style"] or w.isdigit() or len(w) < 3 for w in words) else 1.2
 
 
 def tag_of(box: IndexedElement) -> str:

@@ -12,11 +12,12 @@ from typing import Any
 
 from turbohtml import Element
 
+from tamis.compiler.index.followers import Record
 from tamis.compiler.index.location import key_of
 from tamis.compiler.index.page import PageIndex
 from tamis.compiler.rules.cuts import is_positional
 from tamis.compiler.rules.matching import ExpectedValue
-from tamis.compiler.rules.options import Record, scope_of
+from tamis.compiler.rules.options import scope_of
 from tamis.extract.locate import STRUCK, unit_of
 from tamis.extract.run import Found, run_alone
 from tamis.extract.schema import Field
@@ -51,7 +52,7 @@ class Case:
         is_exact: bool = False,
     ):
         """`is_exact`: the value was copied from the page, so no other spelling of it will do."""
-        self._is_exact = is_exact
+        self.is_exact = is_exact
         self.index, self.field, self.record = index, field, record
         values = value if isinstance(value, list) else [value]
         self.wanted = [
@@ -71,7 +72,7 @@ class Case:
             return _WRONG
         if not self.field.many:
             distance = self.wanted[0].distance(got)
-            return _WRONG if distance is None or (self._is_exact and distance > 1) else distance
+            return _WRONG if distance is None or (self.is_exact and distance > 1) else distance
         keys = {key_of(value) for value in got if isinstance(value, str)}
         hits = sum(
             one.key in keys
@@ -87,7 +88,7 @@ class Case:
         lists = {match.element.closest("ul, ol, table") for match in found.matches if match.element}
         is_one_list = not rule.split and len(lists) < 2 and None not in lists
         are_first = is_one_list and all(one.distance(value) is not None for one, value in pairs)
-        if self._is_exact and min(recall, precision) < 0.85:
+        if self.is_exact and min(recall, precision) < 0.85:
             return _WRONG
         if recall < 0.6 or (len(self.wanted) > _A_FEW and precision < 0.7 and not are_first):
             return _WRONG
@@ -173,14 +174,23 @@ def _fragility(rule: Rule, shown: Case, samples: Sequence[Case]) -> float:
     cost = 1.5 * (is_positional(rule) and not shown.record and _shifts(rule, shown, found))
     if not samples:
         return cost
+    if samples[0].is_exact:
+        # The scorer has said what these records have.
+        cost += 5 * sum(not _gives(rule, sample) for sample in samples) / len(samples)
     others = [sample.run(rule) for sample in samples]
     given = [other for other in others if other.value is not None]
     shape = shape_of(str(found.value)) if not shown.field.many else None
     odd = sum(bool(shape) and not are_akin(shape or "", shape_of(str(o.value))) for o in given)
     # A record with no sale has no struck price: the rule should give nothing there.
     odd += sum(not _is_struck(other) for other in given) if _is_struck(found) else 0
+    silence = 1 if samples[0].is_exact else 3
     is_template = len(given) == len(others) and all(o.value == found.value for o in given)
-    return cost + (3 * (len(others) - len(given)) + 5 * odd) / len(others) + 1.5 * is_template
+    return cost + (silence * (len(others) - len(given)) + 5 * odd) / len(others) + 1.5 * is_template
+
+
+def _gives(rule: Rule, case: Case) -> bool:
+    error = case.error(rule)
+    return error != _WRONG if error is not None else not case.wanted
 
 
 def _is_struck(found: Found) -> bool:

@@ -6,7 +6,8 @@ from tamis.compiler.candidates.candidate import Candidate, DataArray, Value
 from tamis.compiler.candidates.generate import sample_of
 from tamis.compiler.candidates.typed import whole_enough
 from tamis.compiler.features.query import FieldQuery
-from tamis.compiler.index.records import Group, Record
+from tamis.compiler.index.followers import Record
+from tamis.compiler.index.records import Group
 from tamis.compiler.rules.cuts import typed
 from tamis.compiler.rules.examples import Prior, proposals_for
 from tamis.compiler.rules.verify import Case, choose
@@ -18,10 +19,8 @@ _TWINS, _EXEMPLARS = 4, 4
 _LEAST_TWIN_LOGIT = -4
 
 
-def rule_for(
-    ranker: Ranker, query: FieldQuery, candidate: Candidate, language: str | None = None
-) -> Rule | None:
-    """None if no rule gives it. `language` is that of the rule which is being replaced."""
+def rule_for(ranker: Ranker, query: FieldQuery, candidate: Candidate) -> Rule | None:
+    """None if no rule gives it."""
     as_text = Field(query.field.name, many=query.field.many)
     candidate = replace(
         candidate, values=[v and whole_enough(v, query.field) for v in candidate.values]
@@ -33,7 +32,7 @@ def rule_for(
         rule = _for_column(ranker, query, as_text, candidate, candidate.group)
     else:
         rule = _for_record(ranker, query, as_text, candidate)
-    return typed(rule, query.field, language) if rule else None
+    return typed(rule, query.field) if rule else None
 
 
 def _for_record(

@@ -5,15 +5,13 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tamis.compiler.features.page import page_features
 from tamis.compiler.index.page import PageIndex
+from tamis.compiler.scoring.vectors import Floats
 
 TYPES = ("record", "list", "empty", "other")
 WEIGHTS = Path(__file__).with_suffix(".npz")
-
-Floats = NDArray[np.float32]
 
 
 def page_type(index: PageIndex) -> dict[str, float]:
@@ -23,7 +21,7 @@ def page_type(index: PageIndex) -> dict[str, float]:
     records. `other` is the rest: about, terms, login, not found. A forum's thread is both a record
     and a list, and gets about half of each.
     """
-    facts = np.array([list(page_features(index).values())], dtype=np.float32)
+    facts = np.array([page_features(index)], dtype=np.float32)
     return dict(zip(TYPES, probabilities(_weights(), facts)[0].tolist(), strict=True))
 
 

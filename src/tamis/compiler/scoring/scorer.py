@@ -90,9 +90,9 @@ class Scorer:
         self.index, self.models = index, models or shipped_models()
         self._rankers: dict[object, Ranker | None] = {}
 
-    def threshold(self, candidate: Candidate, is_heal: bool) -> float:
+    def threshold(self, is_list: bool, is_heal: bool = False) -> float:
         for_record, for_list, for_heal = self.models[0].thresholds
-        return for_heal if is_heal else for_list if candidate.group else for_record
+        return for_heal if is_heal else for_list if is_list else for_record
 
     @cached_property
     def page_type(self) -> dict[str, float]:
@@ -115,11 +115,11 @@ class Scorer:
     def _ranker(self, candidates: list[Candidate]) -> Ranker | None:
         return Ranker(FeatureTable(self.index, candidates), self.models) if candidates else None
 
-    def probabilities(self, rows: Floats, is_guess: list[bool]) -> Floats:
-        """For each row of `Shortlists.features`, how likely its option is to be right."""
+    def probabilities(self, rows: Floats, is_guess: bool) -> Floats:
+        """For each row of `standing.rows_of`, how likely its option is to be right."""
         logits = np.mean([model.trees.logits(rows) for model in self.models], 0)
         # Trees are unsteady on pages unlike any they saw, so a guess keeps some of the network.
         belief = np.clip(rows[:, _BELIEF], 0.01, 0.99)
-        blended = logits + _NETWORK_SHARE * (np.log(belief / (1 - belief)) - logits)
-        found: Floats = 1 / (1 + np.exp(-np.where(is_guess, blended, logits)))
+        logits += is_guess * _NETWORK_SHARE * (np.log(belief / (1 - belief)) - logits)
+        found: Floats = 1 / (1 + np.exp(-logits))
         return found

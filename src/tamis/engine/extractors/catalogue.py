@@ -158,10 +158,10 @@ class Catalogue:
             schema = parse_schema(request.fields or _fields_of(specs[0]), bool(request.is_list))
         else:
             _missing()
-        layouts = []
+        layouts, hints = [], schema.hints
         for spec, written in zip(specs, given, strict=True):
             _check_names(spec, schema)
-            variant = Variant(written.source, spec, written=True)
+            variant = Variant(written.source, spec, written=True, hints=hints)
             is_manual = written.source == "manual"
             is_taught = written.source not in ("structure", "model")
             sure = [

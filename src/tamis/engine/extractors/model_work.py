@@ -6,9 +6,9 @@ from typing import Any
 from tamis.compiler.index.location import key_of
 from tamis.compiler.index.page import PageIndex
 from tamis.compiler.lifecycle.check import VariantRun
-from tamis.compiler.llm.agreement import conformed
 from tamis.compiler.llm.condense import condense
 from tamis.compiler.llm.verify import verify
+from tamis.compiler.rules.agreement import conformed
 from tamis.compiler.scoring.scorer import Scorer
 from tamis.compiler.variant import Layout, Outcome, Variant, with_room
 from tamis.engine.extractors.advice import Advice
@@ -40,7 +40,7 @@ def advised(
     rows, outcome = _rows(index, schema, reply)[:_RECORDS_CHECKED], advice.outcome
     if not rows:
         return replace(advice, unfound={}, is_understood=False)
-    layout = outcome.used or Layout(Variant("model", Spec({})))
+    layout = outcome.used or Layout(Variant("model", Spec({}), hints=schema.hints))
     variant, guessed = layout.variant, set(layout.variant.spec.fields)
     verified = verify(Scorer(index), schema, layout, wanted, rows, shown)
     is_useful = bool(verified.right or guessed & set(verified.lacked))
@@ -48,14 +48,13 @@ def advised(
         variant.source = "model"
     if outcome.used is None and _is_of_the_kind(verified.right, outcome.layouts):
         variant.family = outcome.family or variant.family
-        layouts = with_room(outcome.layouts, layout) or outcome.layouts
+        layouts = with_room(outcome.layouts, layout)
         outcome = Outcome(
             "healed" if outcome.family else "compiled", layouts, layout, family=outcome.family
         )
     if outcome.used is None:
         return replace(advice, unfound=verified.unfound, is_understood=True)
     run = VariantRun(index.locator, layout, schema)
-    layout.memory.gaps += [] if variant.spec.fields else [run.gap]  # for `work.glance`
     outcome.result = run.result()
     outcome.change = "compiled" if is_useful and outcome.change == "adopted" else outcome.change
     return replace(

@@ -24,6 +24,7 @@ from tamis.store.tables.extractors import extractors, lessons, variants, version
 _HELD = 256
 _VERSIONS_KEPT = 100
 _RETIRED_MEMORIES = 8  # so that a rollback brings a variant back as it was
+_OWN_VARIANTS = variants.c.extractor_id == extractors.c.id
 _HEADS = select(*extractors.c["id", "schema_key", "version", "revision", "taught_at"]).where(
     extractors.c.account_id == bindparam("account"), extractors.c.site == bindparam("site")
 )
@@ -191,9 +192,13 @@ def _memory_of(stored: Stored) -> dict[str, Any]:
 
 
 def variants_at(connection: Connection, extractor_id: str, version: int) -> list[Variant]:
-    query = select(variants).filter_by(extractor_id=extractor_id, version=version)
-    rows = connection.execute(query.order_by(variants.c.position))
-    return [Variant(row.source, load_spec(row.spec), **row.notes) for row in rows]
+    query = select(variants, extractors.c.schema).join(extractors, _OWN_VARIANTS)
+    query = query.where(extractors.c.id == extractor_id, variants.c.version == version)
+    # Version 0.1 kept only the extractor's hints: those of its first request.
+    return [
+        Variant(row.source, load_spec(row.spec), **{"hints": schema_of(row).hints} | row.notes)
+        for row in connection.execute(query.order_by(variants.c.position))
+    ]
 
 
 def _load(connection: Connection, extractor_id: str) -> Stored | None:

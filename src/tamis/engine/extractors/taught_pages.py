@@ -7,7 +7,7 @@ from typing import Any
 from tamis.compiler.index.page import PageIndex
 from tamis.compiler.lifecycle.check import VariantRun
 from tamis.compiler.lifecycle.teach import teach
-from tamis.compiler.llm.agreement import agrees
+from tamis.compiler.rules.agreement import agrees
 from tamis.compiler.rules.list_examples import flatten
 from tamis.compiler.variant import Layout, Taught, TaughtPage
 from tamis.engine.extractors.kept_page import KeptPage

@@ -6,9 +6,10 @@ import shlex
 from decimal import Decimal
 from typing import Any
 
+from tamis.contract.field_types import TYPES
 from tamis.contract.limits import LEAST_TO_FILL_IN
 from tamis.engine.extractors.suggestions import Suggestions
-from tamis.extract.schema import TYPES, Field, Schema
+from tamis.extract.schema import Field, Schema
 from tamis.page.source import Source
 
 _MOST_FIELDS = 12

@@ -7,7 +7,7 @@ import html
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from tamis.compiler.lifecycle.check import VariantRun, passing
+from tamis.compiler.lifecycle.check import passing
 from tamis.compiler.variant import Layout, Outcome, Result, SiblingExtractor, TaughtPage
 from tamis.engine.answer import Question
 from tamis.engine.extractors.advice import Advice
@@ -68,10 +68,7 @@ def glance(
     """If a model may be asked, the fields that it has yet to check are open too."""
     assert question.schema
     page, original = _pages(source)
-    locator = Locator(page)
-    run = passing(locator, layouts, question.schema, lent) or _denied(
-        locator, layouts, question.schema, lent
-    )
+    run = passing(Locator(page), layouts, question.schema, lent)
     if run is None:
         return Glance(skeleton_of(page.tree))
     position = next(at for at, layout in enumerate(layouts) if layout is run.layout)
@@ -79,15 +76,6 @@ def glance(
     if may_ask and run.rows:
         open_fields += tuple(pending(run.layout, question.schema))
     return Glance(0, position, result, read(original, question.reading), open_fields)
-
-
-def _denied(
-    locator: Locator, layouts: list[Layout], schema: Schema, lent: str
-) -> VariantRun | None:
-    """A variant whose every guess the model denied has no value to know its pages by."""
-    empty = (one for one in layouts if not one.variant.spec.fields and one.memory.lent == lent)
-    runs = (VariantRun(locator, one, schema) for one in empty)
-    return next((run for run in runs if run.gap in run.layout.memory.gaps), None)
 
 
 def compile_page(

@@ -1,0 +1,165 @@
+"""What an amount is for: a former price, a price per kilo, an instalment, the cost of delivery."""
+
+import re
+from functools import lru_cache
+from itertools import accumulate
+
+from tamis.compiler.candidates.candidate import Value
+from tamis.compiler.candidates.parts import PRICE
+from tamis.compiler.candidates.typed import amount_of
+from tamis.compiler.index.elements import HEADINGS
+from tamis.compiler.index.location import Location
+from tamis.compiler.index.page import PageIndex
+from tamis.compiler.index.vocabulary import lists_in, word_lists
+
+RoleSet = frozenset[str]
+ROLES = (*word_lists("roles"), "struck")
+_NONE: RoleSet = frozenset()
+# An amount with one of these is never the price to pay.
+_NEVER = frozenset({"struck", "former", "instalment", "delivery", "saving", "deposit", "extra"})
+# One with these is, if the page has no other: a room has only a price per night.
+_SECOND = frozenset({"usual", "rate", "member"})
+_FORMER = frozenset({"struck", "former", "usual"})
+_STRUCK = 'del, s, strike, [style*="line-through"]'
+_NO_ROLES = (0.0,) * (2 * len(ROLES) + 1)
+_NEAR = 5  # text nodes
+_AMOUNT = re.compile(r"\d[\d.,]*\d|\d")
+_PER = re.compile(r" ?/ ?(?:\d+ ?)?[^\W\d]")
+_TIMES = re.compile(r"(?i)\b\d{1,2} ?[x×](?: de| of| di| van)? ?\W{0,2}$")
+_END_OF_TAIL = re.compile(r"(?i)[+|·•,;(]|\. | [-–] |\b(?:free|plus|and|with|or|zzgl|gratis)\b")
+_END_OF_LEAD = re.compile(r"(?i)[|·•;!%]|, |(?<=\w{5})\. |\b(?:free|gratis|kostenlose\w*) \w+$")
+
+
+@lru_cache(maxsize=5000)
+def roles_in(text: str) -> RoleSet:
+    return lists_in("roles", text)
+
+
+class Roles:
+    def __init__(self, index: PageIndex) -> None:
+        self._index, self._nodes = index, index.elements.text_nodes
+        self._prices: dict[int, list[Value]] = {}  # by their text node
+        for at, node in enumerate(self._nodes):
+            location = next(one for one in index.starting[at] if not one.after)
+            matches = PRICE.finditer(node.text) if len(node.text) < 160 else ()
+            if found := [Value(location, m[0], "price", "", m.start()) for m in matches]:
+                self._prices[at] = found
+        self._counts = [0, *accumulate(at in self._prices for at in range(len(self._nodes)))]
+        self._found: dict[tuple[Location, int], tuple[RoleSet, RoleSet]] = {}
+        self.near_a_sale: set[int] = set()  # text nodes near a sale price or a former one
+        self._by_amount: dict[float | None, RoleSet] = {}
+        for price in (price for prices in self._prices.values() for price in prices):
+            amount, (printed, named), at = (
+                amount_of(price.text),
+                self.of(price),
+                price.location.start,
+            )
+            if (printed | named) & (_FORMER | {"sale"}):
+                self.near_a_sale.update(range(at - _NEAR, at + _NEAR))
+            if not self._nodes[at].box.chrome:
+                self._by_amount[amount] = self._by_amount.get(amount, printed) & printed
+
+    def of(self, value: Value) -> tuple[RoleSet, RoleSet]:
+        """The roles that the page prints for it, and those that its classes name."""
+        location, number = value.location, len(value.text) < 60 and _AMOUNT.search(value.text)
+        if not number:
+            return _NONE, _NONE
+        if location.origin != "text" or location.box is None:
+            return self._by_amount.get(amount_of(value.text) or 0.1, _NONE), _NONE
+        price = PRICE.search(value.text)
+        start, end = (value.offset + edge for edge in (price or number).span())
+        if (location, start) not in self._found:
+            self._found[location, start] = self._read(location, start, end)
+        return self._found[location, start]
+
+    def _read(self, location: Location, start: int, end: int) -> tuple[RoleSet, RoleSet]:
+        assert location.box
+        nodes, text, counts = self._nodes, location.text, self._counts
+        count = counts[location.end] - counts[location.start]
+        above = (box for box in location.box.lineage(most=4) if box.end - box.start < 5)
+        own = [box for box in above if counts[box.end] - counts[box.start] <= count]
+        lead, (tail, *later) = PRICE.split(text[:start])[-1], PRICE.split(text[end:])
+        if start < 5 and not any(map(str.isalpha, lead.lower())):
+            lead = location.label or self._lead_before(location)
+        if is_apart := not text[end:].strip() and own and location.end < own[-1].end:
+            tail = nodes[location.end].text
+        # In `Was £10 Now £8`, the word after an amount is the next one's.
+        tail, *more = _END_OF_TAIL.split(tail)
+        words = tail.split() if more or not later else []
+        printed = set(roles_in(" ".join(_END_OF_LEAD.split(lead)[-1].split()[-5:])))
+        printed |= roles_in(" ".join(words[:3])) - (_NEVER if is_apart and words[2:] else _NONE)
+        inside = nodes[location.start : location.end]
+        own_node = next((node for node in inside if text[start:end] in node.text), inside[0])
+        marks = {
+            "rate": _PER.match(tail),
+            "instalment": _TIMES.search(lead),
+            "struck": own_node.box.element.closest(_STRUCK),
+        }
+        printed.update(role for role, is_there in marks.items() if is_there)
+        # `Subscribe and save` and `Price incl. delivery` are still prices.
+        printed -= {"saving", "delivery"} if printed & {"sale", "gross", "net", "member"} else set()
+        names = [name for box in own for name in (*box.names, "sale" * (box.tag == "ins"))]
+        return frozenset(printed), roles_in(" ".join(names))
+
+    def _lead_before(self, location: Location) -> str:
+        """The words in the text node before it, unless they go with another amount."""
+        at = location.start - 1
+        at -= at > 0 and len(self._nodes[at].text) < 3  # a currency, or a colon
+        if at < 0 or at in self._prices or location.box is None:
+            return ""
+        node, around = self._nodes[at], location.box.lineage(most=3)
+        holder = next((box for box in node.box.lineage(most=3) if box.end > location.start), None)
+        is_taken = any(
+            self._counts[box.end] > self._counts[box.start] or box.tag in (*HEADINGS, "a", "button")
+            for box in node.box.lineage(holder, 3)
+        )
+        is_near = holder in around and holder is not None and holder.end - holder.start < 7
+        return node.text if is_near and not is_taken and node.text.count(" ") < 5 else ""
+
+    def rule_out(self, value: Value, wanted: RoleSet, is_known: bool = False) -> bool:
+        """Whether the page says that it is another amount than a price with the roles `wanted`.
+
+        `is_known`: other pages have shown that the price has no further role.
+        """
+        wanted |= _FORMER if wanted & _FORMER else _NONE
+        wanted |= {"rate"} if "instalment" in wanted else _NONE
+        unwanted, amount = self.of(value)[0] - wanted, amount_of(value.text) or 0
+        if unwanted & _NEVER or (is_known and unwanted & _SECOND - {"usual"}):
+            return True
+        others = self._plain_near(value, _NEAR, wanted) if unwanted & {"net", *_SECOND} else []
+        if not unwanted & _SECOND and others:
+            return any("gross" in roles and other > amount for other, roles in others)
+        is_higher = unwanted & _SECOND == {"usual"}
+        return any(a < amount if is_higher else a != amount for a, _ in others) or (
+            not wanted & _FORMER and self.is_undercut(value)
+        )
+
+    def is_undercut(self, value: Value) -> bool:
+        """Whether a lower price that is marked as a sale's stands right beside it."""
+        if value.location.start not in self.near_a_sale or any("sale" in r for r in self.of(value)):
+            return False
+        others, amount = self._plain_near(value, 1, _NONE), amount_of(value.text) or 0
+        return any("sale" in roles and other < amount for other, roles in others)
+
+    def _plain_near(self, value: Value, steps: int, wanted: RoleSet) -> list[tuple[float, RoleSet]]:
+        """The amounts around it that may be the price to pay, with all their roles."""
+        span = range(value.location.start - steps, value.location.end + steps)
+        prices = (one for at in span if value.location.box for one in self._prices.get(at, ()))
+        return [
+            (amount, self.of(one)[0] | self.of(one)[1])
+            for one in prices
+            if not (self.of(one)[0] - wanted) & (_NEVER | _SECOND)
+            if not self._nodes[one.location.start].box.hider and (amount := amount_of(one.text))
+        ]
+
+    def facts(self, value: Value) -> tuple[float, ...]:
+        printed, named = self.of(value)
+        is_reduced = value.location.box is not None and value.location.start in self.near_a_sale
+        if not (printed or named):
+            return (*_NO_ROLES, is_reduced)
+        return (
+            *(r in printed for r in ROLES),
+            *(r in named for r in ROLES),
+            self.rule_out(value, _NONE),
+            is_reduced,
+        )

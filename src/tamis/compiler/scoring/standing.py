@@ -1,0 +1,112 @@
+"""What the trees read: how each option stands against the field's others, and other fields'."""
+
+from collections.abc import Hashable, Mapping
+from math import log1p
+
+import numpy as np
+
+from tamis.compiler.candidates.candidate import Candidate, Value
+from tamis.compiler.candidates.typed import meaning_of
+from tamis.compiler.features.history import HISTORY_FACTS, TELLING_FACTS
+from tamis.compiler.features.name import is_named_exactly
+from tamis.compiler.scoring.shortlist import Option, Shortlist
+from tamis.compiler.scoring.vectors import Floats
+
+_HISTORY = range(44, 44 + HISTORY_FACTS + 2 * TELLING_FACTS)  # columns of a row
+
+
+def rows_of(name: str, shortlists: Mapping[str, Shortlist]) -> Floats:
+    """A row for each of the field's options. Fields share a subject, and seldom a value."""
+    own = shortlists[name]
+    query, ranking, options = own.query, own.ranker.rank(own.query), own.options
+    others = [one for other, one in shortlists.items() if other != name and one.ranked]
+    found = sum(1 - one.none for one in others) / len(others) if others else -1
+    of_field = (own.none, query.field.many, query.is_nested, query.concept is not None)
+    of_query = (query.broader is not None, len(query.name), found, *ranking.best)
+    rows, is_scored = [o.row or 0 for o in options], [[o.row is not None] for o in options]
+    likenesses = ranking.likenesses[rows] * is_scored
+    is_same = np.array([[a.key == b.key for b in options] for a in options])[..., None]
+    # The page's linked data may have a value under the field's own name.
+    places = (option.candidate.first.location for option in options)
+    is_linked = np.array([one.origin == "jsonld" and not one.rank for one in places])
+    declared = (is_linked & is_named_exactly(likenesses))[:, None]
+    if own.history:
+        facts = np.array([own.history.facts(option.candidate) for option in options])
+        history = np.hstack([facts, _with_rivals(facts[:, :TELLING_FACTS], is_same)])
+    else:
+        history = np.full((len(options), len(_HISTORY)), -1)
+    standing = [(*_in_field(own, o), *_among(o, others), *of_field, *of_query) for o in options]
+    parts = standing, history, own.ranker.table.facts[rows] * is_scored, likenesses
+    return np.hstack([*parts, declared, _with_rivals(declared, is_same)]).astype(np.float32)
+
+
+def without_history(rows: Floats) -> Floats:
+    blank = rows.copy()
+    blank[:, _HISTORY] = -1
+    return blank
+
+
+def _with_rivals(facts: Floats, is_same: Floats) -> Floats:
+    """The most of each fact among the options with the same value, and among the others."""
+    return np.hstack([(facts[None] * is_same).max(1), (facts[None] * (1 - is_same)).max(1)])
+
+
+def _in_field(own: Shortlist, option: Option) -> tuple[float, ...]:
+    """How the network's belief is spread over this value, values like it, and other values."""
+    same = alike = longer = shorter = rival = in_list = 0.0
+    candidate, meaning = option.candidate, _meaning(option.candidate)
+    for other in own.ranked:
+        in_list += other.share * (other.candidate.group is candidate.group)
+        if other.key == option.key:
+            same += other.share
+        elif _meaning(other.candidate) == meaning:
+            alike += other.share
+        elif _is_within(candidate, other.candidate):
+            longer += other.share
+        elif _is_within(other.candidate, candidate):
+            shorter += other.share
+        else:
+            rival += other.share
+    agreeing = same + alike + longer + shorter
+    return (
+        *(option.logit, option.share, same, same + alike, agreeing, agreeing - rival),
+        *(own.list_shares.get(id(candidate.group), 0), -rival, longer, shorter, in_list),
+        option.logit - (own.ranked[0].logit if own.ranked else 0),
+        option.row is None or candidate is not own.ranker.candidates[option.row],
+        option.spare_logit,
+        len(candidate.given) / len(candidate.values),
+    )
+
+
+def _meaning(candidate: Candidate) -> tuple[Hashable, ...]:
+    return tuple(one and meaning_of(one.text) for one in candidate.values[:4])
+
+
+def _is_within(part: Candidate, whole: Candidate) -> bool:
+    """Whether it says a large part of what the other says."""
+    if part.kind == "single" == whole.kind:
+        return _is_most_of(part.first, whole.first)
+    if part.group is not None and part.group is whole.group:
+        pairs = zip(part.values, whole.values, strict=True)
+        return 2 * sum(_is_most_of(a, b) for a, b in pairs if a and b) > len(part.given)
+    return 2 * len(set(part.texts[:30]) & set(whole.texts) - {None}) > len(part.given[:30])
+
+
+def _is_most_of(part: Value, whole: Value) -> bool:
+    is_near = part.location is whole.location or 3 * len(part.text) > len(whole.text)
+    return is_near and part.text in whole.text
+
+
+def _among(option: Option, others: list[Shortlist]) -> tuple[float, ...]:
+    """How strongly other fields claim the value, and how near it stands to their own values."""
+    claims, overlaps, gaps = [0.0], [0.0], []
+    candidate, location = option.candidate, option.candidate.first.location
+    for other in others[:40]:
+        some = [one for one in other.ranked[:5] if one.share > 0.02]
+        claims.append(sum(one.share for one in some if one.candidate.texts == candidate.texts))
+        overlaps.append(sum(one.share for one in some if _is_within(one.candidate, candidate)))
+        shown = next((one for one in some if one.candidate.first.location.box), None)
+        if shown and shown.share > 0.3 and location.box:
+            gaps.append(log1p(abs(shown.candidate.first.location.start - location.start)))
+    near = (min(gaps), float(np.median(gaps))) if gaps else (-1, -1)
+    return -max(claims), option.share - max(claims), max(overlaps), *near
