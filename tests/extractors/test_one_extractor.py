@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from support.service import run_cli
 from support.shop import PRODUCTS, Shop, design, document, listing, values
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -235,3 +236,107 @@ def test_a_ninth_taught_layout_drops_none(tamis):
         reply = shop.scrape(f"/{letter}", layout(letter)(1))
         assert (reply["data"], reply["meta"]["healed"]) == ({"code": "TP-2211"}, False)
     assert tamis.http.put(f"/v1/extractors/{taught['id']}", json=taught).status_code == 200
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Van € 99,00 voor € 45,25",
+        "£99.00 → £45.25",
+        "10x de R$ 4,53 sem juros ou R$ 45,25",
+        'Lowest price in the last 30 days: £99.00</p><p class="price">£45.25',
+    ],
+)
+def test_a_sale_in_any_words_gives_the_price_to_pay(shop, text):
+    assert shop.product(4, article(f'<p class="price">{text}</p>'))["data"]["price"] == 45.25
+
+
+def test_a_lone_suggestion_does_not_lend_its_price(shop):
+    card = (
+        '<div class="card"><a href="/p/9"><h3>Oak board</h3></a><p class="price">£14.40</p></div>'
+    )
+    page = article(after=f"<h2>Try this instead</h2>{card}")
+    assert shop.product(4, page)["data"] == values(4) | {"price": None}
+
+
+@pytest.mark.parametrize("heading", ["Delivery and returns", "Your basket"])
+def test_a_page_of_the_site_with_an_amount_is_no_record(shop, heading):
+    page = document(f"<h1>{heading}</h1><table><tr><td>Express</td><td>£7.95</td></tr></table>")
+    assert shop.scrape("/p/help", page)["error"]["code"] == "cannot_extract"
+
+
+@pytest.mark.parametrize("taught", [True, False])
+def test_a_null_in_json_is_not_filled_from_a_related_record(tamis, taught):
+    shop = Shop(tamis, {"name": "string", "price": "number"})
+
+    def page(name, price):
+        data = {"name": name, "price": price, "related": [{"name": "Oak board", "price": 59}]}
+        return {"file": base64.b64encode(json.dumps(data).encode()).decode()}
+
+    json_type = {"contentType": "application/json"}
+    if taught:
+        lesson = page("Lamp", 82) | json_type | {"data": {"name": "Lamp", "price": 82}}
+        tamis.post("/v1/extractors", pages=[lesson | {"url": f"{shop.url}/p/1"}], **shop.options)
+    for n, (name, price) in enumerate([("Lamp", 82), ("Rug", None)], 1):
+        reply = tamis.scrape(f"{shop.url}/p/{n}", **page(name, price), **json_type, **shop.options)
+        assert reply["data"] == {"name": name, "price": price}
+
+
+@pytest.mark.parametrize("at", [1, 6], ids=["early", "late"])
+@pytest.mark.parametrize(
+    "prices",
+    [
+        '<span class="price">£99.00</span><span class="sale-price">Now £{}</span>',
+        '<span class="price">£2.00/kg</span><span class="price">£{}</span>',
+    ],
+)
+def test_one_record_of_a_list_may_print_another_amount_first(tamis, prices, at):
+    shop, price = Shop(tamis, list=True), PRODUCTS[at][1]
+    shop.teach(("/kitchen", listing(range(4)), [values(0), values(1)]))
+    for count in (3, 5, 6):
+        shop.scrape(f"/kitchen?page={count}", listing(range(count)))
+    page = listing(range(7)).replace(f'<span class="price">£{price}</span>', prices.format(price))
+    reply = shop.scrape("/kitchen?page=7", page)
+    assert (reply["data"], reply["meta"]["healed"]) == ([values(n) for n in range(7)], False)
+
+
+def test_an_empty_page_does_not_make_a_redesigned_list_empty(tamis):
+    shop = Shop(tamis, list=True)
+    shop.teach(("/kitchen", listing(range(4)), [values(0), values(1)]))
+    assert shop.scrape("/kitchen?page=8", listing([], around="<ul>{}</ul>"))["data"] == []
+    plain = '<li><a href="/p/{n}">{title}</a> <b>£{price}</b> <i>{sku}</i></li>'
+    assert shop.scrape("/kitchen?page=9", listing([1], plain, "<ul>{}</ul>")).get("data") != []
+    reply = shop.scrape("/kitchen?page=2", listing(range(7), plain, "<ul>{}</ul>"))
+    assert reply["data"] == [values(n) for n in range(7)]
+
+
+def test_teaching_with_no_hint_does_not_serve_the_opposite_one(tamis):
+    page = design('<h1>{title}</h1><p class="price">£{price} inc. VAT</p><p>£8.00 ex. VAT</p>')
+    shop = Shop(tamis, ["price"])
+    shop.teach(("/p/0", page(0), {"price": "£47.82"}))
+    assert (
+        "8.00" in shop.scrape("/p/1", page(1), fields={"price": "excluding VAT"})["data"]["price"]
+    )
+    assert shop.product(1, page)["data"] == {"price": "£23.50"}
+
+
+def test_a_number_that_json_does_not_have_is_named(home, tmp_path):
+    (tmp_path / "data.json").write_text('{"price": NaN}')
+    done = run_cli(
+        home,
+        "teach",
+        str(EXAMPLES / "kettle.html"),
+        "--schema",
+        "data.json",
+        "--data",
+        "data.json",
+        cwd=tmp_path,
+    )
+    assert done.returncode and "NaN is no JSON number" in done.stderr
+
+
+def test_a_suggestion_that_costs_the_same_is_not_learnt_as_the_price(shop):
+    card = '<li><a href="/p/9"><h3>Oak board</h3></a><p class="price">£{other}</p></li>'
+    page = article('<p class="amount">£{price}</p>', f"<h2>Related</h2><ul>{card * 2}</ul>")
+    assert shop.product(4, page, other=PRODUCTS[4][1])["data"] == values(4)
+    assert shop.product(5, page, other="12.00")["data"] == values(5)

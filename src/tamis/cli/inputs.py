@@ -60,9 +60,13 @@ def read_json(name: str | Path) -> Any:
     return parse_json(read_bytes(name), str(name))
 
 
+def _refuse_constant(name: str) -> None:
+    raise ValueError(f"{name} is no JSON number; write null for a missing value")
+
+
 def parse_json(text: str | bytes, where: str) -> Any:
     try:
-        return json.loads(text)
+        return json.loads(text, parse_constant=_refuse_constant)
     except ValueError as fault:
         raise InvalidRequest(f"{where} is not JSON: {fault}.") from None
 

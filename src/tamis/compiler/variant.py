@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeVar
 
+from tamis.compiler.index.vocabulary import lists_in
 from tamis.contract.extractors import Origin
 from tamis.extract.schema import Schema
 from tamis.extract.spec import Rule, Spec
@@ -30,15 +31,6 @@ class Variant:
     barred: list[str] = field(default_factory=list)  # fields that are not to be guessed
     written: bool = False  # its selectors came from outside, and may be slow
     hints: dict[str, str] = field(default_factory=dict)  # that its rules were made for
-
-    def serves(self, name: str, hint: str) -> bool:
-        """Whether its rule is for this hint. Teaching needs no hint, on either side."""
-        own, is_settled = self.hints.get(name, ""), name in self.taught or name in self.barred
-        return own == hint or (is_settled and not (own and hint))
-
-    def suits(self, schema: Schema) -> bool:
-        names = self.hints.keys() | schema.hints.keys()
-        return all(self.serves(name, schema.hints.get(name, "")) for name in names)
 
     @property
     def is_users(self) -> bool:
@@ -109,7 +101,6 @@ class Memory:
     lacking: dict[str, str] = field(default_factory=dict)
     samples: list[Sample] = field(default_factory=list)
     home: str | None = None  # CSS for what holds a list's records
-    other_lists: list[str] = field(default_factory=list)
     studied: int = 0
     uses: int = 0
     lent: str = ""  # the state of the site's other extractors when their teaching was last taken
@@ -130,6 +121,19 @@ class Memory:
 class Layout:
     variant: Variant
     memory: Memory = field(default_factory=Memory)
+
+    def serves(self, name: str, hint: str) -> bool:
+        """Whether its rule is for this hint. Teaching with none serves any but its opposite."""
+        variant, own = self.variant, self.variant.hints.get(name, "")
+        if own == hint or (own and hint) or name not in (*variant.taught, *variant.barred):
+            return own == hint
+        shown = self.memory.traits.get(name, FieldProfile()).flaws
+        sides = [{"net", "gross"}.intersection(one) for one in (lists_in("roles", hint), shown)]
+        return not all(sides) or bool(sides[0] & sides[1])
+
+    def suits(self, schema: Schema) -> bool:
+        names = self.variant.hints.keys() | schema.hints.keys()
+        return all(self.serves(name, schema.hints.get(name, "")) for name in names)
 
 
 @dataclass(frozen=True)

@@ -61,21 +61,22 @@ def _goes_against_memory(index: PageIndex, history: History, candidate: Candidat
         return False
     shape = cached_shape(location.text[:60])
     flaws = index.once(Marks).flaws(candidate.first).difference(profile.flaws)
+    # It stood beside the value before, as something else. Only a sale's price gives way to that.
+    was_beside = history.is_old_place(location) and not history.was_there(location)
+    was_beside = was_beside and "on_sale" not in profile.flaws
+    is_same_layout = history.others_in_place > 0.5
+    if was_beside and (
+        "chrome" in flaws or (is_same_layout and profile.paths and not history.incumbents)
+    ):
+        return True
     if "money" not in profile.shapes:
-        # A menu that stood beside the value has not become the value.
-        is_menu = (
-            "chrome" in flaws and history.is_old_place(location) and not history.was_there(location)
-        )
-        return is_menu or (shape == "money" and "code" in profile.shapes)
+        return shape == "money" and "code" in profile.shapes
     # Pages are full of other amounts, and the one that was right may now be the old one.
-    is_aside = bool(flaws & {"chrome", "repeated"}) and history.others_in_place > 0.5
-    # A user saw both and chose the other. Only a sale's price gives way to the usual one.
-    was_passed_over = history.is_old_place(location) and not history.was_there(location)
-    has_not_moved = all(map(history.has_known_shape, history.incumbents[:1]))
-    is_binding = history.is_taught and has_not_moved and "on_sale" not in profile.flaws
+    is_aside = is_same_layout and bool(flaws & {"chrome", "repeated"})
+    is_binding = history.is_taught and all(map(history.has_known_shape, history.incumbents[:1]))
     is_code = profile.shapes == ["money"] and shape == "code"
-    is_unseen = bool(flaws & {"struck", "hidden"})
-    return is_unseen or is_aside or is_code or (is_binding and was_passed_over)
+    is_another = bool(flaws & {"struck", "hidden", "teaser"})
+    return is_another or is_aside or is_code or (is_binding and was_beside)
 
 
 def _has_other_label(query: FieldQuery, value: Value, texts: tuple[str, ...]) -> bool:

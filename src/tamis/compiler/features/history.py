@@ -42,7 +42,7 @@ class History:
         self._marks, self._index, self._run, self._name = index.once(Marks), index, run, name
         self._field, self._group, memory = run.leaves[name], group, run.layout.memory
         self.rule, self.profile = run.spec.fields.get(name), memory.traits.get(name, FieldProfile())
-        self.is_taught = name in run.layout.variant.taught
+        self.is_taught, self.is_constant = name in run.layout.variant.taught, name in run.constant
         rules = (self.rule, *self.rule.fallbacks) if self.rule else ()
         self.old_label = next((label for one in rules if (label := one.label or one.column)), "")
         self._here: set[Hashable] = set()  # the values that this very page had
@@ -125,7 +125,8 @@ class History:
     def others_in_place(self) -> float:
         """The share of the other printed fields that stand where they did, or -1 with none."""
         run = self._run
-        shown = [n for n, one in run.spec.fields.items() if n != self._name and not one.source]
+        others = {n: one.source for n, one in run.spec.fields.items() if n != self._name}
+        shown = [n for n in others if not others[n]] or [n for n in others if others[n] == "json"]
         shown = [n for n in shown if n in run.appearances] or shown
         return fmean(map(run.is_in_place, shown)) if shown else -1
 

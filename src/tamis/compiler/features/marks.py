@@ -60,6 +60,7 @@ class Marks:
             "chrome": box.chrome,
             "hidden": box.hider and value.location.origin == "text",
             "repeated": self.index.once(Subject).is_in_a_card(box),
+            "teaser": self.index.once(Subject).is_in_a_teaser(box),
             "on_sale": "sale" in printed | named,
             "usual": self.index.once(Roles).is_undercut(value),
         }

@@ -22,12 +22,17 @@ _SECOND = frozenset({"usual", "rate", "member"})
 _FORMER = frozenset({"struck", "former", "usual"})
 _STRUCK = 'del, s, strike, [style*="line-through"]'
 _NO_ROLES = (0.0,) * (2 * len(ROLES) + 1)
+_TAX = frozenset({"net", "gross"})
 _NEAR = 5  # text nodes
 _AMOUNT = re.compile(r"\d[\d.,]*\d|\d")
 _PER = re.compile(r" ?/ ?(?:\d+ ?)?[^\W\d]")
 _TIMES = re.compile(r"(?i)\b\d{1,2} ?[x×](?: de| of| di| van)? ?\W{0,2}$")
-_END_OF_TAIL = re.compile(r"(?i)[+|·•,;(]|\. | [-–] |\b(?:free|plus|and|with|or|zzgl|gratis)\b")
-_END_OF_LEAD = re.compile(r"(?i)[|·•;!%]|, |(?<=\w{5})\. |\b(?:free|gratis|kostenlose\w*) \w+$")
+_END_OF_TAIL = re.compile(
+    r"(?i)[+|·•,;(]|\. | [-–] |\b(?:free|plus|and|with|o[ru]|oder|zzgl|gratis)\b"
+)
+_END_OF_LEAD = re.compile(
+    r"(?i)[|·•;!%]|, | o[ru] | oder |(?<=\w{5})\. |\b(?:free|gratis|kostenlose\w*) \w+$"
+)
 
 
 @lru_cache(maxsize=5000)
@@ -66,8 +71,9 @@ class Roles:
             return _NONE, _NONE
         if location.origin != "text" or location.box is None:
             return self._by_amount.get(amount_of(value.text) or 0.1, _NONE), _NONE
-        price = PRICE.search(value.text)
-        start, end = (value.offset + edge for edge in (price or number).span())
+        start, end = (value.offset + edge for edge in (PRICE.search(value.text) or number).span())
+        whole = (one.span() for one in PRICE.finditer(location.text[:400]))
+        start, end = next((span for span in whole if span[0] <= start < span[1]), (start, end))
         if (location, start) not in self._found:
             self._found[location, start] = self._read(location, start, end)
         return self._found[location, start]
@@ -126,6 +132,10 @@ class Roles:
         unwanted, amount = self.of(value)[0] - wanted, amount_of(value.text) or 0
         if unwanted & _NEVER or (is_known and unwanted & _SECOND - {"usual"}):
             return True
+        if wanted & _TAX and unwanted & _TAX and not self.of(value)[0] & wanted & _TAX:
+            return True
+        if is_known and not wanted & _FORMER and self._falls_after(value):
+            return True
         others = self._plain_near(value, _NEAR, wanted) if unwanted & {"net", *_SECOND} else []
         if not unwanted & _SECOND and others:
             return any("gross" in roles and other > amount for other, roles in others)
@@ -133,6 +143,24 @@ class Roles:
         return any(a < amount if is_higher else a != amount for a, _ in others) or (
             not wanted & _FORMER and self.is_undercut(value)
         )
+
+    def _falls_after(self, value: Value) -> bool:
+        """Whether its own text goes on to a lower price, in any words: `Van €99 voor €45`."""
+        own = PRICE.search(value.text)
+        amount, location = amount_of(own[0] if own else value.text) or 0, value.location
+        later = self.prices_in(range(location.start, location.end)) if location.box else []
+        return (
+            len(later) == 2
+            and amount_of(later[0].text) == amount
+            and (
+                0.2 * amount < (amount_of(later[1].text) or 0) < amount
+                and not self.of(later[1])[0] & (_NEVER | _SECOND | {"net"})
+            )
+        )
+
+    def prices_in(self, nodes: range) -> list[Value]:
+        shown = (at for at in nodes if at in self._prices and not self._nodes[at].box.hider)
+        return [price for at in shown for price in self._prices[at]]
 
     def is_undercut(self, value: Value) -> bool:
         """Whether a lower price that is marked as a sale's stands right beside it."""
@@ -144,12 +172,11 @@ class Roles:
     def _plain_near(self, value: Value, steps: int, wanted: RoleSet) -> list[tuple[float, RoleSet]]:
         """The amounts around it that may be the price to pay, with all their roles."""
         span = range(value.location.start - steps, value.location.end + steps)
-        prices = (one for at in span if value.location.box for one in self._prices.get(at, ()))
         return [
             (amount, self.of(one)[0] | self.of(one)[1])
-            for one in prices
+            for one in (self.prices_in(span) if value.location.box else ())
             if not (self.of(one)[0] - wanted) & (_NEVER | _SECOND)
-            if not self._nodes[one.location.start].box.hider and (amount := amount_of(one.text))
+            if (amount := amount_of(one.text))
         ]
 
     def facts(self, value: Value) -> tuple[float, ...]:

@@ -15,7 +15,8 @@ _ENTRY = re.compile(
     r"(?i)(?:review|comment|testimonial|bewertung|kommentar)(?:[-_]*(?:item|card|entry))?$"
 )
 _NOT_LETTERS = re.compile(r"[\W_]+")
-_CARD_MARKS = ":is(h2, h3, h4, h5) a[href], a[href] :is(h2, h3, h4, h5, img)"
+_LINKED_HEADING = ":is(h2, h3, h4, h5) a[href], a[href] :is(h2, h3, h4, h5)"
+_CARD_MARKS = f"{_LINKED_HEADING}, a[href] img"
 
 
 class Subject:
@@ -108,6 +109,14 @@ class Subject:
             if inner not in self._cards:
                 self._cards[inner] = self._is_card(inner)
         return any(self._cards[inner] for inner in lineage)
+
+    def is_in_a_teaser(self, box: IndexedElement) -> bool:
+        """Whether it is in a small box with the linked heading of another page."""
+        at = self.heading.start if self.heading else -1
+        small = (
+            b for b in box.lineage(most=4) if b.end - b.start < 7 and not b.start <= at < b.end
+        )
+        return any(one.element.select_one(_LINKED_HEADING) for one in small)
 
     def _is_card(self, box: IndexedElement) -> bool:
         parent = box.parent

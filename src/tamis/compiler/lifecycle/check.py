@@ -32,6 +32,7 @@ from tamis.extract.transforms import FOR_TYPE
 PROBATION = 3  # a variant's first pages are all reviewed
 _VARYING = 4  # so many different texts ahead of a value are no label
 _CONVERSIONS = frozenset(FOR_TYPE.values())
+_DIGITS = re.compile(r"\d[\d.,]*")
 _LETTERS = re.compile(r"[^\W\d]{3,}")
 _BARE = re.compile(r"(?:^| )[a-z]+(?::[^ ]+)?$")  # a selector that ends in a tag or a position
 _AFTER_A_LABEL = ":is(th, td, dt, b, strong, label, span) + *"
@@ -70,7 +71,8 @@ def appearance_of(found: Found, row: Row, is_list: bool) -> Appearance:
     # "Was £60" is not "£60", though both read as 60.
     is_amount = shape == "money" or isinstance(found.value, int | float)
     wording = _LETTERS.findall(found.raw or "")[:2] if is_amount else ""
-    place = digest(f"{means} {path} {crowded} {wording} {company_of(element)}")
+    more = len(_DIGITS.findall(found.raw or "")[1:]) if is_amount else 0
+    place = digest(f"{means} {path} {crowded} {wording} {company_of(element)}{more or ''}")
     is_labelled = rule.label or rule.column or is_list
     return Appearance(place, path, 0 if is_labelled else digest(text_before(element)), shape)
 
@@ -124,10 +126,26 @@ class VariantRun:
     def appearances(self) -> dict[str, list[Appearance]]:
         is_list = self.schema.is_list
         return {
-            name: [appearance_of(found, row, is_list) for found, row in values[:_ROWS_CHECKED]]
+            name: [appearance_of(found, row, is_list) for found, row in self._checked(name, values)]
             for name, values in self.given.items()
             if values
         }
+
+    def _checked(self, name: str, values: list[tuple[Found, Row]]) -> list[tuple[Found, Row]]:
+        """The first few; and of a list's prices, one of each kind, since any may be on sale."""
+        if len(values) <= 1 or not self._is_price(name):
+            return values[:_ROWS_CHECKED]
+        kinds = {
+            (f.count, f.element and len(f.element.parent or ()), _DIGITS.sub("", f.raw or "")): (
+                f,
+                row,
+            )
+            for f, row in values[::-1]
+        }
+        return [values[0], *list(kinds.values())[: 2 * _ROWS_CHECKED]]
+
+    def _is_price(self, name: str) -> bool:
+        return query_of(name, self.leaves[name]).is_about("price")
 
     @cached_property
     def missing(self) -> list[str]:
@@ -167,6 +185,13 @@ class VariantRun:
         """The missing fields, or an empty name if there are no records or no rules."""
         return self.missing if self.rows and self.spec.fields else [""]
 
+    def kinds(self) -> set[int]:
+        """Of the page's elements. Records in plain markup show only in the number of links."""
+        tree = self.locator.tree
+        return kinds_in(tree) | (
+            set() if self.rows else {digest(str(len(tree.select("a, li, tr"))))}
+        )
+
     def is_a_fallback(self, name: str) -> bool:
         return self.given[name][0][0].rule is not self.spec.fields.get(name)
 
@@ -180,7 +205,8 @@ class VariantRun:
         if profile is None or not appearances:
             return False
         usual = Counter(look.shape for look in appearances).most_common(1)[0][0]
-        placed = 2 * sum(look.place in profile.places for look in appearances) > len(appearances)
+        known = [look.place in profile.places for look in appearances]
+        placed = all(known) if self._is_price(name) else 2 * sum(known) > len(known)
         return placed and usual in profile.shapes and has_its_label(profile, appearances[0])
 
     @cached_property
@@ -196,7 +222,7 @@ class VariantRun:
         if self.spec.fields and not self.appearances and not self.schema.is_list:
             return False
         # A field may have moved to any kind of element that no page known to lack it has had.
-        kinds = kinds_in(self.locator.tree) if self.lacked else set()
+        kinds = self.kinds() if self.lacked else set()
         sketches = (Sketch(memory.lacking.get(name, "")) for name in self.lacked)
         if not all(sketch.has_all(kinds) for sketch in sketches):
             return False
@@ -280,7 +306,7 @@ def passing(
     """Those that know the page's template are tried first; one that lacks nothing wins."""
     template, runs = template_of(locator.page.url), []
     for layout in sorted(layouts, key=lambda one: template not in one.memory.templates):
-        if layout.variant.suits(schema):
+        if layout.suits(schema):
             runs.append(run := VariantRun(locator, layout, schema))
             is_whole = run.rows and not run.missing and not run.unresolved
             if is_whole and layout.memory.lent == lent and run.passes:

@@ -3,6 +3,7 @@
 A first guess is this with a blank variant. A heal is this with what a variant remembers.
 """
 
+import re
 from dataclasses import dataclass, field, replace
 
 from tamis.compiler.features.history import History
@@ -19,6 +20,7 @@ from tamis.compiler.lifecycle.compile import (
     suggested_rules,
     unscored_rule,
 )
+from tamis.compiler.lifecycle.list_prices import for_every_record
 from tamis.compiler.rules.cuts import typed, with_fallback
 from tamis.compiler.scoring.decision import Decision, decide
 from tamis.compiler.scoring.scorer import Ranker, Scorer
@@ -57,6 +59,11 @@ def judge(scorer: Scorer, run: VariantRun, samples: list[Sample]) -> Judgement:
         ):
             judgement.replaced |= {name} & rules.keys()
             rules[name] = rule
+    for name in [n for n in doubted if is_list and run.is_in_place(n) and n in rules]:
+        # Some records on sale are no reason to look for the whole column again.
+        if (rule := for_every_record(scorer, run, run.spec, name)) not in (None, rules[name]):
+            rules[name] = rule or rules[name]
+            doubted.remove(name)
     if not doubted or (run.spec.source and run.rows):
         return judgement
     ranker, histories, old = with_history(scorer, run, samples)
@@ -69,6 +76,13 @@ def judge(scorer: Scorer, run: VariantRun, samples: list[Sample]) -> Judgement:
         if ranker:
             judge = _FieldJudge(scorer, ranker, run, name, histories.get(name), judgement)
             judge.decide(decision, is_other_list)
+        if is_list and name in (rules := judgement.spec.fields):
+            if rule := for_every_record(scorer, run, judgement.spec, name):
+                rules[name] = rule
+            else:
+                judgement.replaced |= {name} & run.spec.fields.keys()
+                judgement.reduced.add(name)
+                del rules[name]
     return judgement
 
 
@@ -133,7 +147,11 @@ class _FieldJudge:
         rules, options = judgement.spec.fields, decision.options[name]
         query, rule = query_of(name, run.leaves[name]), rules.get(name)
         given = history.incumbents[:1] if history and not is_other_list else []
-        keys = {one.key for one in options if given and one.candidate.texts == given[0].texts}
+        # Another place may say the same by chance, so the rule's own place must not be ruled out.
+        own = [
+            o for o in options if given and o.candidate.first.location is given[0].first.location
+        ]
+        keys = {one.key for one in own if one.candidate.texts == given[0].texts}
         held = max((o for o in options if o.key in keys), key=lambda o: o.confidence, default=None)
         if held and None not in held.key and self._is_as_taught():
             return
@@ -143,19 +161,22 @@ class _FieldJudge:
             options = [
                 o for o in options if _is_named(o, history) or history.reasons(o.candidate)[0]
             ]
-        # What a user chose is given up only on strong evidence. An amount is too easily another.
+        # What a user chose is given up only on strong evidence.
         is_trusted = (
             held
             and history
             and history.is_taught
-            and not self._is_amount
+            and not self._is_fragile
             and not run.is_a_fallback(name)
         )
         stands, beaten = _TAUGHT if is_trusted else (_STANDS, 0)
+        # Data that is the same on every page gives way to a value that the page prints.
+        is_the_sites = held and name in run.constant and not held.candidate.first.location.box
         better = [
             one
             for one in options
             if not held
+            or (is_the_sites and one.key != held.key and one.candidate.first.location.label)
             or one.confidence > max(held.confidence + _MARGIN, beaten)
             or (one.confidence > held.confidence and fills_gaps(held.key, one.key))
         ]
@@ -196,12 +217,26 @@ class _FieldJudge:
             judgement.replaced.add(name)
         elif name in judgement.spec.fields:
             judgement.strayed |= {name} if is_given else set()
-            judgement.unsure |= {name} if likeliest > _STANDS else set()
+            is_expected = likeliest > _STANDS or query_of(name, self.run.leaves[name]).is_about(
+                "title"
+            )
+            judgement.unsure |= {name} if is_expected else set()
 
     @property
     def _is_amount(self) -> bool:
         is_money = self.history is not None and "money" in self.history.profile.shapes
         return is_money or query_of(self.name, self.run.leaves[self.name]).is_volatile
+
+    @property
+    def _is_fragile(self) -> bool:
+        """Whether its rule easily finds another value: an amount, or one of several bare tags."""
+        rule = self.run.spec.fields.get(self.name)
+        is_bare = (
+            rule and not rule.label and re.search(r"> (span|li|td|div|p)$", rule.selector or "")
+        )
+        return self._is_amount or bool(
+            is_bare and not self.run.leaves[self.name].many and not self.run.schema.is_list
+        )
 
     def _is_as_taught(self) -> bool:
         """Whether a user's own rule finds it by its label, or in its place and in much its shape.
@@ -216,6 +251,6 @@ class _FieldJudge:
         if (rule.label and profile.formal and not rule.extract.startswith("node")) or rule.column:
             return True
         is_placed = run.is_in_place(name) and (has_its_label(profile, seen) or not profile.formal)
-        is_safe = not self._is_amount or (seen.place in profile.places and not rule.source)
+        is_safe = not self._is_fragile or (seen.place in profile.places and not rule.source)
         is_alike = any(are_akin(seen.shape, shape) for shape in profile.shapes)
         return is_alike and ((is_placed and is_safe) or bool(rule.label))

@@ -5,8 +5,8 @@ from urllib.parse import urlsplit
 
 from tamis.compiler.features.query import query_of
 from tamis.compiler.index.location import key_of
-from tamis.compiler.index.records import main_groups
 from tamis.compiler.index.subject import Subject
+from tamis.compiler.index.vocabulary import lists_in
 from tamis.compiler.lifecycle.check import VariantRun
 from tamis.compiler.lifecycle.judge import Judgement
 from tamis.compiler.scoring.scorer import Scorer
@@ -15,7 +15,8 @@ from tamis.extract.run import Found
 from tamis.extract.schema import Field
 
 _VAGUE_TEMPLATES = ("*", "/*")
-_LIKELY, _POSSIBLE = 0.5, 0.1
+_MOST_TEXTS = 6  # on a page with no records that does not say so
+_SURE, _LIKELY, _POSSIBLE = 0.8, 0.5, 0.1
 
 
 def specific(leaves: dict[str, Field]) -> set[str]:
@@ -30,6 +31,13 @@ def is_stray(scorer: Scorer, is_list: bool) -> bool:
 
 def _is_other(scorer: Scorer) -> bool:
     return scorer.page_type["other"] > _LIKELY
+
+
+def _is_a_record(scorer: Scorer) -> bool:
+    """A short heading such as `Your basket` names one of the pages that every site has."""
+    heading = scorer.index.once(Subject).heading
+    text = heading.text if heading and heading.text.count(" ") < 3 else ""
+    return scorer.page_type["record"] > _LIKELY and not lists_in("pages", text, "heading site")
 
 
 def _path(url: str | None) -> list[str]:
@@ -89,17 +97,26 @@ def fits(scorer: Scorer, old: VariantRun, judgement: Judgement, related: bool) -
     }
     if any(old.is_in_place(name) and name not in judgement.replaced for name in own):
         return True
+    if own and not usual:
+        return True
     if own:
+        # A page about delivery has an amount too, but little else of what the records have.
+        is_thin = len(own) < 2 and not (usual <= found.keys() and not _is_other(scorer))
+        is_sure = all((found[name].rule.confidence or 1) > _SURE for name in own)
+        is_plausible = not is_thin or (is_sure and _is_a_record(scorer))
         is_a_list = scorer.page_type["list"] > 1 - _POSSIBLE and bool(wanted & usual)
-        return not is_a_list and (related or 2 * len(found) >= len(usual))
+        return is_plausible and not is_a_list and (related or 2 * len(found) >= len(usual))
     if not found or (wanted & usual and not related and old.layout.memory.studied):
         return False
     # Only what any page has was found.
     shown = [name for name, one in found.items() if not one.rule.source]
     is_in_place = related and bool(shown) and all(map(old.is_in_place, shown))
-    is_likely = scorer.page_type["record"] > _LIKELY
-    return is_likely or (
-        (is_in_place or not usual) and not is_stray(scorer, False) and not _is_other(scorer)
+    kind = scorer.page_type
+    if usual and not shown:
+        return all(map(old.is_in_place, found)) and kind["record"] > _LIKELY
+    is_possible = kind["record"] > _POSSIBLE and max(kind["other"], kind["list"]) < _LIKELY
+    return (_is_a_record(scorer) if usual else kind["record"] > _LIKELY) or (
+        (is_in_place or not usual) and is_possible
     )
 
 
@@ -108,7 +125,8 @@ def _is_the_pages_own(scorer: Scorer, found: Found, is_known: bool) -> bool:
     if found.rule.source in ("meta", "url", "script"):
         return not is_stray(scorer, False)
     box = scorer.index.elements.boxes.get(found.element) if found.element else None
-    is_aside = box and (box.chrome or scorer.index.once(Subject).is_in_a_card(box))
+    subject = scorer.index.once(Subject)
+    is_aside = box and (box.chrome or subject.is_in_a_card(box) or subject.is_in_a_teaser(box))
     return not (is_aside and scorer.page_type["record"] < (_LIKELY if is_known else _POSSIBLE))
 
 
@@ -125,6 +143,11 @@ def is_empty_list(scorer: Scorer, run: VariantRun, samples: list[Sample], relate
     is_same_page = run.template not in _VAGUE_TEMPLATES or any(
         _path(s.url) == path != [] for s in samples
     )
-    firsts = [g.records[0] for g in main_groups(index) if g.selector not in memory.other_lists]
-    has_new_list = any(not first.box.chrome and first.end - first.box.start > 1 for first in firsts)
-    return related and is_same_page and not has_new_list
+    # Nothing says that it is empty, so anything that could be a record speaks against that.
+    content = [
+        node for node in index.elements.text_nodes if not (node.box.chrome or node.box.hider)
+    ]
+    has_a_record = len(content) > _MOST_TEXTS or any(
+        n.box.element.closest("a, li, td") for n in content
+    )
+    return related and is_same_page and not has_a_record

@@ -6,13 +6,11 @@ from tamis.compiler.candidates.typed import meaning_of
 from tamis.compiler.features.marks import Marks, names_around, value_of
 from tamis.compiler.index.location import Location, key_of
 from tamis.compiler.index.page import PageIndex
-from tamis.compiler.index.records import main_groups
 from tamis.compiler.index.subject import Subject
 from tamis.compiler.lifecycle.check import PROBATION, VariantRun, printed, stray_key
 from tamis.compiler.rules.selectors import selectors
 from tamis.compiler.variant import FieldProfile, Memory, Sketch, keep
 from tamis.extract.shape import mask_of
-from tamis.extract.skeleton import kinds_in
 
 _MOST_NEIGHBOURS = 40
 _MOST_OTHER_PLACES = 12
@@ -34,7 +32,7 @@ def record_page(index: PageIndex, run: VariantRun, unsure: Collection[str] = ())
             profile.missing += 1
     for name in (name for name in run.lacked if name not in unsure):
         known = Sketch(memory.lacking.get(name, ""))
-        memory.lacking[name] = known.with_all(kinds_in(index.locator.tree))
+        memory.lacking[name] = known.with_all(run.kinds())
     if run.schema.is_list and run.rows:
         _record_list(index, run)
     if run.appearances and not memory.places:
@@ -100,7 +98,7 @@ def _saying(index: PageIndex, text: str) -> list[Location]:
         for one in locations
         if key_of(one.text) == meaning
         or (has_digit and len(one.text) < 36 and meaning_of(one.text) == meaning)
-        if not (one.box and one.box.chrome)
+        if not (one.box and one.box.chrome) and one.count == 1
     ]
 
 
@@ -112,7 +110,3 @@ def _record_list(index: PageIndex, run: VariantRun) -> None:
     homes = selectors(box.parent, None, lambda name: 0)
     unique = (s for cost, s in homes[:8] if cost < 2.6 and len(index.locator.tree.select(s)) == 1)
     memory.home = next(unique, memory.home)
-    scopes = {row.scope for row in run.rows}
-    for group in main_groups(index) if memory.studied <= 2 else ():
-        if not any(record.box.element in scopes for record in group.records):
-            keep(memory.other_lists, group.selector, 12)

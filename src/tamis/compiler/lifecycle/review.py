@@ -41,7 +41,7 @@ class _Contender:
 def review(scorer: Scorer, schema: Schema, layouts: list[Layout], lent: list[Layout]) -> Outcome:
     """`lent` holds other schemas' teaching."""
     locator, before = scorer.index.locator, deepcopy(layouts)
-    own = [one for one in layouts if one.variant.suits(schema)]
+    own = [one for one in layouts if one.suits(schema)]
     with_other_hints = [one for one in layouts if one not in own]
     lent = borrowed([SiblingExtractor(schema, with_other_hints)], schema) + lent
     overlaid = [one for one in own if lent and overlay(locator, one, lent, schema)]

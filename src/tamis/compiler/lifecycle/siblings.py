@@ -34,7 +34,7 @@ def _project(layout: Layout, theirs: Schema, ours: Schema) -> Layout | None:
         name: old
         for name, old in pairs.items()
         if old in before and (before[old].type == "object") == (ours.leaves[name].type == "object")
-        if variant.serves(old, ours.hints.get(name, ""))
+        if layout.serves(old, ours.hints.get(name, ""))
     }
     if not pairs:
         return None
@@ -55,7 +55,6 @@ def _project(layout: Layout, theirs: Schema, ours: Schema) -> Layout | None:
     spec = replace(variant.spec, fields=rules)
     lent = Variant(source, spec, taught=taught, written=variant.written, hints=ours.hints)
     kept = Memory(traits, list(memory.templates), {}, samples, memory.home, studied=1)
-    kept.other_lists = list(memory.other_lists)
     kept.places, kept.texts = memory.places, memory.texts
     return Layout(lent, kept)
 

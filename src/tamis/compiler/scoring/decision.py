@@ -50,7 +50,7 @@ def decide(
 
 def _score(scorer: Scorer, shortlist: Shortlist, rows: Floats) -> None:
     history, found = shortlist.history, scorer.probabilities(rows, not shortlist.history)
-    if history and not history.incumbents:
+    if history and (history.is_constant or not history.incumbents):
         # Memory knows nothing against a new place, so the order of pages must not matter there.
         guessed = scorer.probabilities(without_history(rows), True)
         is_new = [not history.is_old_place(o.candidate.first.location) for o in shortlist.options]

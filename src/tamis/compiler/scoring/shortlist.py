@@ -110,6 +110,8 @@ class Shortlist:
 
     def _cut_as_before(self, history: History, options: list[Option]) -> list[Option]:
         change = cuts_in(history.rule) if history.rule and not self.query.field.many else {}
+        if not change and history.is_taught and history.profile.shapes == ["number"]:
+            change = {"transform": ("findNumber",)}  # `9.00` was taught, and not `£9.00`
         found = []
         for candidate in (option.candidate for option in options if change):
             values = [one and self._cut(one, change) for one in candidate.values]

@@ -1,0 +1,55 @@
+"""A list's price, where some records are on sale or print another amount in its place."""
+
+from dataclasses import replace
+
+from tamis.compiler.candidates.typed import amount_of
+from tamis.compiler.features.marks import value_of
+from tamis.compiler.features.query import query_of
+from tamis.compiler.features.roles import Roles, roles_in
+from tamis.compiler.index.records import group_at
+from tamis.compiler.lifecycle.check import VariantRun, printed
+from tamis.compiler.rules.cuts import typed
+from tamis.compiler.rules.examples import Prior, learn, serves
+from tamis.compiler.rules.verify import Case
+from tamis.compiler.scoring.scorer import Scorer
+from tamis.extract.run import run_rule
+from tamis.extract.schema import Field
+from tamis.extract.spec import Rule, Spec
+
+_MOST_RECORDS = 500
+
+
+def for_every_record(scorer: Scorer, run: VariantRun, spec: Spec, name: str) -> Rule | None:
+    """The rule, or one that also gives the price where that does not. None if there is none."""
+    index, rule, field = scorer.index, spec.fields[name], run.leaves[name]
+    query, roles = query_of(name, field), index.once(Roles)
+    group = group_at(index, spec.root) if spec.root and not spec.source else None
+    if group is None or not query.is_about("price") or field.many:
+        return rule
+    profile = run.layout.memory.traits.get(name)
+    wanted = roles_in(" ".join((*query.name, *query.hint, rule.label or rule.column or "")))
+    wanted = wanted.union(profile.flaws if profile else ())
+    kept, mended = list[Case](), list[Case]()
+    for record in group.records[:_MOST_RECORDS]:
+        found, text = run_rule(index.locator, record.box.element, rule, field), None
+        if found.value is not None:
+            text = printed(found)
+            if not roles.rule_out(value_of(index, found, text), wanted, bool(profile)):
+                kept.append(Case(index, Field(name), text, record, is_exact=True))
+                continue
+        prices = roles.prices_in(range(record.box.start, record.end))
+        to_pay = [one for one in prices if not roles.rule_out(one, wanted, bool(profile))]
+        is_plain = len({amount_of(one.text) for one in to_pay}) == 1
+        if text or (is_plain and len(prices) > 1):
+            mended.append(
+                Case(
+                    index, Field(name), to_pay[0].text * is_plain if to_pay else None, record, True
+                )
+            )
+    if not mended or (name in run.layout.variant.taught and not profile):
+        return rule
+    cases = [*mended[:2], *kept[:2], *mended[2:12], *kept[2:12]]
+    new = learn([(Prior(query, None), case) for case in cases])
+    if new is None or not all(serves(new, case) for case in (*mended, *kept)):
+        return None
+    return replace(typed(new, field, rule.language), confidence=rule.confidence)
