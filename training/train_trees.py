@@ -40,7 +40,7 @@ WEIGHTS = {
 }
 # The least confidence to store a rule at: for a record, for a list, and to heal a taught field.
 # Chosen out of fold, to keep wrong guesses on the hard sets near 8%.
-ACCEPT_AT = (0.68, 0.71, 0.5)
+ACCEPT_AT = (0.68, 0.77, 0.5)
 
 
 def train(shortlists, held_out):

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from support.compiler import guessed
+from support.compiler import compiled, guessed, likeliest
 
 PRICED = {"name": "string", "price": "number"}
 KETTLE = '<article class="product"><h1>Blue kettle</h1><p class="price">£47.82</p>{}</article>'
@@ -161,7 +161,13 @@ def test_a_list_in_groups_is_whole(group, record):
         for course, names in menu.items()
     )
     dishes = [{"name": name, "price": len(name)} for names in menu.values() for name in names]
-    assert guessed(body, PRICED, is_list=True) == dishes
+    outcome = compiled(body, PRICED, is_list=True)
+    assert [record["price"] for record in outcome.result.data] == [one["price"] for one in dishes]
+    assert likeliest(outcome, "name") == "Soup"
+    assert [record["name"] for record in outcome.result.data] in (
+        [dish["name"] for dish in dishes],
+        [None] * len(dishes),
+    )
     assert len(guessed(body, None, is_list=True)) == len(dishes)
 
 

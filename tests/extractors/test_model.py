@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from support.model import TOKENS, Model, completion, rules
+from support.model import TOKENS, completion, rules
 from support.service import Service, wait_until
 from support.shop import Shop, design, document, listing
 from support.site import Page
@@ -12,12 +12,6 @@ FIELDS = ["title", "zone"]
 PAGE = design('<h1>{title}</h1><p class="k">{sku}</p><script>var secret = 1</script>')
 RIGHT = rules(title=("Blue kettle", "h1"), zone=("KT-1040", "p.k"))
 LIE = rules(title=("Red toaster", "h2"), zone=("XX-0000", "p.k"))
-
-
-@pytest.fixture(scope="module")
-def model():
-    with Model() as model:
-        yield model
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,6 @@ import pytest
 from sqlalchemy import create_engine, text
 
 from support.browsers import browser_settings
-from support.model import Model
 from support.service import Service, wait_until
 from support.shop import Shop, design, document, listing, values
 from support.site import Page
@@ -20,12 +19,6 @@ TWO_PRICES = design(
     '<p class="k">{sku}</p>'
 )
 PRICED = {"title": "string", "price": "number"}
-
-
-@pytest.fixture(scope="module")
-def model():
-    with Model() as model:
-        yield model
 
 
 @pytest.fixture(scope="module")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.model import Model, completion, refusal
+from support.model import completion, refusal
 from support.service import Service
 from support.shop import Shop, design
 
@@ -11,12 +11,6 @@ PROSE = "".join(f"<p>Note {n} is about the care of a kettle, at length.</p>" for
 LONG = design('<h1>{title}</h1><p class="k">{sku}</p>' + PROSE)
 RIGHT = {"title": "Blue kettle", "zone": "KT-1040"}
 AZURE = "/openai/deployments/d/chat/completions?api-version=2024-10-21"
-
-
-@pytest.fixture(scope="module")
-def model():
-    with Model() as model:
-        yield model
 
 
 @pytest.fixture(scope="module")

@@ -299,6 +299,10 @@ def test_one_record_of_a_list_may_print_another_amount_first(tamis, prices, at):
     reply = shop.scrape("/kitchen?page=7", page)
     assert (reply["data"], reply["meta"]["healed"]) == ([values(n) for n in range(7)], False)
 
+    shop = Shop(tamis, list=True)
+    shop.teach(("/kitchen", page, [values(0), values(2)]))
+    assert shop.scrape("/kitchen", page)["data"] == [values(n) for n in range(7)]
+
 
 def test_an_empty_page_does_not_make_a_redesigned_list_empty(tamis):
     shop = Shop(tamis, list=True)
@@ -340,3 +344,14 @@ def test_a_suggestion_that_costs_the_same_is_not_learnt_as_the_price(shop):
     page = article('<p class="amount">£{price}</p>', f"<h2>Related</h2><ul>{card * 2}</ul>")
     assert shop.product(4, page, other=PRODUCTS[4][1])["data"] == values(4)
     assert shop.product(5, page, other="12.00")["data"] == values(5)
+
+
+@pytest.mark.parametrize("rule", [{"extract": "attr:size"}, {"extract": "html"}])
+def test_a_value_from_an_element_with_no_text_can_be_reviewed(tamis, rule):
+    shop = Shop(tamis, ["title", "size"])
+    spec = {"fields": {"title": {"selector": "h1"}, "size": {"selector": "u", **rule}}}
+    written = {"site": shop.url, "variants": [{"source": "structure", "spec": spec}]}
+    tamis.http.put(f"/v1/extractors/{shop.url[8:20]}", json=written).raise_for_status()
+    for n in range(3):
+        page = document(f'<h1>{PRODUCTS[n][0]}</h1><u size="1{n}"><img src="/1{n}.png"></u>')
+        assert shop.scrape(f"/p/{n}", page)["data"]["title"] == PRODUCTS[n][0]

@@ -45,8 +45,6 @@ def values_in(location: Location) -> list[Value]:
     # The comma of `<a>Title</a>, 2 May` is no part of the date.
     stray = _STRAY_MARK.match(text) if location.origin == "text" else None
     whole = ("rest", "after", stray.end(), len(text)) if stray else ("", "", 0, len(text))
-    if location.origin == "text" and text.endswith((" |", " ·", " •")) and len(text) > whole[2] + 2:
-        whole = ("rest", "head", whole[2], len(text) - 2)
     values, shift = dict[str, Value](), max(location.text.find(text), 0)
     for cut, detail, start, end in (whole, *_spans(location, text)):
         part = text[start:end].strip()

@@ -36,7 +36,8 @@ def is_ruled_out(
             " ".join((*query.name, *query.hint, history.old_label if history else ""))
         )
         wanted = wanted.union(profile.flaws if profile else ())
-        others = [index.once(Roles).rule_out(v, wanted, bool(profile)) for v in candidate.given]
+        is_known = bool(profile) and candidate.kind == "single"
+        others = [index.once(Roles).rule_out(one, wanted, is_known) for one in candidate.given]
         if 2 * sum(others) > len(others):
             return True
     location = candidate.first.location

@@ -103,7 +103,10 @@ def value_of(index: PageIndex, found: Found, text: str) -> Value:
     else:
         box = box.parent if rule.extract == "following" and box.parent else box
         inside = (s for at in range(box.start, box.end)[:300] for s in index.starting[at])
-        near = index.attributes_of(box) if rule.extract.startswith("attr:") else inside
+        name = rule.extract[5:] if rule.extract.startswith("attr:") else ""
+        near = index.attributes_of(box) if name else inside
         same = (one for one in near if one.text == raw)
-        location = next(same, None) or Location(raw, box, box.start, box.end)
+        location = next(same, None) or Location(
+            raw, box, box.start, box.end, rule.extract if name else "text", name=name
+        )
     return Value(location, text, "rest" * (text != location.text), "", max(raw.find(text), 0))

@@ -69,7 +69,7 @@ class Roles:
         location, number = value.location, len(value.text) < 60 and _AMOUNT.search(value.text)
         if not number:
             return _NONE, _NONE
-        if location.origin != "text" or location.box is None:
+        if location.origin != "text" or location.start == location.end:
             return self._by_amount.get(amount_of(value.text) or 0.1, _NONE), _NONE
         start, end = (value.offset + edge for edge in (PRICE.search(value.text) or number).span())
         whole = (one.span() for one in PRICE.finditer(location.text[:400]))

@@ -31,21 +31,18 @@ def for_every_record(scorer: Scorer, run: VariantRun, spec: Spec, name: str) -> 
     wanted = wanted.union(profile.flaws if profile else ())
     kept, mended = list[Case](), list[Case]()
     for record in group.records[:_MOST_RECORDS]:
-        found, text = run_rule(index.locator, record.box.element, rule, field), None
-        if found.value is not None:
-            text = printed(found)
-            if not roles.rule_out(value_of(index, found, text), wanted, bool(profile)):
-                kept.append(Case(index, Field(name), text, record, is_exact=True))
-                continue
+        found = run_rule(index.locator, record.box.element, rule, field)
+        given = value_of(index, found, printed(found)) if found.value is not None else None
         prices = roles.prices_in(range(record.box.start, record.end))
         to_pay = [one for one in prices if not roles.rule_out(one, wanted, bool(profile))]
         is_plain = len({amount_of(one.text) for one in to_pay}) == 1
-        if text or (is_plain and len(prices) > 1):
-            mended.append(
-                Case(
-                    index, Field(name), to_pay[0].text * is_plain if to_pay else None, record, True
-                )
-            )
+        # A price per piece is the price of a record that has no other.
+        allowed = wanted if to_pay else wanted | {"rate", "member"}
+        if given and not roles.rule_out(given, allowed, bool(profile)):
+            kept.append(Case(index, Field(name), given.text, record, is_exact=True))
+        elif given or (is_plain and len(prices) > 1):
+            price = to_pay[0].text if is_plain else None
+            mended.append(Case(index, Field(name), price, record, is_exact=True))
     if not mended or (name in run.layout.variant.taught and not profile):
         return rule
     cases = [*mended[:2], *kept[:2], *mended[2:12], *kept[2:12]]

@@ -8,7 +8,7 @@ from tamis.compiler.index.location import key_of
 from tamis.compiler.index.subject import Subject
 from tamis.compiler.index.vocabulary import lists_in
 from tamis.compiler.lifecycle.check import VariantRun
-from tamis.compiler.lifecycle.judge import Judgement
+from tamis.compiler.lifecycle.field_judge import Judgement
 from tamis.compiler.scoring.scorer import Scorer
 from tamis.compiler.variant import Layout, Sample
 from tamis.extract.run import Found
@@ -64,60 +64,52 @@ def fits(scorer: Scorer, old: VariantRun, judgement: Judgement, related: bool) -
     """Whether a page with these rules is of the variant's kind; if that is blank, of any use."""
     variant, traits = old.layout.variant, old.layout.memory.traits
     new = VariantRun(old.locator, Layout(replace(variant, spec=judgement.spec)), old.schema)
-    found = {
-        n: row.found[n] for row in new.rows[::-1] for n in row.found if not row.found[n].is_blank
-    }
-    found = {name: one for name, one in found.items() if name not in judgement.strayed}
+    every = (item for row in new.rows[::-1] for item in row.found.items())
+    found = {n: one for n, one in every if not one.is_blank and n not in judgement.strayed}
     usual = {n for n in old.spec.fields if not (n in traits and traits[n].is_optional)}
-    wanted, has_most = specific(new.leaves), 2 * len(found) > len(usual)
-    if variant.source == "manual" and not old.layout.memory.studied:
+    if not found or (variant.source == "manual" and not old.layout.memory.studied):
         return bool(found) and not is_stray(scorer, True)
+    wanted = specific(new.leaves)
     if old.schema.is_list:
         is_same_root = judgement.spec.root == old.spec.root
-        if found and related and (is_same_root or scorer.page_type["list"] > _LIKELY):
+        if related and (is_same_root or scorer.page_type["list"] > _LIKELY):
             return True
         # A menu has titles and links, but none of the other fields.
-        has_own = bool(wanted & found.keys()) or not wanted & usual
-        return (
-            has_most
-            and has_own
-            and bool(
-                wanted & found.keys()
-                or is_same_root
-                or not _is_other(scorer)
-                or not (wanted or usual)
-            )
-        )
-    if not wanted and (not usual or all(map(old.is_familiar, usual))):
-        return bool(found)  # any page has these fields
-    own = {
-        name
-        for name in wanted & found.keys()
-        if _is_the_pages_own(scorer, found[name], bool(usual))
-    }
-    if any(old.is_in_place(name) and name not in judgement.replaced for name in own):
+        is_plausible = is_same_root or not _is_other(scorer) or not (wanted or usual)
+        has_enough = bool(wanted & found.keys()) or (not wanted & usual and is_plausible)
+        return has_enough and 2 * len(found) > len(usual)
+    if not wanted and all(map(old.is_familiar, usual)):
+        return True  # any page has these fields
+    own = {n for n in wanted & found.keys() if _is_the_pages_own(scorer, found[n], bool(usual))}
+    # A firm's phone and address may have stood in the footer all along.
+    own |= {n for n in wanted & found.keys() if n in traits and "chrome" in traits[n].flaws}
+    if usual and len(wanted & found.keys()) > 2:
+        own |= {n for n in wanted & found.keys() if _is_the_pages_own(scorer, found[n], False)}
+    if not own:
+        is_strange = wanted & usual and not related and old.layout.memory.studied
+        return not is_strange and _is_a_bare_record(scorer, old, found, bool(usual), related)
+    if not usual or any(map(old.is_in_place, own - judgement.replaced)):
         return True
-    if own and not usual:
-        return True
-    if own:
-        # A page about delivery has an amount too, but little else of what the records have.
-        is_thin = len(own) < 2 and not (usual <= found.keys() and not _is_other(scorer))
-        is_sure = all((found[name].rule.confidence or 1) > _SURE for name in own)
-        is_plausible = not is_thin or (is_sure and _is_a_record(scorer))
-        is_a_list = scorer.page_type["list"] > 1 - _POSSIBLE and bool(wanted & usual)
-        return is_plausible and not is_a_list and (related or 2 * len(found) >= len(usual))
-    if not found or (wanted & usual and not related and old.layout.memory.studied):
-        return False
-    # Only what any page has was found.
-    shown = [name for name, one in found.items() if not one.rule.source]
-    is_in_place = related and bool(shown) and all(map(old.is_in_place, shown))
-    kind = scorer.page_type
-    if usual and not shown:
-        return all(map(old.is_in_place, found)) and kind["record"] > _LIKELY
+    # A page about delivery has an amount too, but little else of what the records have.
+    is_thin = len(own) < 2 and not (usual <= found.keys() and not _is_other(scorer))
+    is_sure = all((found[name].rule.confidence or 1) > _SURE for name in own)
+    is_plausible = not is_thin or (is_sure and _is_a_record(scorer))
+    is_a_list = scorer.page_type["list"] > 1 - _POSSIBLE and bool(wanted & usual)
+    return is_plausible and not is_a_list and (related or 2 * len(found) >= len(usual))
+
+
+def _is_a_bare_record(
+    scorer: Scorer, old: VariantRun, found: dict[str, Found], is_known: bool, related: bool
+) -> bool:
+    """For a page on which only what any page has was found."""
+    kind, shown = scorer.page_type, [name for name, one in found.items() if not one.rule.source]
     is_possible = kind["record"] > _POSSIBLE and max(kind["other"], kind["list"]) < _LIKELY
-    return (_is_a_record(scorer) if usual else kind["record"] > _LIKELY) or (
-        (is_in_place or not usual) and is_possible
-    )
+    if not is_known:
+        return kind["record"] > _LIKELY or is_possible
+    is_in_place = all(map(old.is_in_place, shown or found))
+    if not shown:
+        return is_in_place and kind["record"] > _LIKELY
+    return _is_a_record(scorer) or (related and is_in_place and is_possible)
 
 
 def _is_the_pages_own(scorer: Scorer, found: Found, is_known: bool) -> bool:

@@ -10,7 +10,8 @@ from dataclasses import dataclass, replace
 from tamis.compiler.lifecycle import page_fit
 from tamis.compiler.lifecycle.check import PROBATION, VariantRun
 from tamis.compiler.lifecycle.column_names import has_same_columns, name_columns
-from tamis.compiler.lifecycle.judge import Judgement, judge
+from tamis.compiler.lifecycle.field_judge import Judgement
+from tamis.compiler.lifecycle.judge import judge
 from tamis.compiler.lifecycle.profile import record_page, record_strays
 from tamis.compiler.lifecycle.siblings import borrowed, overlay
 from tamis.compiler.scoring.scorer import Scorer

@@ -10,6 +10,7 @@ from tamis.compiler.features.query import query_of
 from tamis.compiler.index.page import PageIndex
 from tamis.compiler.lifecycle.check import VariantRun
 from tamis.compiler.lifecycle.compile import ranker_for
+from tamis.compiler.lifecycle.list_prices import for_every_record
 from tamis.compiler.lifecycle.profile import record_layout, record_page
 from tamis.compiler.lifecycle.review import guess
 from tamis.compiler.rules.agreement import agrees
@@ -197,9 +198,24 @@ def _layout_for(
     variant.taught = dict.fromkeys(spec.fields, time.time())
     for old in outdated:
         _inherit(variant, old, schema, shown)
+    if schema.is_list:
+        _mend_prices(variant, shown[0], schema)
     layout = _studied(Layout(variant), group, schema)
     layout.memory.uses = sum(old.memory.uses for old in outdated)
     return layout if variant.spec.fields else None
+
+
+def _mend_prices(variant: Variant, page: _Page, schema: Schema) -> None:
+    """The examples may be plain records, while others on their page are on sale."""
+    run = VariantRun(page.index.locator, _studied(Layout(variant), [page], schema), schema)
+    for name in run.appearances.keys() & variant.spec.fields.keys():
+        rule = for_every_record(page.scorer, run, variant.spec, name)
+        if rule and rule != variant.spec.fields[name]:
+            spec = replace(variant.spec, fields=variant.spec.fields | {name: rule})
+            if _met(page, replace(variant, spec=spec), schema, []) >= _met(
+                page, variant, schema, []
+            ):
+                variant.spec = spec
 
 
 def _inherit(variant: Variant, layout: Layout, schema: Schema, pages: list[_Page]) -> None:

@@ -88,11 +88,8 @@ class Visitor:
                 context, options.for_url(claim.url), seen.append, trace
             )
             outcome = Outcome(claim, self._document(reply, claim), basis=basis_of(trace, reply))
-        except TamisError as failure:
-            outcome = replace(_failure(claim, failure), basis=basis_of(trace, failure))
-        except Exception:
-            log.exception("a job's page failed unexpectedly")
-            outcome = _failure(claim, Internal("Tamis failed unexpectedly on this page."))
+        except Exception as failure:
+            outcome = _failed(claim, failure, trace)
         outcome.credits = float(context.meter.spent)
         if self._crawl:
             await self._follow(context, outcome, reply, seen[-1] if seen else None)
@@ -111,11 +108,8 @@ class Visitor:
             reply = await self._engine.ladder.answer_again(context, request, trace)
             add_earlier_work(reply.meta, basis.meta, earlier.credits)
             outcome = Outcome(claim, self._document(reply, claim), basis=basis_of(trace, reply))
-        except TamisError as failure:
-            outcome = replace(_failure(claim, failure), basis=basis_of(trace, failure))
-        except Exception:
-            log.exception("a job's page failed unexpectedly")
-            outcome = _failure(claim, Internal("Tamis failed unexpectedly on this page."))
+        except Exception as failure:
+            outcome = _failed(claim, failure, trace)
         outcome.credits = earlier.credits + float(context.meter.spent)
         if self.paginates:  # whether a list goes on depends on its data
             await self._follow(context, outcome, reply, basis.page.source)
@@ -184,6 +178,13 @@ def _content(reply: ScrapeReply | None, source: Source) -> str:
     text = reply and (reply.markdown or reply.text)
     # The link to the next page differs on every one.
     return _LINK_TARGET.sub("", text) if text else source.body.decode("latin-1")
+
+
+def _failed(claim: Claim, failure: Exception, trace: Trace) -> Outcome:
+    if isinstance(failure, TamisError):
+        return replace(_failure(claim, failure), basis=basis_of(trace, failure))
+    log.error("a job's page failed unexpectedly", exc_info=failure)
+    return _failure(claim, Internal("Tamis failed unexpectedly on this page."))
 
 
 def _failure(claim: Claim, failure: TamisError) -> Outcome:

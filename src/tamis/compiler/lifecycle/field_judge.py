@@ -1,0 +1,147 @@
+"""Judges one field on one page: its rule stands, gives way to another, or has found nothing."""
+
+from dataclasses import dataclass, field
+
+from tamis.compiler.features.history import History
+from tamis.compiler.features.query import query_of
+from tamis.compiler.features.roles import Roles
+from tamis.compiler.lifecycle.check import VariantRun, has_its_label
+from tamis.compiler.lifecycle.compile import accepted_rule, suggested_rules, unscored_rule
+from tamis.compiler.rules.cuts import typed, with_fallback
+from tamis.compiler.scoring.decision import Decision
+from tamis.compiler.scoring.scorer import Ranker, Scorer
+from tamis.compiler.scoring.shortlist import Option, fills_gaps
+from tamis.extract.shape import are_akin
+from tamis.extract.spec import Rule, Spec
+
+# A rule that was right once stands unless its value is now more likely wrong than right, or
+# another is clearly likelier. What a user chose is given up only on strong evidence.
+_STANDS, _MARGIN = 0.4, 0.1
+_TAUGHT_STANDS, _BEATS_TAUGHT = 0.12, 0.8
+# The least logit at which the page names a value: one with no label, and one with another label.
+_NAMED, _RELABELLED = -2.0, 1.5
+
+
+@dataclass
+class Judgement:
+    spec: Spec  # the rules for this page
+    replaced: set[str] = field(default_factory=set)  # fields whose old rule is wrong for it
+    strayed: set[str] = field(default_factory=set)  # absent, though their rule finds something
+    unsure: set[str] = field(default_factory=set)  # gone from their place, and perhaps elsewhere
+    reduced: set[str] = field(default_factory=set)  # prices that are or were on sale
+    suggested: dict[str, list[Rule]] = field(default_factory=dict)
+
+
+class FieldJudge:
+    def __init__(
+        self, run: VariantRun, name: str, history: History | None, is_other_list: bool
+    ) -> None:
+        """`is_other_list`: the records are not those that the variant's rules were made for."""
+        self._run, self._name, self._history = run, name, history
+        self._query = query_of(name, run.leaves[name])
+        self._rule = None if is_other_list else run.spec.fields.get(name)
+        self._given = (
+            history.incumbents[0] if history and self._rule and history.incumbents else None
+        )
+        self._is_same_layout = bool(history and history.others_in_place > 0.5 and not is_other_list)
+        self._is_taught = bool(history and history.is_taught)
+        self._is_amount = self._query.is_volatile or bool(
+            history and "money" in history.profile.shapes
+        )
+
+    def write(
+        self, judgement: Judgement, scorer: Scorer, ranker: Ranker, decision: Decision
+    ) -> None:
+        """Writes the field's part of the judgement."""
+        name, rules, query = self._name, judgement.spec.fields, self._query
+        options = list(filter(self._may_be_it, decision.options[name]))
+        held = self._held(options)
+        if held and None not in held.key and self._is_as_taught():
+            return
+        better = [one for one in options if not held or self._beats(one, held)]
+        # A price that alone is gone is sold out, but any other taught field is known to be there.
+        is_sold_out = query.is_volatile and self._is_same_layout and not self._given
+        least = scorer.threshold(self._run.schema.is_list, self._is_taught and not is_sold_out)
+        new = accepted_rule(ranker, query, better, least)
+        if new is None and not self._given and not (self._rule and self._is_same_layout):
+            new = unscored_rule(scorer, ranker, query, decision)
+        if new and held and fills_gaps(held.key, better[0].key):
+            rules[name] = with_fallback(rules[name], new)
+        elif new:
+            old = self._run.spec.fields.get(name)
+            rules[name] = typed(new, query.field, old.language if old else None)
+            judgement.replaced |= {name} if self._rule else set()
+            judgement.reduced |= {name} if self._is_reduced(scorer, better) else set()
+        elif (
+            better
+            or not held
+            or held.confidence < (_TAUGHT_STANDS if self._is_trusted else _STANDS)
+        ):
+            self._leave_null(judgement, options)
+            if name not in rules or name in judgement.unsure:
+                judgement.suggested[name] = suggested_rules(ranker, query, options)
+
+    def _may_be_it(self, option: Option) -> bool:
+        """Gone from the same layout, it is absent, unless the page names it or had this value."""
+        history, location = self._history, option.candidate.first.location
+        if self._given or not (history and self._rule and self._is_same_layout):
+            return True
+        is_relabelled = history.old_label and location.label and not history.knows(location)
+        is_named = option.logit > (_RELABELLED if is_relabelled else _NAMED)
+        return is_named or bool(history.reasons(option.candidate)[0])
+
+    def _held(self, options: list[Option]) -> Option | None:
+        """The likeliest option with the rule's value. None if the rule's own place is ruled out."""
+        given = self._given
+        own = (o for o in options if given and o.candidate.first.location is given.first.location)
+        keys = {one.key for one in own if given and one.candidate.texts == given.texts}
+        return max((o for o in options if o.key in keys), key=lambda o: o.confidence, default=None)
+
+    def _beats(self, option: Option, held: Option) -> bool:
+        # Data that is the same on every page gives way to a value that the page labels.
+        is_the_sites = self._name in self._run.constant and not held.candidate.first.location.box
+        if is_the_sites and option.key != held.key and option.candidate.first.location.label:
+            return True
+        if fills_gaps(held.key, option.key):
+            return option.confidence > held.confidence
+        return option.confidence > max(held.confidence + _MARGIN, _BEATS_TAUGHT * self._is_trusted)
+
+    def _is_reduced(self, scorer: Scorer, better: list[Option]) -> bool:
+        history, near_a_sale = self._history, scorer.index.once(Roles).near_a_sale
+        if not (history and self._is_amount and history.others_in_place):
+            return False
+        is_on_sale = any(one.candidate.first.location.start in near_a_sale for one in better[:1])
+        return is_on_sale or "on_sale" in history.profile.flaws
+
+    def _leave_null(self, judgement: Judgement, options: list[Option]) -> None:
+        name = self._name
+        if self._given and (self._run.schema.is_list or not self._is_same_layout):
+            del judgement.spec.fields[name]
+            judgement.replaced.add(name)
+        elif self._rule:
+            is_expected = self._query.is_about("title") or any(
+                o.confidence > _STANDS for o in options
+            )
+            judgement.strayed |= {name} if self._given else set()
+            judgement.unsure |= {name} if is_expected else set()
+
+    @property
+    def _is_trusted(self) -> bool:
+        return self._is_taught and not self._is_amount and not self._run.is_a_fallback(self._name)
+
+    def _is_as_taught(self) -> bool:
+        """Whether a user's own rule finds it by its label, or in its place and in much its shape.
+
+        An amount must also have the same elements beside it: a new one may make it the old price.
+        """
+        run, name = self._run, self._name
+        rule, profile = run.spec.fields[name], run.layout.memory.traits.get(name)
+        if profile is None or rule.confidence is not None or run.is_a_fallback(name):
+            return False
+        seen = run.appearances[name][0]
+        if (rule.label and profile.formal and not rule.extract.startswith("node")) or rule.column:
+            return True
+        is_placed = run.is_in_place(name) and (has_its_label(profile, seen) or not profile.formal)
+        is_safe = not self._is_amount or (seen.place in profile.places and not rule.source)
+        is_alike = any(are_akin(seen.shape, shape) for shape in profile.shapes)
+        return is_alike and ((is_placed and is_safe) or bool(rule.label))
