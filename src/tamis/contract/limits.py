@@ -10,4 +10,4 @@ MAX_FIELDS = 200
 MAX_SCHEMA_DEPTH = 8
 CHUNK_CHARS = 2000  # by default
 # A suggestion less likely than this is listed, but not put into a command that is ready to run.
-LEAST_TO_FILL_IN = 0.02
+LEAST_TO_FILL_IN = 0.05

@@ -56,8 +56,12 @@ def is_ruled_out(
 def _goes_against_memory(index: PageIndex, history: History, candidate: Candidate) -> bool:
     profile, location = history.profile, candidate.first.location
     if not profile.seen:
-        # A user said that a page lacks the field, and this stood on that page too.
-        return bool(profile.missing) and history.rule is None and history.is_old_place(location)
+        # A user said that a page lacks the field, and this, or all that it holds, stood there too.
+        inside = [index.starting[at][0] for at in range(location.start, location.end)[:20]]
+        is_around = location.origin == "text" and not location.label and len(inside) > 1
+        places = inside if is_around else [location]
+        is_denied = bool(profile.missing) and history.rule is None
+        return is_denied and all(map(history.is_old_place, places))
     if candidate.kind != "single":
         return False
     shape = cached_shape(location.text[:60])
