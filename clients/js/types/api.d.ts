@@ -934,7 +934,7 @@ export interface components {
              * Type
              * @enum {string}
              */
-            type: "click" | "type" | "press" | "scroll" | "wait";
+            type: "click" | "type" | "press" | "scroll" | "wait" | "script";
             /** Selector */
             selector?: string | null;
             /** Text */
@@ -943,6 +943,8 @@ export interface components {
             key?: string | null;
             /** Ms */
             ms?: number | null;
+            /** Script */
+            script?: string | null;
         };
         /** Attempt */
         Attempt: {
@@ -1070,7 +1072,7 @@ export interface components {
             sitemap?: "include" | "skip" | "only";
             /**
              * Limit
-             * @description Results, failures included.
+             * @description Results, failures included. With `paginate` and `detail`, 100,000 by default.
              * @default 100
              */
             limit?: number;
@@ -1086,6 +1088,8 @@ export interface components {
              * @default false
              */
             paginate?: boolean;
+            /** @description Gives a result for each record of a list. */
+            detail?: components["schemas"]["Detail"] | null;
         };
         /** Delivery */
         Delivery: {
@@ -1114,6 +1118,21 @@ export interface components {
         DeliveryList: {
             /** Deliveries */
             deliveries: components["schemas"]["Delivery"][];
+        };
+        /** Detail */
+        Detail: {
+            /**
+             * Fields
+             * @description What to read on each record's own page.
+             */
+            fields: string[] | {
+                [key: string]: unknown;
+            };
+            /**
+             * Link
+             * @description The list's field that holds the link, or a CSS selector inside a record.
+             */
+            link?: string | null;
         };
         /** Diagnosis */
         Diagnosis: {
@@ -1235,7 +1254,7 @@ export interface components {
              * Code
              * @enum {string}
              */
-            code: "blocked" | "cannot_extract" | "conflict" | "credits_required" | "fetch_failed" | "forbidden" | "heal_limit" | "internal" | "invalid_request" | "model_failed" | "not_found" | "opted_out" | "overloaded" | "robots_disallowed" | "search_failed" | "target_error" | "timeout" | "too_large" | "unauthorized" | "unavailable" | "unsafe_url" | "unsupported_content";
+            code: "blocked" | "cannot_extract" | "conflict" | "credits_required" | "fetch_failed" | "forbidden" | "heal_limit" | "internal" | "invalid_request" | "login_failed" | "model_failed" | "not_found" | "opted_out" | "overloaded" | "robots_disallowed" | "search_failed" | "target_error" | "timeout" | "too_large" | "unauthorized" | "unavailable" | "unsafe_url" | "unsupported_content";
             /** Message */
             message: string;
             /** Retryable */
@@ -1244,6 +1263,33 @@ export interface components {
             details: {
                 [key: string]: unknown;
             };
+        };
+        /** FieldReport */
+        FieldReport: {
+            /**
+             * Name
+             * @description A nested field is written `a.b`.
+             */
+            name: string;
+            /** Filled */
+            filled: number;
+            /**
+             * Total
+             * @description The records that could have had it.
+             */
+            total: number;
+            /**
+             * Guessed
+             * @description Of the filled, those whose rule nobody taught.
+             */
+            guessed: number;
+            /** @description The likeliest value, where it lacks. */
+            suggestion?: components["schemas"]["Suggestion"] | null;
+            /**
+             * Suggestionurl
+             * @description The page that the suggestion is from.
+             */
+            suggestionUrl?: string | null;
         };
         /** Finding */
         Finding: {
@@ -1298,12 +1344,42 @@ export interface components {
             /** Failed */
             failed: number;
             /**
+             * Skipped
+             * @description Pages of another kind than the fields ask for.
+             * @default 0
+             */
+            skipped: number;
+            /**
+             * Skippedurls
+             * @description The first 20 of them.
+             * @default []
+             */
+            skippedUrls: string[];
+            /**
+             * Retrying
+             * @description Pages that failed, and wait to be tried again.
+             * @default 0
+             */
+            retrying: number;
+            /**
+             * Retryable
+             * @description Of the failed, those that `retry` would try again.
+             * @default 0
+             */
+            retryable: number;
+            /**
+             * Fields
+             * @description In the order that they were asked for.
+             * @default []
+             */
+            fields: components["schemas"]["FieldReport"][];
+            /**
              * Credits
              * @default 0
              */
             credits: number;
             /** Stopreason */
-            stopReason: ("finished" | "limit" | "max_depth" | "repeated_page" | "time_limit" | "size_limit" | "cancelled" | "failed_page" | "error") | null;
+            stopReason: ("finished" | "limit" | "max_depth" | "repeated_page" | "time_limit" | "size_limit" | "cancelled" | "failed_page" | "retryable_pages" | "error") | null;
             /** Warnings */
             warnings: string[];
             /**
@@ -1435,13 +1511,6 @@ export interface components {
              * @description `ok`, or the error's code.
              */
             outcome: string;
-        };
-        /** Login */
-        Login: {
-            /** Email */
-            email: string;
-            /** Password */
-            password: string;
         };
         /** MapReply */
         MapReply: {
@@ -1613,8 +1682,16 @@ export interface components {
             /** Url */
             url: string;
             error: components["schemas"]["Failure"];
+            /** Data */
+            data?: unknown;
+            /** Provenance */
+            provenance?: unknown;
             /** Inputs */
             inputs?: number[] | null;
+            /** Position */
+            position?: number | null;
+            /** Listurl */
+            listUrl?: string | null;
         };
         /** PageResult */
         PageResult: {
@@ -1655,6 +1732,10 @@ export interface components {
             meta: components["schemas"]["Meta"];
             /** Inputs */
             inputs?: number[] | null;
+            /** Position */
+            position?: number | null;
+            /** Listurl */
+            listUrl?: string | null;
         };
         /** PasswordChange */
         PasswordChange: {
@@ -1793,6 +1874,12 @@ export interface components {
             /** Actions */
             actions?: components["schemas"]["Action"][];
             /**
+             * Expand
+             * @description Scroll and press "load more" until nothing new comes.
+             * @default false
+             */
+            expand?: boolean;
+            /**
              * Timeoutms
              * @default 30000
              */
@@ -1810,6 +1897,7 @@ export interface components {
             cookies?: {
                 [key: string]: string;
             };
+            login?: components["schemas"]["tamis__contract__scrape__Login"] | null;
             /** Country */
             country?: string | null;
         };
@@ -1928,6 +2016,12 @@ export interface components {
             /** Actions */
             actions?: components["schemas"]["Action"][];
             /**
+             * Expand
+             * @description Scroll and press "load more" until nothing new comes.
+             * @default false
+             */
+            expand?: boolean;
+            /**
              * Timeoutms
              * @default 30000
              */
@@ -1945,6 +2039,7 @@ export interface components {
             cookies?: {
                 [key: string]: string;
             };
+            login?: components["schemas"]["tamis__contract__scrape__Login"] | null;
             /** Country */
             country?: string | null;
         };
@@ -2273,6 +2368,27 @@ export interface components {
              * @enum {string}
              */
             source?: "examples" | "structure" | "model" | "memory" | "manual";
+        };
+        /** Login */
+        tamis__contract__accounts__Login: {
+            /** Email */
+            email: string;
+            /** Password */
+            password: string;
+        };
+        /** Login */
+        tamis__contract__scrape__Login: {
+            /**
+             * Url
+             * @description The page with the login form.
+             */
+            url: string;
+            /** Username */
+            username?: string | null;
+            /** Password */
+            password?: string | null;
+            /** Actions */
+            actions?: components["schemas"]["Action"][];
         };
     };
     responses: never;
@@ -3765,7 +3881,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["Login"];
+                "application/json": components["schemas"]["tamis__contract__accounts__Login"];
             };
         };
         responses: {

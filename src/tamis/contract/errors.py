@@ -3,7 +3,8 @@
 TamisError
 ├── the request:  InvalidRequest, Unauthorized, Forbidden, CreditsRequired, NotFound, Conflict,
 │                 TooLarge
-├── the target:   UnsafeUrl, RobotsDisallowed, OptedOut, Blocked, TargetError, FetchFailed
+├── the target:   UnsafeUrl, RobotsDisallowed, OptedOut, Blocked, TargetError, FetchFailed,
+│                 LoginFailed
 ├── the content:  UnsupportedContent, CannotExtract, HealLimit
 └── the service:  Overloaded, Unavailable, Timeout, SearchFailed, ModelFailed, Internal
 """
@@ -132,6 +133,11 @@ class FetchFailed(TamisError):
     code = "fetch_failed"
     status = 502
     retryable = True
+
+
+class LoginFailed(TamisError):
+    code = "login_failed"
+    status = 502
 
 
 class SearchFailed(TamisError):

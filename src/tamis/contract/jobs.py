@@ -6,14 +6,14 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from tamis.contract.base import Failure, Reply, Request, omitted
-from tamis.contract.scrape import ScrapeOptions, ScrapeReply
+from tamis.contract.scrape import Fields, ScrapeOptions, ScrapeReply, Suggestion
 
 MAX_JOB_PAGES = 100_000
 
 Status = Literal["queued", "running", "completed", "failed", "cancelled"]
 StopReason = Literal[
     "finished", "limit", "max_depth", "repeated_page", "time_limit", "size_limit", "cancelled",
-    "failed_page", "error",
+    "failed_page", "retryable_pages", "error",
 ]  # fmt: skip
 SitemapUse = Literal["include", "skip", "only"]
 Patterns = Annotated[
@@ -58,10 +58,26 @@ class JobOptions(Request):
     webhook: Webhook | None = Field(None, description="Called once, when the job ends.")
 
 
+class Detail(Request):
+    fields: Fields = Field(description="What to read on each record's own page.")
+    link: str | None = Field(
+        None,
+        min_length=1,
+        max_length=2000,
+        description="The list's field that holds the link, or a CSS selector inside a record.",
+    )
+
+
 class CrawlRequest(SiteFilter, JobOptions):
-    limit: int = Field(100, ge=1, le=MAX_JOB_PAGES, description="Results, failures included.")
+    limit: int = Field(
+        100,
+        ge=1,
+        le=MAX_JOB_PAGES,
+        description="Results, failures included. With `paginate` and `detail`, 100,000 by default.",
+    )
     max_depth: int = Field(5, ge=0, le=MAX_JOB_PAGES, description="The start URL is depth 0.")
     paginate: bool = Field(False, description="Follow only a list's next-page links.")
+    detail: Detail | None = Field(None, description="Gives a result for each record of a list.")
 
     @model_validator(mode="after")
     def _can_tell_pages_apart(self) -> Self:
@@ -74,6 +90,15 @@ class BatchRequest(JobOptions):
     urls: list[str] = Field(min_length=1, max_length=MAX_JOB_PAGES)
 
 
+class FieldReport(Reply):
+    name: str = Field(description="A nested field is written `a.b`.")
+    filled: int
+    total: int = Field(description="The records that could have had it.")
+    guessed: int = Field(description="Of the filled, those whose rule nobody taught.")
+    suggestion: Suggestion | None = Field(None, description="The likeliest value, where it lacks.")
+    suggestion_url: str | None = Field(None, description="The page that the suggestion is from.")
+
+
 class Job(Reply):
     id: str
     kind: Literal["crawl", "batch"]
@@ -82,6 +107,11 @@ class Job(Reply):
     total: int = Field(description="The results expected, as far as is known yet.")
     completed: int
     failed: int
+    skipped: int = Field(0, description="Pages of another kind than the fields ask for.")
+    skipped_urls: list[str] = Field([], description="The first 20 of them.")
+    retrying: int = Field(0, description="Pages that failed, and wait to be tried again.")
+    retryable: int = Field(0, description="Of the failed, those that `retry` would try again.")
+    fields: list[FieldReport] = Field([], description="In the order that they were asked for.")
     credits: float = 0
     stop_reason: StopReason | None
     warnings: list[str]
@@ -101,12 +131,18 @@ class JobList(Reply):
 
 class PageResult(ScrapeReply):
     inputs: list[int] | None = omitted()  # in a batch: where in `urls` this page was asked for
+    position: int | None = omitted()  # with `detail`: sorting by it gives the list's order
+    list_url: str | None = omitted()  # with `detail`: the page that listed the record
 
 
 class PageFailure(Reply):
     url: str
     error: Failure
+    data: Any = omitted()  # with `detail`: the list's fields, and null for the others
+    provenance: Any = omitted()
     inputs: list[int] | None = omitted()
+    position: int | None = omitted()
+    list_url: str | None = omitted()
 
 
 class JobResults(Reply):

@@ -18,15 +18,18 @@ Selector = Annotated[str, Field(min_length=1, max_length=2000)]
 _TOKEN = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 _CONNECTION_HEADERS = {"host", "connection", "content-length", "transfer-encoding", "upgrade"}
-_ACTION_NEEDS = {"click": ["selector"], "type": ["selector", "text"], "press": ["key"]}
+_ACTION_NEEDS = {
+    "click": ["selector"], "type": ["selector", "text"], "press": ["key"], "script": ["script"],
+}  # fmt: skip
 
 
 class Action(Request):
-    type: Literal["click", "type", "press", "scroll", "wait"]
+    type: Literal["click", "type", "press", "scroll", "wait", "script"]
     selector: Selector | None = None
     text: str | None = Field(None, max_length=10_000)
     key: str | None = Field(None, min_length=1, max_length=40)
     ms: int | None = Field(None, ge=0, le=120_000)
+    script: str | None = Field(None, min_length=1, max_length=100_000)
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
@@ -35,6 +38,20 @@ class Action(Request):
                 raise ValueError(f"a {self.type} action needs {name!r}")
         if self.type == "wait" and self.ms is None and self.selector is None:
             raise ValueError("a wait action needs 'ms' or 'selector'")
+        return self
+
+
+class Login(Request):
+    url: str = Field(min_length=1, description="The page with the login form.")
+    username: str | None = Field(None, min_length=1, max_length=1000, repr=False)
+    password: str | None = Field(None, min_length=1, max_length=1000, repr=False)
+    actions: list[Action] = Field(default_factory=list, max_length=50, repr=False)
+
+    @model_validator(mode="after")
+    def _has_one_way_in(self) -> Self:
+        given = (self.username is not None, self.password is not None, bool(self.actions))
+        if given not in ((True, True, False), (False, False, True)):
+            raise ValueError("give 'username' and 'password', or else 'actions'")
         return self
 
 
@@ -58,10 +75,12 @@ class ScrapeOptions(Request):
     wait_for_ms: int | None = Field(None, ge=0, le=120_000)
     wait_for_selector: Selector | None = None
     actions: list[Action] = Field(default_factory=list, max_length=50)
+    expand: bool = Field(False, description='Scroll and press "load more" until nothing new comes.')
     timeout_ms: int = Field(30_000, ge=100, le=120_000)
     max_age_ms: int = Field(300_000, ge=0, le=2**53)
     headers: dict[str, str] = Field(default_factory=dict, max_length=100, repr=False)
     cookies: dict[str, str] = Field(default_factory=dict, max_length=300, repr=False)
+    login: Login | None = Field(None, repr=False)
     country: str | None = Field(None, pattern=r"^[A-Za-z]{2}$")
 
     @field_validator("headers")
@@ -85,12 +104,21 @@ class ScrapeOptions(Request):
     @model_validator(mode="after")
     def _may_render(self) -> Self:
         if self.render == "never" and self.needs_browser:
-            raise ValueError("waits, actions and screenshots need a browser, but render is 'never'")
+            raise ValueError(
+                "waits, actions, expand and screenshots need a browser, but render is 'never'"
+            )
         return self
 
     @property
     def wants_data(self) -> bool:
         return self.fields is not None or self.is_list
+
+    @property
+    def has_credentials(self) -> bool:
+        return bool(self.headers or self.cookies or self.login)
+
+    def without_credentials(self) -> Self:
+        return self.model_copy(update={"headers": {}, "cookies": {}, "login": None})
 
     @property
     def wanted_formats(self) -> frozenset[Format]:
@@ -100,7 +128,7 @@ class ScrapeOptions(Request):
 
     @property
     def needs_browser(self) -> bool:
-        steps = self.wait_for_ms or self.wait_for_selector or self.actions
+        steps = self.wait_for_ms or self.wait_for_selector or self.actions or self.expand
         return self.render == "always" or bool(steps) or "screenshot" in self.wanted_formats
 
     def for_url(self, url: str) -> "ScrapeRequest":

@@ -12,7 +12,7 @@ from tamis.contract.scrape import ScrapeOptions
 from tamis.net.urls import parse_url
 from tamis.store.tables.accounts import accounts
 
-_SECRET_OPTIONS = ("headers", "cookies", "actions")
+_SECRET_OPTIONS = ("headers", "cookies", "actions", "login")
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def with_secrets(request: dict[str, Any], secrets: dict[str, Any]) -> dict[str, 
 
 
 def check_one_origin(options: ScrapeOptions, urls: Sequence[str]) -> None:
-    if not (options.headers or options.cookies):
+    if not options.has_credentials:
         return
     origins = set()
     for url in urls:
@@ -56,6 +56,6 @@ def check_one_origin(options: ScrapeOptions, urls: Sequence[str]) -> None:
             continue
         if len(origins) > 1:
             raise InvalidRequest(
-                "scrape: headers and cookies go to one origin only, and these URLs are on "
-                f"several ({', '.join(sorted(origins))}). Make one request for each."
+                "scrape: headers, cookies and a login go to one origin only, and these URLs are "
+                f"on several ({', '.join(sorted(origins))}). Make one request for each."
             )
