@@ -3,6 +3,7 @@
 import base64
 import json
 import os
+import re
 import sys
 from pathlib import Path
 from typing import Any
@@ -97,6 +98,12 @@ def _is_file(target: str) -> bool:
         return exists or Path(target).suffix.lower() in _SAVED_SUFFIXES
     is_folder = os.path.isdir(target)  # noqa: PTH112
     return (exists and not is_folder) or Path(first).suffix.lower() in _SAVED_SUFFIXES
+
+
+def named_types(texts: list[str] | None) -> dict[str, str] | None:
+    """Each field's type. `a,b` is two fields, and `Size, cm` is one."""
+    names = [name for text in texts or () for name in re.split(r",(?=\S)", text)]
+    return dict(map(named_type, names)) or None
 
 
 def named_type(text: str) -> tuple[str, str]:

@@ -1,7 +1,6 @@
 """The flags of a scrape, declared once for every command that fetches pages."""
 
 import inspect
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import wraps
@@ -11,7 +10,8 @@ from typing import Annotated, Any
 from typer import Option
 
 from tamis.cli.cookies import cookies_for
-from tamis.cli.inputs import named_type, parse_json, read_json
+from tamis.cli.inputs import named_types, parse_json, read_json
+from tamis.cli.login import login_option
 from tamis.client.connection import Connection
 from tamis.contract.errors import InvalidRequest
 
@@ -60,12 +60,27 @@ class ScrapeFlags:
     action: Annotated[
         Texts, _flag(metavar="JSON", help='Such as {"type": "click", "selector": "#more"}.')
     ] = None
+    script: Annotated[
+        Texts, _flag(metavar="JS", help="JavaScript to run in the page, after the actions.")
+    ] = None
+    expand: Annotated[
+        bool, _flag("--expand", help='Scroll and press "load more" until nothing new comes.')
+    ] = False
     timeout_ms: Annotated[int | None, _flag(help="The deadline for a page; 30000.")] = None
     max_age_ms: Annotated[int | None, _flag(help="The oldest cached page taken; 300000.")] = None
     header: Annotated[
         Texts, _flag("--header", "-H", metavar="'NAME: VALUE'", help="A header for the site.")
     ] = None
     cookies: Annotated[Path | None, _flag(metavar="FILE", help="A browser's cookies.txt.")] = None
+    login: Annotated[
+        str | None,
+        _flag(metavar="URL", help="A login page. The password is TAMIS_LOGIN_PASSWORD, or asked."),
+    ] = None
+    username: Annotated[str | None, _flag(metavar="NAME", help="Or TAMIS_LOGIN_USERNAME.")] = None
+    login_actions: Annotated[
+        str | None,
+        _flag(metavar="FILE", help="Actions that log in; they may type {username} and {password}."),
+    ] = None
     country: Annotated[str | None, _flag(metavar="CC", help="The exit country.")] = None
     allow_local: AllowLocal = False
 
@@ -78,11 +93,10 @@ class ScrapeFlags:
             raise InvalidRequest("Give the fields with -f or with --schema, not both.")
         if self.cookies and not url:
             raise InvalidRequest("--cookies needs one site to send them to.")
-        # `-f a,b` is two fields; `-f 'Size, cm'` is one.
-        names = [name for text in self.field or () for name in re.split(r",(?=\S)", text)]
-        named = dict(map(named_type, names)) or None
+        actions = [parse_json(text, "--action") for text in self.action or ()]
+        actions += [{"type": "script", "script": script} for script in self.script or ()]
         options = {
-            "fields": read_json(self.schema) if self.schema else named,
+            "fields": read_json(self.schema) if self.schema else named_types(self.field),
             "list": self.is_list or None,
             "formats": self.format and [f for text in self.format for f in text.split(",")],
             "onlyMainContent": None if self.only_main_content else False,
@@ -94,11 +108,13 @@ class ScrapeFlags:
             "render": self.render,
             "waitForMs": self.wait_for_ms,
             "waitForSelector": self.wait_for_selector,
-            "actions": self.action and [parse_json(text, "--action") for text in self.action],
+            "actions": actions or None,
+            "expand": self.expand or None,
             "timeoutMs": self.timeout_ms,
             "maxAgeMs": self.max_age_ms,
             "headers": self.header and dict(map(_header, self.header)),
             "cookies": cookies_for(self.cookies, url) if self.cookies and url else None,
+            "login": login_option(self.login, self.username, self.login_actions),
             "country": self.country,
         }
         return given(**options)

@@ -4,11 +4,12 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from tamis.cli.inputs import named_types
 from tamis.cli.jobs import map as site
 from tamis.cli.jobs.follow import Plan, follow
 from tamis.cli.jobs.offline import read_saved
 from tamis.cli.jobs.saved import is_saved, saved_files, saved_pages
-from tamis.cli.options import ScrapeFlags, given, with_scrape_flags
+from tamis.cli.options import ScrapeFlags, Texts, given, with_scrape_flags
 from tamis.cli.output import note, show
 from tamis.cli.url_lists import gather_urls
 from tamis.client.connection import Exchange
@@ -36,6 +37,12 @@ def crawl(
     limit: Annotated[int | None, Option(help="The most results; 100.")] = None,
     max_depth: Annotated[int | None, Option(help="The most links from the start; 5.")] = None,
     paginate: Annotated[bool, Option("--paginate", help="Follow only next-page links.")] = False,
+    detail: Annotated[
+        Texts, Option(metavar="NAME[:TYPE]", help="A field to read on each record's own page.")
+    ] = None,
+    detail_link: Annotated[
+        str | None, Option(metavar="FIELD|CSS", help="What holds a record's link; found unaided.")
+    ] = None,
     include: site.Include = None,
     exclude: site.Exclude = None,
     include_regex: site.IncludeRegex = None,
@@ -47,6 +54,9 @@ def crawl(
     detach: Detach = False,
 ) -> None:
     """Scrape a site's pages, into JSON Lines, CSV or a folder of Markdown."""
+    if detail_link and not detail:
+        raise InvalidRequest("--detail-link needs the fields to read there: add --detail NAME.")
+    details = given(fields=named_types(detail), link=detail_link) or None
     scope = given(
         url=url,
         paginate=paginate,
@@ -61,7 +71,7 @@ def crawl(
     plan = Plan(allow_local=flags.allow_local, origin=json.dumps(scope))
     plan.aim(output, kind)
     options = _suited_to(plan, flags.options(url), kind)
-    body = scope | given(limit=limit, maxDepth=max_depth, scrape=options)
+    body = scope | given(limit=limit, maxDepth=max_depth, scrape=options, detail=details)
     _start("/v1/crawls", body, plan, flags, webhook, detach)
 
 

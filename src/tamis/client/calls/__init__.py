@@ -24,8 +24,9 @@ def wire(options: Mapping[str, Any]) -> dict[str, Any]:
     fields = body.get("fields")
     if isinstance(fields, type) and issubclass(fields, BaseModel):
         body["fields"] = fields.model_json_schema()
-    if isinstance(body.get("scrape"), Mapping):
-        body["scrape"] = wire(body["scrape"])
+    for name in ("scrape", "detail"):
+        if isinstance(body.get(name), Mapping):
+            body[name] = wire(body[name])
     if isinstance(body.get("webhook"), str):
         body["webhook"] = {"url": body["webhook"]}
     return body

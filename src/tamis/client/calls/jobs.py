@@ -1,10 +1,10 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
-from typing import Any, TypedDict, Unpack
+from typing import Any, NotRequired, TypedDict, Unpack
 
 from tamis.client.calls import Call, nothing, wire
-from tamis.client.calls.scrape import Options
+from tamis.client.calls.scrape import Fields, Options
 from tamis.client.connection import Exchange, segment
 from tamis.client.methods import Awaiting, Blocking, awaited, blocking
 from tamis.contract.jobs import (
@@ -42,9 +42,15 @@ class JobOptions(TypedDict, total=False):
     idempotency_key: str
 
 
+class Detail(TypedDict):
+    fields: Fields
+    link: NotRequired[str]
+
+
 class CrawlOptions(SiteOptions, JobOptions, total=False):
     max_depth: int
     paginate: bool
+    detail: Detail
 
 
 def map_site(url: str, **options: Unpack[MapOptions]) -> Call[MapReply]:

@@ -28,10 +28,12 @@ class Options(TypedDict, total=False):
     wait_for_ms: int
     wait_for_selector: str
     actions: Sequence[Mapping[str, Any]]
+    expand: bool
     timeout_ms: int
     max_age_ms: int
     headers: Mapping[str, str]
     cookies: Mapping[str, str]
+    login: Mapping[str, Any]
     country: str
 
 

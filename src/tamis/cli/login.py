@@ -1,0 +1,45 @@
+"""The `login` of a request. A password is never an argument, which other users could see."""
+
+import getpass
+import os
+import sys
+from typing import Any
+
+from tamis.cli.inputs import parse_json, read_json
+from tamis.contract.errors import InvalidRequest
+
+
+def login_option(url: str | None, username: str | None, actions: str | None) -> Any:
+    """None without `url`. `actions` is a JSON array, or a file that holds one."""
+    if url is None:
+        if username or actions:
+            raise InvalidRequest("--username and --login-actions need --login URL.")
+        return None
+    if actions is None:
+        return {"url": url, "username": _username(username), "password": _password()}
+    is_inline = actions.lstrip().startswith("[")
+    steps = parse_json(actions, "--login-actions") if is_inline else read_json(actions)
+    if not isinstance(steps, list) or not all(isinstance(step, dict) for step in steps):
+        raise InvalidRequest("--login-actions takes a JSON array of actions.")
+    for mark, ask in (("{username}", lambda: _username(username)), ("{password}", _password)):
+        typing = [step for step in steps if step.get("text") == mark]
+        text = ask() if typing else None
+        for step in typing:
+            step["text"] = text
+    return {"url": url, "actions": steps}
+
+
+def _username(given: str | None) -> str:
+    if name := given or os.environ.get("TAMIS_LOGIN_USERNAME"):
+        return name
+    raise InvalidRequest("--login needs --username NAME, or TAMIS_LOGIN_USERNAME.")
+
+
+def _password() -> str:
+    password = os.environ.get("TAMIS_LOGIN_PASSWORD")
+    # Standard input may be a list of URLs; getpass asks on the terminal itself.
+    if not password and (sys.stdin.isatty() or sys.stderr.isatty()):
+        password = getpass.getpass("Password: ")
+    if not password:
+        raise InvalidRequest("--login needs a password: set TAMIS_LOGIN_PASSWORD.")
+    return password
