@@ -1639,6 +1639,12 @@ export interface components {
              */
             empty: boolean;
             /**
+             * Truncated
+             * @description `expand` stopped before the end of the list.
+             * @default false
+             */
+            truncated: boolean;
+            /**
              * Unresolved
              * @default []
              */

@@ -208,6 +208,7 @@ class Meta(Reply):
     healed: bool = False
     coalesced: bool = False
     empty: bool = False
+    truncated: bool = Field(False, description="`expand` stopped before the end of the list.")
     unresolved: list[str] = []
     suggestions: dict[str, list[Suggestion]] = Field(
         {}, description="For unresolved fields, up to three values each, the likeliest first."

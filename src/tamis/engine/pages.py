@@ -185,7 +185,8 @@ class Pages:
             entry = Entry(key, context.account, replace(page, cookies=()))
             obtained = Obtained(request, entry, cookies=page.cookies)
         stayed_empty = request.rendering and page.kind == "js_shell"
-        if may_store(page.headers) and not (stayed_empty or page.kind == "error_page"):
+        is_faulty = stayed_empty or page.truncated or page.kind == "error_page"
+        if may_store(page.headers) and not is_faulty:
             await self._cache.put(entry, replaces=held is not None)
         elif held:
             await self._cache.drop(key)

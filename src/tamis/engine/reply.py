@@ -40,6 +40,7 @@ def build_reply(
         meta.fetched_at = datetime.fromtimestamp(page.fetched_at, UTC)
         meta.egress = "none" if obtained.tier == "cache" else page.egress
         meta.browser = page.browser
+        meta.truncated = page.truncated
         meta.page_class = None if page.kind == "ok" else page.kind
         meta.coalesced |= obtained.coalesced
         if obtained.tier and answer.tier in ("read", "compiled"):

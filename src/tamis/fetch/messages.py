@@ -22,11 +22,13 @@ class Rendering:
     wait_selector: str | None = None
     actions: Sequence[Action] = field(default=(), repr=False)
     screenshot: bool = False
+    expand: bool = False
 
     @classmethod
     def of(cls, options: ScrapeOptions) -> "Rendering":
         screenshot = "screenshot" in options.wanted_formats
-        return cls(options.wait_for_ms or 0, options.wait_for_selector, options.actions, screenshot)
+        wait_ms = options.wait_for_ms or 0
+        return cls(wait_ms, options.wait_for_selector, options.actions, screenshot, options.expand)
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,7 @@ class Fetched:
     browser: str | None = None
     kind: Kind = "ok"
     warnings: Sequence[str] = ()
+    truncated: bool = False  # expanding stopped before the end of the list
     screenshot: str | None = field(default=None, repr=False)  # a PNG, in base64
     cookies: Sequence[SetCookie] = field(default=(), repr=False)  # for a browser that takes over
 

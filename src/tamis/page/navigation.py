@@ -1,30 +1,64 @@
-"""The link to a list's next page."""
+"""The way to the rest of a list: its next page, or a sign that a browser would show more."""
 
+import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 
+from ada_url import join_url
 from turbohtml import Element
 
 from tamis.page.document import Page
+from tamis.page.json_paging import next_references
+from tamis.page.load_more import NEXT_WORDING, shows_more_to_load
+from tamis.page.source import Source
 from tamis.page.text import collapse
 
-_NEXT = (
-    "next|older|suivante?s?|weiter|nächste|naechste|ältere|siguientes?|próxim[ao]|proxim[ao]"
-    "|seguinte|successiv[ao]|avanti|prossim[ao]|volgende|nästa|næste|neste|seuraava|następn[ay]"
-    "|dalej|další|ďalšia|következő|următoare|următoarea|înainte|επόμενη|επόμενο|следующая|далее"
-    "|вперёд|вперед|наступна|далі|следваща|sljedeća|naslednja|sonraki|següent"
-)
-_PAGE = (
-    "go|to|the|page|posts|entries|results|seite|beiträge|zur|página|pagina|la|sida|side|sivu"
-    "|strona|strana|stránka|oldal|σελίδα|страница|сторінка|stranica|stran|sayfa|\\d+"
-)
-_WORDING = re.compile(rf"(?:(?:{_PAGE}) )*(?:{_NEXT})(?: (?:{_PAGE}))*|次へ|次のページ|下一页")
 _WORD = re.compile(r"\w+")
 _NEXT_NAME = re.compile(r"(?<![a-zA-Z])next(?![a-z])|Next(?![a-z])|nextp|pagenext")
 _PAGER_NAME = re.compile(r"pagina|pager|paging|pagenav|page-?(?:nav|num|link)|pages", re.IGNORECASE)
 _SLIDER_NAME = re.compile(r"carousel|slide|swiper|slick|gallery|lightbox|calendar", re.IGNORECASE)
 _ARROWS = ("›", ">", "→", "❯", "⟩", "▶", "►", "»", ">>")  # the double ones may mean "last"
 _CURRENT = "[aria-current], .current, .active, .selected, .is-active, .is-current, strong, b, span"
+_LINK = re.compile(r'<([^<>]*)>((?:"[^"]*"|[^<"])*)')
+_PARAMETER = re.compile(r';\s*([\w*-]+)\s*=\s*(?:"([^"]*)"|([^\s;,]*))')
+_SCRIPTS = (
+    "script:not([type]), script[type=''], script[type=module i], script[type*=script i], [onclick]"
+)
+
+
+def next_url(source: Source, headers: Mapping[str, str]) -> str | None:
+    """The address of a list's next page, if it has one. Header names are in lower case."""
+    if found := next_page(Page(source)):
+        return found
+    here = (source.url or "").partition("#")[0]
+    for reference in _references(source, headers):
+        with suppress(ValueError):
+            url = join_url(here or reference, reference).partition("#")[0]
+            if url != here and url.startswith(("http://", "https://")):
+                return url
+    return None
+
+
+def may_expand(source: Source, is_first_page: bool) -> bool:
+    """Whether a page that has no next link is worth reading again with `expand`."""
+    if not source.is_html:
+        return False
+    page = Page(source)
+    return page.tree.select_one(_SCRIPTS) is not None and (
+        is_first_page or shows_more_to_load(page)
+    )
+
+
+def _references(source: Source, headers: Mapping[str, str]) -> Iterator[str]:
+    for target, rest in _LINK.findall(headers.get("link", "")):
+        values = {name.lower(): quoted or bare for name, quoted, bare in _PARAMETER.findall(rest)}
+        # Sentry's last page has a next link too, and marks it as empty.
+        if "next" in values.get("rel", "").lower().split() and values.get("results") != "false":
+            yield target.strip()
+    if source.kind == "json" and source.url:
+        with suppress(ValueError, RecursionError):
+            yield from next_references(json.loads(source.text()), source.url, headers)
 
 
 def next_page(page: Page) -> str | None:
@@ -59,7 +93,7 @@ def _candidates(page: Page) -> Iterator[Element]:
 def _says_next(link: Element, text: str) -> bool:
     image = None if text else link.select_one("img[alt]")
     for label in (text, link.attr("aria-label"), link.attr("title"), image and image.attr("alt")):
-        if label and _WORDING.fullmatch(" ".join(_WORD.findall(label[:80].lower()))):
+        if label and NEXT_WORDING.fullmatch(" ".join(_WORD.findall(label[:80].lower()))):
             return True
     if _WORD.search(text) and not _within(link, _PAGER_NAME):
         return False

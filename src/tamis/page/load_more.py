@@ -1,0 +1,73 @@
+"""The words and marks of controls that bring more of a list.
+
+The patterns also run in the browser, so they keep to what JavaScript reads alike. They are matched
+against a whole label, in lower case, with its words joined by single spaces.
+"""
+
+import re
+
+from tamis.page.document import Page
+
+_NEXT = (
+    "next|older|suivante?s?|weiter|nächste|naechste|ältere|siguientes?|próxim[ao]|proxim[ao]"
+    "|seguinte|successiv[ao]|avanti|prossim[ao]|volgende|nästa|næste|neste|seuraava|następn[ay]"
+    "|dalej|další|ďalšia|következő|următoare|următoarea|înainte|επόμενη|επόμενο|следующая|далее"
+    "|вперёд|вперед|наступна|далі|следваща|sljedeća|naslednja|sonraki|següent"
+)
+_PAGE = (
+    "go|to|the|page|posts|entries|results|seite|beiträge|zur|página|pagina|la|sida|side|sivu"
+    "|strona|strana|stránka|oldal|σελίδα|страница|сторінка|stranica|stran|sayfa|\\d+"
+)
+NEXT_WORDING = re.compile(
+    rf"(?:(?:{_PAGE}) )*(?:{_NEXT})(?: (?:{_PAGE}))*|次へ|次のページ|下一页|下一頁|다음"
+)
+_LOAD = (
+    "load|show|view|see|display|fetch|get|browse|laden|anzeigen|zeigen|ansehen|zeige|lade|voir"
+    "|afficher|charger|ver|cargar|mostrar|carregar|veja|carica|mostra|vedi|visualizza|toon|tonen"
+    "|laad|bekijk|weergeven|visa|ladda|vis|indlæs|last|hent|näytä|lataa|pokaż|załaduj|wczytaj"
+    "|zobacz|načíst|zobrazit|načítať|zobraziť|betöltése|mutass|încarcă|vezi|arată|показать"
+    "|загрузить|смотреть|показати|завантажити|göster|yükle|muat|lihat|tampilkan|xem|tải|عرض|تحميل"
+    "|טען|הצג|φόρτωση|δείτε"
+)
+_MORE = (
+    "more|mehr|weitere|plus|davantage|más|mas|mais|altri|altre|altro|più|meer|fler|mer|flere|mere"
+    "|lisää|więcej|více|viac|további|több|multe|mult|ещё|еще|больше|ще|більше|fazla|fazlasını|lagi"
+    "|banyak|lainnya|thêm|المزيد|עוד|περισσότερα|περισσότερων"
+)
+_FURTHER = f"{_MORE}|older|earlier|next|additional|remaining|rest|suite|další|ďalšie|ältere|kolejne"
+_ITEMS = (
+    "results|items|products|posts|articles|stories|entries|rows|jobs|reviews|comments|news"
+    "|ergebnisse|produkte|artikel|beiträge|résultats|produits|resultados|productos|produtos"
+    "|risultati|prodotti|resultaten|producten"
+)
+_ANY = "(?: [^ ]+)"
+MORE_WORDING = re.compile(
+    rf"(?:[^ ]+ ){{0,3}}(?:{_LOAD}){_ANY}{{0,2}} (?:{_FURTHER}){_ANY}{{0,6}}"
+    rf"|(?:[^ ]+ ){{0,1}}(?:{_FURTHER}){_ANY}{{0,2}} (?:{_LOAD}){_ANY}{{0,4}}"
+    rf"|(?:\d+ |daha )?(?:{_MORE})(?: de| d)?(?: (?:{_ITEMS}))?(?: \d+)*"
+    r"|(?:もっと|さらに)(?:見る|みる|表示|読み込む).{0,6}|(?:加载|加載|載入|查看|显示|顯示)更多.{0,6}"
+    r"|더 ?보기.{0,8}"
+)
+MORE_NAME = re.compile(r"(?:load|show|view)[-_ ]?more|more[-_]?(?:results|items|posts|products)")
+_ENDLESS = (
+    "[class*=infinite i], [id*=infinite i], [data-infinite-scroll], [class*=sentinel i],"
+    "[id*=sentinel i], [data-virtuoso-scroller], [class*=virtual-scroll i], [class*=virtualized i],"
+    "[hx-trigger*=revealed], [hx-trigger*=intersect], turbo-frame[loading=lazy]"
+)
+_CONTROLS = (
+    "button, [role=button], input[type=button], [onclick], a:not([href]), a[href^='#'],"
+    "a[href^='javascript:']"
+)
+_OFF = "[disabled], [aria-disabled=true], .disabled, [hidden], [aria-haspopup], header"
+
+
+def shows_more_to_load(page: Page) -> bool:
+    """Whether it has a live "load more" or "next" button, or the marks of an endless scroll."""
+    for control in page.tree.select(_CONTROLS):
+        labels = (control.text, control.attr("aria-label"), control.attr("value"))
+        said = [" ".join(re.findall(r"\w+", label[:80].lower())) for label in labels if label]
+        name = f"{control.attr('class')} {control.attr('id')}".lower()
+        says_more = any(MORE_WORDING.fullmatch(s) or NEXT_WORDING.fullmatch(s) for s in said)
+        if (says_more or MORE_NAME.search(name)) and not control.closest(_OFF):
+            return True
+    return page.tree.select_one(_ENDLESS) is not None
