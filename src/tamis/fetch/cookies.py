@@ -1,4 +1,4 @@
-"""The cookies that a site sets during one fetch. They last no longer than it does."""
+"""The cookies that a site sets. They last for one fetch, or for one login's session."""
 
 from collections.abc import Iterable, Mapping
 from email.message import Message
@@ -24,12 +24,16 @@ class Jar:
         self.received = list(received)
         self._read = 0
 
+    @property
+    def is_empty(self) -> bool:
+        return not self.received
+
     def add(self, url: Url, lines: Iterable[str]) -> None:
         self.received += [(url.href, line) for line in lines if len(line) <= _LONGEST_COOKIE]
         del self.received[_MOST_COOKIES:]
 
     def header_for(self, url: Url) -> str:
-        if not self.received:
+        if self.is_empty:
             return ""
         from urllib.request import Request
 
@@ -43,7 +47,7 @@ class Jar:
             {"name": cookie.name, "value": cookie.value or "", "path": cookie.path}
             | {"domain": cookie.domain.replace("localhost.local", "localhost")}
             | {"secure": cookie.secure}
-            for cookie in (self._current() if self.received else ())
+            for cookie in (() if self.is_empty else self._current())
             if not any(map(cookie.has_nonstandard_attr, ("HttpOnly", "httponly", "httpOnly")))
         ]
 
@@ -65,6 +69,36 @@ class Jar:
             self._jar.extract_cookies(response, Request(url))
         self._read = len(self.received)
         return self._jar
+
+
+class SessionJar(Jar):
+    """It keeps each cookie's latest value alone, however often the site changes it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        # Cookies ignore ports, so another program on the same host would be sent the session.
+        self.ports = {80, 443}
+
+    @property
+    def is_empty(self) -> bool:
+        return False
+
+    @property
+    def values(self) -> set[tuple[str, str | None]]:
+        return {(cookie.name, cookie.value) for cookie in self._jar}
+
+    def add(self, url: Url, lines: Iterable[str]) -> None:
+        if url.port not in self.ports:
+            return
+        super().add(url, lines)
+        if self.received:
+            jar = self._current()
+            self.received, self._read = [], 0
+            for cookie in list(jar)[_MOST_COOKIES:]:
+                jar.clear(cookie.domain, cookie.path, cookie.name)
+
+    def header_for(self, url: Url) -> str:
+        return super().header_for(url) if url.port in self.ports else ""
 
 
 def pairs_of(header: str) -> dict[str, str]:

@@ -7,7 +7,6 @@ from tamis.context import Context
 from tamis.contract.errors import FetchFailed, TargetError
 from tamis.contract.limits import MAX_REDIRECTS
 from tamis.fetch.classify import Verdict
-from tamis.fetch.cookies import Jar
 from tamis.fetch.manners import Manners
 from tamis.fetch.messages import Fetched, FetchRequest
 from tamis.fetch.redirects import redirection, refresh
@@ -35,7 +34,7 @@ class Documents:
         limit: SizeLimit,
     ) -> Fetched:
         url = request.url
-        jar = Jar()
+        jar = request.jar()
         paid: set[str] = set()  # a page costs an origin one token, however it redirects
         for _ in range(MAX_REDIRECTS + 1):
             crawl_delay = await self._manners.permit(context, url, via)

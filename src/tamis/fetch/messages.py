@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from tamis.contract.scrape import Action, ScrapeOptions
-from tamis.fetch.cookies import SetCookie, header_of, pairs_of
+from tamis.contract.scrape import Action, Login, ScrapeOptions
+from tamis.fetch.cookies import Jar, SetCookie, header_of, pairs_of
 from tamis.fetch.markers import Kind
+from tamis.fetch.session import Session
 from tamis.net.urls import Url
 from tamis.page.source import Source
 
@@ -38,17 +39,23 @@ class FetchRequest:
     cookies: Mapping[str, str] = field(default_factory=dict, repr=False)
     country: str | None = None
     rendering: Rendering | None = None  # None: no browser
+    login: Login | None = field(default=None, repr=False)
+    session: Session | None = field(default=None, repr=False)  # what the login has led to
 
     @classmethod
     def of(cls, url: Url, options: ScrapeOptions) -> "FetchRequest":
         country = options.country.lower() if options.country else None
         rendering = Rendering.of(options) if options.needs_browser else None
-        return cls(url, options.headers, options.cookies, country, rendering)
+        return cls(url, options.headers, options.cookies, country, rendering, options.login)
+
+    @property
+    def has_credentials(self) -> bool:
+        return bool(self.headers or self.cookies or self.login or self.session)
 
     @property
     def is_personal(self) -> bool:
         """What comes back is for this caller alone: never cached, never shared."""
-        return bool(self.headers or self.cookies or (self.rendering and self.rendering.actions))
+        return self.has_credentials or bool(self.rendering and self.rendering.actions)
 
     @property
     def identity(self) -> str:
@@ -61,6 +68,9 @@ class FetchRequest:
     def own_cookies(self) -> dict[str, str]:
         typed = [value for name, value in self.headers.items() if name.lower() == "cookie"]
         return pairs_of(";".join(typed)) | dict(self.cookies)
+
+    def jar(self, received: Sequence[SetCookie] = ()) -> Jar:
+        return self.session.jar if self.session else Jar(received)
 
     def credentials(self, url: Url, site_cookies: str = "") -> dict[str, str]:
         """The site's own cookies and, on the start URL's origin alone, what the caller gave."""

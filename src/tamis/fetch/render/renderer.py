@@ -21,6 +21,7 @@ from tamis.fetch.render.driver import Driver
 from tamis.fetch.render.intercept import Interceptor
 from tamis.fetch.render.keys import key_event
 from tamis.fetch.render.lightpanda import Lightpanda
+from tamis.fetch.render.storage import storage_of
 from tamis.fetch.render.traffic import Outside, Traffic
 from tamis.net.gate import Gate
 from tamis.net.http import HttpClient
@@ -154,7 +155,8 @@ class Renderer:
                 async with asyncio.TaskGroup() as tasks:
                     with closing(Interceptor(tab, traffic, gate, tasks)) as network:
                         driver = Driver(tab, network, context, is_last)
-                        page = await self._drive(driver, request, traffic, document)
+                        async with storage_of(request.session, tab, request.url.origin):
+                            page = await self._drive(driver, request, traffic, document)
             except ExceptionGroup as failures:
                 raise failures.exceptions[0] from None
         egress = "residential/browser" if via else "direct/browser"
@@ -170,6 +172,8 @@ class Renderer:
             await driver.wait_for(rendering.wait_selector)
         await asyncio.sleep(rendering.wait_ms / 1000)
         for action in rendering.actions:
+            if request.session:
+                request.session.check_action(action, traffic.url)
             await driver.act(action)
         page = await _read(driver, traffic, document)
         if not rendering.actions and await driver.may_have_failed() and _same_text(page, document):

@@ -13,7 +13,6 @@ from tamis.context import Context
 from tamis.contract.errors import TamisError, TooLarge
 from tamis.contract.limits import MAX_PAGE_BYTES, MAX_REDIRECTS, MIB
 from tamis.fetch.classify import classify
-from tamis.fetch.cookies import Jar
 from tamis.fetch.document import require_content, too_many_redirects
 from tamis.fetch.manners import Manners
 from tamis.fetch.messages import Fetched, FetchRequest
@@ -21,6 +20,7 @@ from tamis.fetch.redirects import redirection
 from tamis.fetch.refusal import Refused
 from tamis.fetch.render.assets import Assets
 from tamis.fetch.render.unneeded import NEVER_LOADED, ONLY_SEEN, TRACKERS
+from tamis.fetch.session import Outgoing
 from tamis.net.gate import Gate
 from tamis.net.http import HttpClient, Method, Response
 from tamis.net.upstream import Exit
@@ -68,7 +68,7 @@ class Traffic:
         document: Fetched,
     ) -> None:
         assert request.rendering
-        self.jar = Jar(document.cookies)
+        self.jar = request.jar(document.cookies)
         self.url = parse_url(document.final_url)  # of the latest page, as is the response
         self.response = Response(document.status, document.headers, document.body)
         self.too_large: TooLarge | None = None
@@ -112,6 +112,8 @@ class Traffic:
     async def open_socket(self, url: Url, gate: Gate) -> None:
         with suppress(TamisError, Refused):
             await self._outside.manners.permit_part(self._context, url)
+            if self._request.session:
+                self._request.session.check_socket(url)
             if TRACKERS.isdisjoint(site_names(url)):
                 gate.announce((url.host, url.port))
 
@@ -187,7 +189,7 @@ class Traffic:
     def _is_credited(self, ask: Ask) -> bool:
         """Whether the caller's credentials go along. Another site may not borrow them."""
         home = self._request.url.origin
-        has_any = bool(self._request.headers or self._request.cookies)
+        has_any = self._request.has_credentials
         is_at_home = self.url.origin == home or (ask.kind == "Page" and ask.method == "GET")
         asker = ask.headers.get("origin", home)
         return has_any and ask.url.origin == home and is_at_home and asker == home
@@ -196,7 +198,9 @@ class Traffic:
         async with self._slots:
             if self.too_large:
                 raise self.too_large
-            cookies = self.jar.header_for(ask.url)
+            session, is_home = self._request.session, ask.url.origin == self._request.url.origin
+            is_borrowed = session and is_home and not self._is_credited(ask)
+            cookies = "" if is_borrowed else self.jar.header_for(ask.url)
             headers = ask.headers | ({"cookie": cookies} if cookies else {})
             if self._outside.http.as_browser and ask.kind != "Page":
                 destination, mode = _FETCH_METADATA.get(ask.kind, ("empty", "cors"))
@@ -206,15 +210,18 @@ class Traffic:
             if self._is_credited(ask):
                 headers |= self._request.credentials(ask.url, cookies)
             most = min(MAX_PAGE_BYTES, self._outside.most_bytes - self._bytes)
+            send = partial(
+                self._outside.http.send,
+                ask.url,
+                method=ask.method,
+                headers=headers,
+                body=ask.body,
+                limit=lambda _: most,
+                via=self._via,
+            )
+            outgoing = Outgoing(ask.url, ask.method, headers, ask.body, ask.kind == "Page")
             try:
-                response = await self._outside.http.send(
-                    ask.url,
-                    method=ask.method,
-                    headers=headers,
-                    body=ask.body,
-                    limit=lambda _: most,
-                    via=self._via,
-                )
+                response = await (session.exchange(outgoing, send) if session else send())
             except TooLarge:
                 self.count(most + 1)
                 raise

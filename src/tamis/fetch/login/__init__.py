@@ -1,0 +1,1 @@
+"""Logging in once, and again when the session lapses."""

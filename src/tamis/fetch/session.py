@@ -1,0 +1,44 @@
+"""What a logged-in visitor carries from one page to the next."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+
+from tamis.contract.scrape import Action
+from tamis.fetch.cookies import SessionJar
+from tamis.net.http import Response
+from tamis.net.urls import Url
+
+Storage = dict[str, dict[str, dict[str, str]]]  # by origin, then `localStorage` or `sessionStorage`
+
+
+@dataclass(frozen=True, slots=True)
+class Outgoing:
+    url: Url
+    method: str
+    headers: dict[str, str] = field(repr=False)
+    body: bytes | None = field(repr=False)
+    is_page: bool
+
+
+@dataclass
+class Session:
+    """Each fetch has its own, around the jar and the storage that all of them share."""
+
+    jar: SessionJar = field(default_factory=SessionJar, repr=False)
+    storage: Storage = field(default_factory=dict, repr=False)
+    unauthorized: set[str] = field(default_factory=set)  # the origins that answered 401
+
+    def check_action(self, action: Action, page: Url) -> None:
+        """Raises if a browser may not do this on that page."""
+
+    def check_socket(self, url: Url) -> None:
+        """Raises if a browser may not open a WebSocket there."""
+
+    async def exchange(
+        self, outgoing: Outgoing, send: Callable[[], Awaitable[Response]]
+    ) -> Response:
+        """Every request that a browser makes with the session passes through here."""
+        response = await send()
+        if response.status == 401:
+            self.unauthorized.add(outgoing.url.origin)
+        return response
