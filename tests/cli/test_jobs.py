@@ -79,7 +79,7 @@ def test_a_second_crawl_brings_a_folder_up_to_date(tamis, site, tmp_path):
 
     site["/"] = page("Home", "/same", "/edited", "/new", "/down")
     site["/edited"], site["/down"] = page("Edited again"), Page(status=400)
-    report = run_cli(tamis.home, "crawl", site.url, "-o", tmp_path).stderr
+    report = run_cli(tamis.home, "crawl", site.url, "-o", tmp_path, "--prune").stderr
     assert f"changed: {site.url}/edited" in report
     assert all(count in report for count in ("1 new", "1 removed"))
     assert {path.stem for path in folder.iterdir()} == {
@@ -105,10 +105,10 @@ def test_an_interrupted_crawl_resumes_into_the_same_output(home, site, tmp_path)
     command = [*TAMIS, "crawl", site.url, "--allow-local", "-o", out]
     env = environment(home, TAMIS_ORIGIN_RPS="0")
     with subprocess.Popen(command, env=env, stderr=subprocess.PIPE, text=True) as first:
-        wait_until(lambda: out.exists() and out.read_text().count("\n") > 3)
+        wait_until(lambda: site.hits("/5"))
         first.send_signal(signal.SIGINT)
         assert "tamis jobs resume" in first.stderr.read()
-    assert out.read_text().count("\n") < 100
+    assert not out.exists()
     resumed = run_cli(home, "jobs", "resume", TAMIS_ORIGIN_RPS="0")
     assert resumed.returncode == 0, resumed.stderr
     results = [json.loads(line) for line in out.read_text().splitlines()]

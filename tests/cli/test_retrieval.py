@@ -60,7 +60,7 @@ def test_a_folder_has_an_index_a_full_text_and_its_changes(tamis, site, tmp_path
 
     site["/"] = about + page("Home", "/a/index.html", "/a/", "/c")
     site["/c"] = page("C")
-    changes = json.loads(crawl(tamis, site, "-o", tmp_path))
+    changes = json.loads(crawl(tamis, site, "-o", tmp_path, "--prune"))
     assert (names(changes), changes["unchanged"]) == ([["c.md"], ["index.md"], ["b.md"]], 1)
     assert json.loads((tmp_path / "changes.json").read_text()) == changes
     full = (tmp_path / "llms-full.txt").read_text()

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import math
 import os
 import re
 import sys
@@ -65,10 +66,16 @@ def _refuse_constant(name: str) -> None:
     raise ValueError(f"{name} is no JSON number; write null for a missing value")
 
 
+def _finite(text: str) -> float:
+    if math.isinf(number := float(text)):
+        raise ValueError(f"{text[:40]} is too large for a number")
+    return number
+
+
 def parse_json(text: str | bytes, where: str) -> Any:
     try:
-        return json.loads(text, parse_constant=_refuse_constant)
-    except ValueError as fault:
+        return json.loads(text, parse_constant=_refuse_constant, parse_float=_finite)
+    except (ValueError, RecursionError) as fault:
         raise InvalidRequest(f"{where} is not JSON: {fault}.") from None
 
 

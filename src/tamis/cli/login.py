@@ -3,6 +3,7 @@
 import getpass
 import os
 import sys
+from functools import cache
 from typing import Any
 
 from tamis.cli.inputs import parse_json, read_json
@@ -21,11 +22,12 @@ def login_option(url: str | None, username: str | None, actions: str | None) -> 
     steps = parse_json(actions, "--login-actions") if is_inline else read_json(actions)
     if not isinstance(steps, list) or not all(isinstance(step, dict) for step in steps):
         raise InvalidRequest("--login-actions takes a JSON array of actions.")
-    for mark, ask in (("{username}", lambda: _username(username)), ("{password}", _password)):
-        typing = [step for step in steps if step.get("text") == mark]
-        text = ask() if typing else None
-        for step in typing:
-            step["text"] = text
+    password = cache(_password)
+    for step in steps:
+        if step.get("text") == "{username}":
+            step["text"] = _username(username)
+        elif step.get("text") == "{password}":
+            step["text"] = password()
     return {"url": url, "actions": steps}
 
 

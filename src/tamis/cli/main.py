@@ -7,7 +7,7 @@ from importlib import import_module
 
 import typer
 
-from tamis.cli.output import note
+from tamis.cli.output import note, report_os_error
 from tamis.contract.errors import InvalidRequest, TamisError
 from tamis.version import __version__
 
@@ -68,3 +68,6 @@ def main() -> None:
         sys.exit(2 if isinstance(error, InvalidRequest) else 1)
     except BrokenPipeError:
         os._exit(1)
+    except OSError as failure:
+        report_os_error(failure)
+        sys.exit(1)

@@ -87,6 +87,22 @@ class ScrapeFlags:
     def connect(self) -> Connection:
         return Connection(allow_local=self.allow_local)
 
+    def loading_flags(self) -> list[str]:
+        """Those that another command needs to see the same page, less any that may be secret."""
+        is_file = self.login_actions and not self.login_actions.lstrip().startswith("[")
+        valued = {
+            "--login": self.login,
+            "--username": self.username,
+            "--login-actions": self.login_actions if is_file else None,
+            "--cookies": self.cookies,
+            "--render": self.render,
+            "--wait-for-selector": self.wait_for_selector,
+            "--wait-for-ms": self.wait_for_ms,
+            "--country": self.country,
+        }
+        words = [word for flag, value in given(**valued).items() for word in (flag, str(value))]
+        return words + ["--allow-local"] * self.allow_local
+
     def options(self, url: str | None) -> dict[str, Any]:
         """The request's options. `url` picks the cookies that apply."""
         if self.field and self.schema:

@@ -22,7 +22,7 @@ def scrape(target: Target, flags: ScrapeFlags, url: SavedFrom = None, json: AsJs
     """Print a page as Markdown, or with -f its data as JSON."""
     page = page_input(target, url)
     options = flags.options(page.get("url"))
-    source = [target, *(["--url", url] if url else []), *["--allow-local"] * flags.allow_local]
+    source = [target, *(["--url", url] if url else []), *flags.loading_flags()]
 
     def as_typed(advice: str) -> str:
         """The server knows the page's address, and not how it was named here."""

@@ -1,21 +1,25 @@
 import re
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
 from tamis.cli import output
+from tamis.cli.destination import destination
 from tamis.cli.groups import group
 from tamis.cli.jobs.follow import see_webhook_off
-from tamis.cli.jobs.sinks import opened
 from tamis.cli.jobs.start import Targets, WebhookUrl
 from tamis.cli.options import AllowLocal, AsJson, ScrapeFlags, Texts, given, with_scrape_flags
-from tamis.cli.output import note, show_json, show_table, warn
-from tamis.cli.tables import records, write_csv
+from tamis.cli.output import note, show_json, show_parts, show_table, warn
 from tamis.cli.url_lists import gather_urls
 from tamis.client.connection import Connection, Exchange, segment, send_once
 from tamis.contract.errors import InvalidRequest
+from tamis.export.columns import asked_types
+from tamis.export.files import KINDS, write_table
+from tamis.export.table import Table
+from tamis.export.text import table_lines
 
 watch = group("Watch pages for changes: `tamis watch URL --every 15m`.", "list", otherwise="add")
 
@@ -145,23 +149,28 @@ def deliveries(watch_id: WatchId) -> None:
 @watch.command()
 def export(
     watch_id: WatchId,
-    file: Annotated[Path | None, Option("--output", "-o", help="A CSV file.")] = None,
+    file: Annotated[
+        str | None,
+        Option("--output", "-o", metavar="FILE", help="Such as a .csv, .xlsx or .parquet file."),
+    ] = None,
+    kind: Annotated[
+        str | None, Option("--as", help="Such as csv, if the name does not say.")
+    ] = None,
 ) -> None:
-    """Write the readings as CSV, oldest first."""
-    rows = []
-    for reading in reversed(list(_history(watch_id, "readings"))):
-        shared = {"fetchedAt": reading["at"], "url": reading["url"]}
-        error = reading.get("error")
-        shared["error"] = error and f"{error['code']}: {error['message']}"
-        text = {"markdown": reading["markdown"]} if "markdown" in reading else {}
-        for record in records(reading.get("data")):
-            rows.append(shared | {"changed": reading["changed"]} | text | record)
-    columns = dict.fromkeys(["fetchedAt", "url", *(name for row in rows for name in row)])
-    try:
-        with opened(file) as out:
-            write_csv(out, [*(name for name in columns if name != "error"), "error"], rows)
-    except (FileNotFoundError, IsADirectoryError, PermissionError) as failure:
-        raise InvalidRequest(f"Cannot write to {file}: {failure.strerror}.") from None
+    """Write the readings as a table, oldest first."""
+    kind, path = destination(file, kind, KINDS, "csv")
+    fields = send_once(Exchange("GET", _path(watch_id)))["scrape"].get("fields")
+    readings = list(_history(watch_id, "readings"))[::-1]
+    marks = [{"changed": reading["changed"]} for reading in readings]
+    with closing(Table(asked_types(fields), marks)) as table:
+        for number, reading in enumerate(readings):
+            table.add(reading | {"inputs": [number], "meta": {"fetchedAt": reading["at"]}})
+        columns = sorted(table.columns(), key=lambda column: column.name != "fetchedAt")
+        if path:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_table(path, kind, columns, table.rows)
+        else:
+            show_parts(table_lines(kind, columns, table.rows()))
 
 
 def _history(watch_id: str, kind: str) -> Iterator[dict[str, Any]]:

@@ -75,7 +75,7 @@ class _Lazy:
     def _reaching(self) -> Iterator[None]:
         try:
             yield
-        except (httpx2.InvalidURL, UnicodeError) as fault:
+        except (httpx2.InvalidURL, ValueError) as fault:  # such as NaN, which JSON lacks
             raise InvalidRequest(f"This request cannot be sent: {fault}") from fault
         except httpx2.HTTPError as fault:
             raise Unavailable(

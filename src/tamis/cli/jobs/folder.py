@@ -3,20 +3,26 @@
 import hashlib
 import json
 import re
+from collections import Counter
 from collections.abc import Iterable
 from itertools import count
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from tamis.cli.inputs import read_json
 from tamis.cli.jobs import llms
 from tamis.cli.jobs.file_names import digest, file_name, literal_file_name, page_address
-from tamis.cli.jobs.sinks import Json
+from tamis.cli.jobs.link_graph import LinkGraph
+from tamis.cli.jobs.report import Outcome
 from tamis.cli.output import note, show_json, warn
+from tamis.export.spool import Json
+from tamis.export.text import json_text
 
 MANIFEST = ".tamis.json"
 _SUMMARIES = ".tamis-summaries.json"  # the digests of the files that are about the whole folder
 _NAMED = 20
 _GONE = (404, 410)
+_LINKS_OF_A_HUB = 3
 
 
 def _without_time(document: str) -> str:
@@ -26,9 +32,8 @@ def _without_time(document: str) -> str:
 def _document(result: Json) -> str:
     front = {"url": result["url"], "title": result["metadata"].get("title")}
     front |= {"fetchedAt": result["meta"]["fetchedAt"], "data": result.get("data")}
-    lines = [f"{k}: {json.dumps(v, ensure_ascii=False)}" for k, v in front.items() if v is not None]
-    # JSON is YAML, but for the characters that YAML reads as line ends or forbids.
-    head = re.sub("[\x7f-\x9f\u2028\u2029]", lambda c: f"\\u{ord(c[0]):04x}", "\n".join(lines))
+    # `json_text` escapes the characters that YAML reads as line ends or forbids.
+    head = "\n".join(f"{name}: {json_text(v)}" for name, v in front.items() if v is not None)
     return f"---\n{head}\n---\n\n{result['markdown']}\n"
 
 
@@ -62,18 +67,20 @@ def _put_in_place(draft: Path, file: Path, is_edited: bool) -> None:
 
 
 class Folder:
-    """`origin` names the crawl and its filters. Only its own pages can count as removed.
+    """`origin` names the crawl and its filters. `prune` deletes only that crawl's own pages.
 
     Pages are known by `page_address`, and an entry's `url` is how the site spelt that.
     """
 
-    def __init__(self, path: Path, origin: str) -> None:
+    def __init__(self, path: Path, origin: str, prune: bool) -> None:
         path.mkdir(parents=True, exist_ok=True)
-        self._path, self._origin = path, origin
+        self._path, self._origin, self._prune = path, origin, prune
         self._before = self._read_manifest()
         self._now: dict[str, Json] = {}
         self._respelt: dict[str, Json] = {}  # results that wait for the spelling of last time
-        self._linked_from: dict[str, str] = {}
+        self._led_to = Counter(page["via"] for page in self._before.values())
+        self._links = LinkGraph()
+        self._doubted: set[str] = set()  # pages that came as an error or a login page
         self._failed: set[str] = set()
         self._gone: set[str] = set()
 
@@ -100,17 +107,34 @@ class Folder:
             (self._gone if error["details"].get("status") in _GONE else self._failed).add(address)
             return
         is_known = address in self._before
-        if is_known and (not result["markdown"].strip() or result["meta"].get("pageClass")):
-            note(f"failed: {url}: it came back empty, or as an error or a login page")
-            self._failed.add(address)
-            return
-        for link in result.get("links", []):
-            if (linked := page_address(link.partition("#")[0])) != address:
-                self._linked_from.setdefault(linked, address)
+        if self._is_stand_in(address, result):
+            self._doubted.add(address)
+            if is_known and self._would_overwrite(address, result):
+                note(f"failed: {url}: it came back empty, or as an error or a login page")
+                self._failed.add(address)
+                return
+        links = (page_address(link.partition("#")[0]) for link in result.get("links", []))
+        self._links.add(address, links)
         if is_known and self._before[address]["url"] != url:
             self._respelt[address] = result
         elif self._now.get(address, {"url": url})["url"] == url:
             self._write(address, result)
+
+    def _is_stand_in(self, address: str, result: Json) -> bool:
+        """Also true of a start page that has lost every link into its site, as a server's
+        placeholder has, in whatever words."""
+        if not result["markdown"].strip() or result["meta"].get("pageClass"):
+            return True
+        was_start = address in self._before and self._before[address]["via"] is None
+        if not was_start or self._led_to[address] < _LINKS_OF_A_HUB:
+            return False
+        sites = {urlsplit(url).netloc for url in (address, result.get("finalUrl") or address)}
+        links = {page_address(link.partition("#")[0]) for link in result.get("links", [])}
+        return not any(urlsplit(link).netloc in sites for link in links - {address})
+
+    def _would_overwrite(self, address: str, result: Json) -> bool:
+        is_same = digest(_without_time(_document(result))) == self._before[address]["digest"]
+        return not is_same and (self._path / file_name(address)).exists()
 
     def _write(self, address: str, result: Json) -> None:
         document, name = _document(result), file_name(address)
@@ -120,7 +144,6 @@ class Folder:
             "file": name,
             "digest": digest(_without_time(document)),
             "origin": self._origin,
-            "via": self._linked_from.get(address),
             "description": result["metadata"].get("description"),
         }
         file = self._path / name
@@ -128,16 +151,19 @@ class Folder:
         if on_disk is None or entry["digest"] not in (on_disk, ours):
             _put_in_place(_drafted(file, [document]), file, on_disk not in (None, ours))
 
-    def close(self, job: Json | None) -> None:
-        if job is None:
-            return  # the manifest stands, so that the resumed run reports on the whole crawl
+    def close(self) -> None:
+        """If `finish` was not called the manifest stands, so a resumed run reports on it all."""
+
+    def finish(self, outcome: Outcome) -> None:
         before, now = self._before, self._now
         for address, result in self._respelt.items():
             if address not in now:
                 self._write(address, result)
-        unlinked = sum(page["via"] is None for page in now.values())  # the start page is one
-        read_sitemaps = unlinked > 1 and not job["warnings"]
-        removed = [a for a in before if a not in now and self._is_removed(a, job, read_sitemaps)]
+        start = page_address(outcome.job["url"]) if outcome.job else None
+        parents = self._links.parents(start)
+        for address, page in now.items():
+            page["via"] = parents.get(address)
+        removed = self._removed(outcome, start)
         changed = [a for a in now if a in before and before[a]["digest"] != now[a]["digest"]]
         report = {
             "new": [now[address] for address in now if address not in before],
@@ -191,17 +217,36 @@ class Folder:
                 _put_in_place(draft, folder / name, is_edited)
         _drafted(record, [json.dumps(ours)]).replace(record)
 
-    def _is_removed(self, address: str, job: Json, read_sitemaps: bool) -> bool:
-        """Not if the crawl was cut short, or if the page or the way to it failed."""
-        if address in self._gone and address not in self._failed:
-            return True
-        saw_everything = job["kind"] == "crawl" and job["stopReason"] == "finished" and self._now
-        if not saw_everything or self._before[address]["origin"] != self._origin:
+    def _removed(self, outcome: Outcome, start: str | None) -> list[str]:
+        """The pages that answered that they are gone, and under `prune` those left unlinked."""
+        job, absent = outcome.job, [page for page in self._before if page not in self._now]
+        gone = [page for page in absent if page in self._gone and page not in self._failed]
+        if job is None or job["kind"] != "crawl":
+            return gone
+        if self._before and (start in self._failed | self._gone or not self._now):
+            outcome.fault = "The site did not answer as itself, so no file was deleted."
+            return []
+        # A page that no other led to came from a sitemap, which must have been read this time too.
+        unlinked = sum(page["via"] is None for page in self._now.values())  # the start page is one
+        read_sitemaps = unlinked > 1 and not job["warnings"]
+        unseen = [page for page in absent if page not in self._gone]
+        dropped = [page for page in unseen if self._is_unlinked(page, read_sitemaps)]
+        is_whole = job["stopReason"] == "finished" and not outcome.loss
+        if self._prune and is_whole and start not in self._doubted:
+            return gone + dropped
+        if dropped and self._prune:
+            warn(["Nothing was pruned, since this crawl may not have seen the whole site."])
+        elif dropped and is_whole:
+            note(f"{len(dropped)} pages are no longer linked to. --prune deletes their files.")
+        return gone
+
+    def _is_unlinked(self, address: str, read_sitemaps: bool) -> bool:
+        """Not if the page is another crawl's, or if it or the way to it failed."""
+        if self._before[address]["origin"] != self._origin:
             return False
         way: list[str] = []
         step: str | None = address
         while step and step not in way and step not in self._now:
             way.append(step)
             step = self._before.get(step, {}).get("via")
-        # A page that no other led to came from a sitemap, which must have been read this time too.
         return not self._failed.intersection(way) and (step is not None or read_sitemaps)

@@ -1,19 +1,21 @@
+from dataclasses import replace
 from typing import Annotated
 
 from typer import Argument
 
 from tamis.cli.groups import group
-from tamis.cli.inputs import read_json
-from tamis.cli.jobs.follow import Plan, follow, job_path, plan_file, plans_folder
+from tamis.cli.jobs.follow import follow, job_path
+from tamis.cli.jobs.plan import Plan, drop_plan, latest_job, load_plan, save_plan
 from tamis.cli.jobs.start import Output, OutputKind
 from tamis.cli.options import AllowLocal, AsJson
 from tamis.cli.output import note, show_json, show_table
 from tamis.client.connection import Connection, Exchange, send_once
 from tamis.contract.errors import InvalidRequest
 
-jobs = group("List, resume, download, cancel and delete crawls and batches.", bare="list")
+jobs = group("List, resume, retry, download, cancel and delete crawls and batches.", bare="list")
 
 JobId = Annotated[str, Argument(metavar="ID")]
+LatestJobId = Annotated[str | None, Argument(metavar="[ID]", help="By default, the latest.")]
 _COLUMNS = ["id", "kind", "status", "completed", "failed", "total", "stopReason", "url"]
 
 
@@ -35,19 +37,27 @@ def show(job_id: JobId) -> None:
 
 
 @jobs.command()
-def resume(
-    job_id: Annotated[str | None, Argument(metavar="[ID]", help="By default, the latest.")] = None,
+def resume(job_id: LatestJobId = None, allow_local: AllowLocal = False) -> None:
+    """Continue an interrupted crawl or batch, into the same output."""
+    if not (job_id := job_id or latest_job(awaits_retry=False)):
+        raise InvalidRequest("No job was interrupted here. Name one: tamis jobs resume ID")
+    _take_on(job_id, load_plan(job_id), allow_local, "/resume")
+
+
+@jobs.command()
+def retry(
+    job_id: LatestJobId = None,
+    output: Output = None,
+    kind: OutputKind = None,
     allow_local: AllowLocal = False,
 ) -> None:
-    """Continue an interrupted crawl or batch, into the same output."""
-    if job_id is None:
-        latest = max(plans_folder().glob("*.json"), key=lambda p: p.stat().st_mtime, default=None)
-        if latest is None:
-            raise InvalidRequest("No job was interrupted here. Name one: tamis jobs resume ID")
-        job_id = latest.stem
-    plan = Plan(**read_json(plan_file(job_id))) if plan_file(job_id).exists() else Plan()
-    plan.allow_local |= allow_local
-    _take_on(job_id, plan)
+    """Try a job's retryable pages again, and complete its output."""
+    if not (job_id := job_id or latest_job(awaits_retry=True)):
+        raise InvalidRequest("No job here has pages to retry. Name one: tamis jobs retry ID")
+    plan = load_plan(job_id)
+    if output or kind:
+        plan.aim(output, kind)
+    _take_on(job_id, plan, allow_local, "/resume", "/retry")
 
 
 @jobs.command()
@@ -55,15 +65,21 @@ def results(
     job_id: JobId, output: Output = None, kind: OutputKind = None, allow_local: AllowLocal = False
 ) -> None:
     """Write a job's results, waiting for it to end."""
-    plan = Plan(**read_json(plan_file(job_id))) if plan_file(job_id).exists() else Plan()
-    plan.allow_local, plan.cursor = plan.allow_local or allow_local, "0"
+    first = load_plan(job_id)
+    plan = replace(first)
     plan.aim(output, kind)
-    _take_on(job_id, plan)
+    try:
+        _take_on(job_id, plan, allow_local, "/resume")
+    finally:
+        if first.awaits_retry:
+            save_plan(job_id, first)  # a look at the results does not move what `retry` completes
 
 
-def _take_on(job_id: str, plan: Plan) -> None:
+def _take_on(job_id: str, plan: Plan, allow_local: bool, *steps: str) -> None:
+    plan.allow_local |= allow_local
     with Connection(allow_local=plan.allow_local) as connection:
-        connection.send(Exchange("POST", job_path(job_id, "/resume")))
+        for step in steps:
+            connection.send(Exchange("POST", job_path(job_id, step)))
         follow(connection, job_id, plan)
 
 
@@ -76,6 +92,6 @@ def cancel(job_id: JobId) -> None:
 @jobs.command()
 def delete(job_id: JobId) -> None:
     """Delete a job and its results."""
-    plan_file(job_id).unlink(missing_ok=True)
+    drop_plan(job_id)
     send_once(Exchange("DELETE", job_path(job_id)))
     note(f"Deleted {job_id}.")

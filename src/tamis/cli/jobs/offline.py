@@ -1,15 +1,18 @@
 """A batch of saved pages. Nothing is fetched, so it is no job: the pages are sent one by one."""
 
 from collections.abc import Iterable
+from contextlib import closing
 
 import typer
 
-from tamis.cli.jobs.follow import FAILURES_SHOWN, Plan
+from tamis.cli.jobs.plan import Plan
+from tamis.cli.jobs.report import Outcome
 from tamis.cli.jobs.saved import SavedPage
-from tamis.cli.jobs.sinks import Json
+from tamis.cli.jobs.sinks import open_sink
 from tamis.cli.output import note
 from tamis.client.connection import Connection, Exchange
 from tamis.contract.errors import CreditsRequired, Forbidden, TamisError, Unauthorized, Unavailable
+from tamis.export.spool import Json
 
 
 def read_saved(
@@ -18,22 +21,18 @@ def read_saved(
     from tamis.contract.scrape import ScrapeRequest
 
     ScrapeRequest.checked({"html": "", **options})  # a bad option would fail every page
-    sink, summary = plan.sink(), None
-    read = failed = 0
-    try:
+    outcome = Outcome()
+    with closing(open_sink(plan)) as sink:
         for page in pages:
             result = _result(connection, page, options)
             sink.add(result)
-            if "error" not in result:
-                read += 1
-            elif (failed := failed + 1) <= FAILURES_SHOWN:
-                note(f"failed: {result['url']}: {result['error']['message']}")
-        summary = {"kind": "batch", "stopReason": "finished", "warnings": []}
-    finally:
-        sink.close(summary)
-    counts = f"{read} saved pages read, {failed} failed."
-    note(counts if read or failed else "The archive holds no page: no HTML, PDF or Markdown.")
-    if not read:
+            outcome.add(result)
+        counts = f"{outcome.read} saved pages read, {outcome.failed} failed."
+        is_empty = not outcome.read + outcome.failed
+        note("The archive holds no page: no HTML, PDF or Markdown." if is_empty else counts)
+        sink.finish(outcome)
+    if outcome.loss:
+        note(outcome.loss)
         raise typer.Exit(1)
 
 

@@ -11,9 +11,9 @@ from typing import Any
 from urllib.parse import quote
 
 from tamis.cli.inputs import SENDABLE_BYTES, page_input
-from tamis.cli.jobs.sinks import Json
 from tamis.contract.errors import InvalidRequest, TamisError, TargetError, TooLarge
 from tamis.contract.limits import MIB
+from tamis.export.spool import Json
 
 _PAGES = (".html", ".htm", ".xhtml", ".mhtml", ".mht", ".pdf")
 _PAGE_TYPES = ("text/html", "application/xhtml+xml", "application/pdf", "text/markdown")

@@ -1,110 +1,144 @@
-"""Where a job's results go: JSON Lines or CSV, to a file or to standard output."""
+"""Where a job's results go: to standard output, or to a file that only a whole job replaces."""
 
 import json
-import sys
-import tempfile
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, nullcontext
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, Protocol, TextIO
+from typing import Protocol
 
 from tamis.cli.jobs.file_names import digest, page_address
-from tamis.cli.tables import records, write_csv
+from tamis.cli.jobs.folder import Folder
+from tamis.cli.jobs.plan import Plan
+from tamis.cli.jobs.report import Outcome
+from tamis.cli.output import note, show_parts
 from tamis.contract.errors import InvalidRequest
-
-Json = dict[str, Any]
-_FORMATS = ("markdown", "chunks", "text", "html", "rawHtml", "links", "images", "structured")
+from tamis.export.files import write_table, write_text
+from tamis.export.spool import Json, Spool, places_of
+from tamis.export.table import Table
+from tamis.export.text import json_text, table_lines
 
 
 class Sink(Protocol):
     def add(self, result: Json) -> None: ...
 
-    def close(self, job: Json | None) -> None:
-        """`job` is None if the command was interrupted."""
+    def finish(self, outcome: Outcome) -> None:
+        """Not called if the command is interrupted."""
+
+    def close(self) -> None: ...
 
 
-def opened(path: Path | None) -> AbstractContextManager[TextIO]:
-    return path.open("w", encoding="utf-8", newline="") if path else nullcontext(sys.stdout)
+def open_sink(plan: Plan) -> Sink:
+    if plan.output is None:
+        return _PrintedLines(plan) if plan.is_printing_lines else _TableSink(plan, None)
+    path = Path(plan.output)
+    if plan.kind == "markdown":
+        return Folder(path, plan.origin, plan.prune)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    is_device = path.exists() and not path.is_file()
+    folder = None if is_device else path.resolve().parent
+    return (
+        _LinesFile(plan, folder) if plan.kind in ("jsonl", "chunks") else _TableSink(plan, folder)
+    )
 
 
-class JsonLines:
-    def __init__(self, path: Path | None) -> None:
-        self._files = ExitStack()
-        self._file = self._files.enter_context(opened(path))
+class _Lines:
+    """A line a result, or a line a chunk."""
 
-    def add(self, result: Json) -> None:
-        line = json.dumps(result, ensure_ascii=False)
-        # Many readers would take these for the end of a line.
-        for separator in "\x85\u2028\u2029":
-            line = line.replace(separator, f"\\u{ord(separator):04x}")
-        print(line, file=self._file, flush=True)
+    def __init__(self, kind: str) -> None:
+        self._kind = kind
+        self._chunked: set[str] = set()
 
-    def close(self, job: Json | None) -> None:
-        self._files.close()
+    def of(self, result: Json) -> list[str]:
+        items = self._chunks(result) if self._kind == "chunks" else [result]
+        return [json_text(item) + "\n" for item in items]
 
-
-class ChunkLines(JsonLines):
-    """A line a chunk. Its id stays while its page, headings and text do, wherever it moves."""
-
-    def __init__(self, path: Path | None) -> None:
-        super().__init__(path)
-        self._written: set[str] = set()
-
-    def add(self, result: Json) -> None:
+    def _chunks(self, result: Json) -> Iterator[Json]:
+        """A chunk's id stays while its page, headings and text do, wherever it moves."""
         if "error" in result:
             return
         if "chunks" not in result:
             raise InvalidRequest("This job has no chunks. Start it with --format chunks.")
         url, address = result["url"], page_address(result["url"])
-        if address in self._written:
+        if address in self._chunked:
             return
-        self._written.add(address)
+        self._chunked.add(address)
         copies: Counter[str] = Counter()
         page = {"url": url, "title": result["metadata"].get("title")}
         for position, chunk in enumerate(result["chunks"]):
             content = json.dumps([address, chunk["headings"], chunk["text"]])
             copies[content] += 1
             identity = digest(f"{content}{copies[content]}")[:32]
-            super().add({"id": identity, **page, "position": position, **chunk})
+            yield {"id": identity, **page, "position": position, **chunk}
 
 
-class Csv:
-    """Written at the end, when every column is known, and in the order of a batch's input."""
-
-    def __init__(self, path: Path | None, inputs: list[dict[str, str]]) -> None:
-        self._path = path
-        self._inputs = inputs
-        self._spool = tempfile.TemporaryFile()  # noqa: SIM115 - closed in `close`
-        self._places: list[tuple[int, int]] = []  # each result's input, and offset in the spool
-        self._columns: dict[str, None] = {}
+class _PrintedLines:
+    def __init__(self, plan: Plan) -> None:
+        self._lines = _Lines(plan.kind)
 
     def add(self, result: Json) -> None:
-        shared = {"url": result["url"], "fetchedAt": result.get("meta", {}).get("fetchedAt")}
-        if error := result.get("error"):
-            shared["error"] = f"{error['code']}: {error['message']}"
-        content = {name: result[name] for name in _FORMATS if name in result}
-        if content and "data" not in result:
-            content = {"title": result["metadata"].get("title"), **content}
-        rows = [content | record for record in records(result.get("data"))]
-        self._columns |= dict.fromkeys(name for row in rows for name in row)
-        self._places += [(index, self._spool.tell()) for index in result.get("inputs", [0])]
-        self._spool.write(json.dumps([row | shared for row in rows]).encode() + b"\n")
+        show_parts(self._lines.of(result))
 
-    def close(self, job: Json | None) -> None:
-        taken = {"url", "fetchedAt", "error", *self._columns}
-        given = {
-            name: f"input.{name}" if name in taken else name for c in self._inputs for name in c
-        }
-        columns = ["url", *given.values(), *self._columns, "fetchedAt", "error"]
-        with self._spool:
-            if job or self._path:
-                with opened(self._path) as file:
-                    write_csv(file, columns, self._rows(given))
+    def finish(self, outcome: Outcome) -> None:
+        """Every line is out already."""
 
-    def _rows(self, given: dict[str, str]) -> Iterator[Json]:
-        for index, offset in sorted(self._places):
-            self._spool.seek(offset)
-            cells = self._inputs[index] if self._inputs else {}
-            for row in json.loads(self._spool.readline()):
-                yield {given[name]: value for name, value in cells.items()} | row
+    def close(self) -> None:
+        """Nothing is held."""
+
+
+class _LinesFile:
+    def __init__(self, plan: Plan, folder: Path | None) -> None:
+        self._plan, self._lines, self._spool = plan, _Lines(plan.kind), Spool(folder)
+
+    def add(self, result: Json) -> None:
+        self._spool.add(self._lines.of(result), places_of(result)[:1])
+
+    def finish(self, outcome: Outcome) -> None:
+        parts = (line for _, lines in self._spool for line in lines)
+        _put_in_place(self._plan, outcome, lambda path: write_text(path, parts))
+
+    def close(self) -> None:
+        self._spool.close()
+
+
+class _TableSink:
+    def __init__(self, plan: Plan, folder: Path | None) -> None:
+        self._plan, self._table = plan, Table(plan.types, plan.inputs, folder)
+
+    def add(self, result: Json) -> None:
+        self._table.add(result)
+
+    def finish(self, outcome: Outcome) -> None:
+        if outcome.job and not self._plan.types:
+            self._table.expect(field["name"] for field in outcome.job["fields"])
+        kind, columns, rows = self._plan.kind, self._table.columns(), self._table.rows
+        if self._plan.output is None:
+            show_parts(table_lines(kind, columns, rows()))
+        else:
+            _put_in_place(self._plan, outcome, lambda path: write_table(path, kind, columns, rows))
+
+    def close(self) -> None:
+        self._table.close()
+
+
+def _put_in_place(plan: Plan, outcome: Outcome, write: Callable[[Path], None]) -> None:
+    """A job that lost something replaces no file but its own. Its results go beside the old one."""
+    path = Path(plan.output or "")
+    partial = path.with_stem(f"{path.stem}.partial")
+    has_old_file = path.is_file() and path.stat().st_size > 0 and _stamp(path) != plan.written
+    if not outcome.has_rows:
+        note(f"{path} is as it was." if has_old_file else f"{path} was not written.")
+    elif has_old_file and outcome.loss:
+        write(partial)
+        plan.partial = _stamp(partial)
+        note(f"{path} is as it was. What this job did read is in {partial.name}, beside it.")
+    else:
+        write(path)
+        plan.written = _stamp(path)
+        if partial.is_file() and _stamp(partial) == plan.partial:
+            partial.unlink()
+        note(f"Wrote {path}{', but it is not whole' if outcome.loss else ''}.")
+
+
+def _stamp(path: Path) -> list[int]:
+    status = path.stat()
+    return [status.st_size, status.st_mtime_ns]

@@ -6,22 +6,32 @@ from typer import Argument, Option
 
 from tamis.cli.inputs import named_types
 from tamis.cli.jobs import map as site
-from tamis.cli.jobs.follow import Plan, follow
+from tamis.cli.jobs.follow import follow
 from tamis.cli.jobs.offline import read_saved
+from tamis.cli.jobs.plan import Plan
 from tamis.cli.jobs.saved import is_saved, saved_files, saved_pages
 from tamis.cli.options import ScrapeFlags, Texts, given, with_scrape_flags
 from tamis.cli.output import note, show
 from tamis.cli.url_lists import gather_urls
 from tamis.client.connection import Exchange
 from tamis.contract.errors import InvalidRequest
+from tamis.contract.scrape import ScrapeOptions
+from tamis.export.columns import asked_types
 
 Output = Annotated[
-    Path | None,
-    Option("--output", "-o", help="A .jsonl file, a .csv file, or a folder for Markdown files."),
+    str | None,
+    Option(
+        "--output",
+        "-o",
+        metavar="PATH",
+        help="A .jsonl, .csv, .tsv, .json, .parquet, .xlsx or .sqlite file; a folder for Markdown.",
+    ),
 ]
 OutputKind = Annotated[
     str | None,
-    Option("--as", metavar="jsonl|csv|markdown|chunks", help="If the name does not say."),
+    Option(
+        "--as", metavar="KIND", help="If the name does not say: such a suffix, markdown or chunks."
+    ),
 ]
 WebhookUrl = Annotated[str | None, Option("--webhook", metavar="URL", help="A URL to notify.")]
 Detach = Annotated[bool, Option("--detach", help="Print the job's id, and leave it to the server.")]
@@ -50,10 +60,13 @@ def crawl(
     subdomains: site.Subdomains = False,
     ignore_query: site.IgnoreQuery = False,
     sitemap: site.Sitemap = None,
+    prune: Annotated[
+        bool, Option("--prune", help="Delete the folder's pages that the site no longer links to.")
+    ] = False,
     webhook: WebhookUrl = None,
     detach: Detach = False,
 ) -> None:
-    """Scrape a site's pages, into JSON Lines, CSV or a folder of Markdown."""
+    """Scrape a site's pages, into JSON Lines, a table or a folder of Markdown."""
     if detail_link and not detail:
         raise InvalidRequest("--detail-link needs the fields to read there: add --detail NAME.")
     details = given(fields=named_types(detail), link=detail_link) or None
@@ -68,9 +81,14 @@ def crawl(
         ignoreQuery=ignore_query,
         sitemap=sitemap,
     )
-    plan = Plan(allow_local=flags.allow_local, origin=json.dumps(scope))
+    plan = Plan(allow_local=flags.allow_local, origin=json.dumps(scope), prune=prune)
     plan.aim(output, kind)
+    if prune and plan.kind != "markdown":
+        raise InvalidRequest("--prune is for a folder: add --output FOLDER.")
     options = _suited_to(plan, flags.options(url), kind)
+    if details:
+        plan.list_fields = list(plan.types)
+        plan.types |= asked_types(details["fields"])
     body = scope | given(limit=limit, maxDepth=max_depth, scrape=options, detail=details)
     _start("/v1/crawls", body, plan, flags, webhook, detach)
 
@@ -89,7 +107,7 @@ def batch(
     a folder of them, or a WARC archive."""
     plan = Plan(allow_local=flags.allow_local)
     plan.aim(output, kind)
-    if output and output.resolve() in [Path(target).resolve() for target in targets]:
+    if plan.output and Path(plan.output).resolve() in [Path(t).resolve() for t in targets]:
         raise InvalidRequest("The output would overwrite the input. Name another.")
     if any(saved := [is_saved(target) for target in targets]):
         if not all(saved):
@@ -103,13 +121,18 @@ def batch(
     if url:
         raise InvalidRequest("--url is for a folder of saved pages.")
     wanted = gather_urls(targets)
-    plan.inputs = wanted.columns if plan.kind == "csv" else []
+    plan.inputs = wanted.columns if plan.kind not in ("jsonl", "chunks", "markdown") else []
     body = {"urls": wanted.urls, "scrape": _suited_to(plan, flags.options(wanted.urls[0]), kind)}
     return _start("/v1/batches", body, plan, flags, webhook, detach)
 
 
 def _suited_to(plan: Plan, options: dict[str, Any], kind: str | None) -> dict[str, Any]:
-    """The options, with the formats that the output needs. Chunks alone get a line each."""
+    """The options, with the formats that the output needs. Chunks alone get a line each.
+
+    The plan learns the fields' types.
+    """
+    plan.types = asked_types(ScrapeOptions.checked(options).fields)
+    plan.list_fields = list(plan.types) if options.get("list") else []
     formats = options.get("formats", [])
     has_data = "fields" in options or "list" in options
     if plan.kind == "jsonl" and not kind and formats == ["chunks"] and not has_data:
@@ -131,6 +154,7 @@ def _start(
     webhook: str | None,
     detach: bool,
 ) -> None:
+    plan.teach_flags = flags.loading_flags()
     if webhook:
         body["webhook"] = {"url": webhook}
     with flags.connect() as connection:

@@ -1,12 +1,15 @@
 import asyncio
 import time
+import warnings
 from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
+from contextlib import closing
 from typing import Any, NotRequired, TypedDict, Unpack
 
 from tamis.client.calls import Call, nothing, wire
 from tamis.client.calls.scrape import Fields, Options
 from tamis.client.connection import Exchange, segment
 from tamis.client.methods import Awaiting, Blocking, awaited, blocking
+from tamis.contract.job_outcome import what_was_lost
 from tamis.contract.jobs import (
     Job,
     JobList,
@@ -16,6 +19,7 @@ from tamis.contract.jobs import (
     PageResult,
     SitemapUse,
 )
+from tamis.export.table import Table
 
 _POLL_SECONDS = 0.25
 
@@ -99,6 +103,26 @@ def resume_job(id: str) -> Call[Job]:
     return Call(Exchange("POST", f"/v1/jobs/{segment(id)}/resume"), Job.model_validate)
 
 
+def retry(job: Job | str) -> Call[Job]:
+    """Tries an ended job's retryable pages again. Their new results replace their failures."""
+    return Call(Exchange("POST", f"/v1/jobs/{segment(_id(job))}/retry"), Job.model_validate)
+
+
+def _id(job: Job | str) -> str:
+    return job if isinstance(job, str) else job.id
+
+
+def _results_request(job: Job | str, cursor: str) -> Exchange:
+    return job_results(_id(job), limit=500, cursor=cursor).exchange
+
+
+def _rows(table: Table, job: Job) -> list[dict[str, Any]]:
+    if loss := what_was_lost(job.model_dump()):
+        warnings.warn(f"The records of {job.id} are not whole. {loss}", stacklevel=3)
+    table.expect(field.name for field in job.fields)
+    return list(table.rows())
+
+
 def delete_job(id: str) -> Call[None]:
     return Call(Exchange("DELETE", f"/v1/jobs/{segment(id)}"), nothing)
 
@@ -112,6 +136,7 @@ class BlockingJobs(Blocking):
     job_results = blocking(job_results)
     cancel_job = blocking(cancel_job)
     resume_job = blocking(resume_job)
+    retry = blocking(retry)
     delete_job = blocking(delete_job)
 
     def results(self, id: str) -> Iterator[PageResult | PageFailure]:
@@ -123,6 +148,18 @@ class BlockingJobs(Blocking):
             if (cursor := page.next_cursor) and not page.results:
                 time.sleep(_POLL_SECONDS)
 
+    def records(self, job: Job | str) -> list[dict[str, Any]]:
+        """Waits for the job, and gives a flat row for each record, as `pandas.DataFrame` takes."""
+        with closing(Table()) as table:
+            cursor = "0"
+            while cursor:
+                page = self.connection.send(_results_request(job, cursor))
+                for result in page["results"]:
+                    table.add(result)
+                if (cursor := page["nextCursor"]) and not page["results"]:
+                    time.sleep(_POLL_SECONDS)
+            return _rows(table, self.job(_id(job)))
+
 
 class AwaitedJobs(Awaiting):
     map = awaited(map_site)
@@ -133,6 +170,7 @@ class AwaitedJobs(Awaiting):
     job_results = awaited(job_results)
     cancel_job = awaited(cancel_job)
     resume_job = awaited(resume_job)
+    retry = awaited(retry)
     delete_job = awaited(delete_job)
 
     async def results(self, id: str) -> AsyncIterator[PageResult | PageFailure]:
@@ -144,3 +182,15 @@ class AwaitedJobs(Awaiting):
                 yield result
             if (cursor := page.next_cursor) and not page.results:
                 await asyncio.sleep(_POLL_SECONDS)
+
+    async def records(self, job: Job | str) -> list[dict[str, Any]]:
+        """Waits for the job, and gives a flat row for each record, as `pandas.DataFrame` takes."""
+        with closing(Table()) as table:
+            cursor = "0"
+            while cursor:
+                page = await self.connection.send(_results_request(job, cursor))
+                for result in page["results"]:
+                    table.add(result)
+                if (cursor := page["nextCursor"]) and not page["results"]:
+                    await asyncio.sleep(_POLL_SECONDS)
+            return _rows(table, await self.job(_id(job)))

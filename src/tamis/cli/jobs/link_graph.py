@@ -1,0 +1,36 @@
+"""Which page leads to which, whatever order their results come in."""
+
+from array import array
+from collections import deque
+from collections.abc import Iterable
+
+
+class LinkGraph:
+    def __init__(self) -> None:
+        self._numbers: dict[str, int] = {}  # a large site has millions of links to far fewer pages
+        self._links: dict[int, array[int]] = {}
+
+    def add(self, page: str, links: Iterable[str]) -> None:
+        self._links[self._number(page)] = array("I", map(self._number, links))
+
+    def _number(self, page: str) -> int:
+        return self._numbers.setdefault(page, len(self._numbers))
+
+    def parents(self, start: str | None) -> dict[str, str | None]:
+        """For each page, the one before it on a shortest way from `start`.
+
+        A page with no such way starts a way of its own, and has None.
+        """
+        names = list(self._numbers)
+        parents: dict[str, str | None] = {}
+        first = [self._numbers[start]] if start in self._numbers else []
+        for root in (*first, *self._links):
+            waiting = deque([] if names[root] in parents else [root])
+            parents.setdefault(names[root], None)
+            while waiting:
+                page = waiting.popleft()
+                for link in self._links.get(page, ()):
+                    if link in self._links and names[link] not in parents:
+                        parents[names[link]] = names[page]
+                        waiting.append(link)
+        return parents

@@ -1,0 +1,98 @@
+"""What a job did, as the command line tells it."""
+
+from dataclasses import dataclass
+
+from tamis.cli.jobs.plan import Plan
+from tamis.cli.output import note, table_text, warn
+from tamis.contract.job_outcome import what_was_lost
+from tamis.contract.limits import LEAST_TO_FILL_IN
+from tamis.contract.teach_command import teach_command
+from tamis.export.spool import Json
+from tamis.export.table import records_of
+
+_FAILURES_SHOWN = 10
+_SKIPPED_SHOWN = 3
+_LIMITS = {
+    "limit": "the page limit; raise --limit for more",
+    "max_depth": "the depth limit; raise --max-depth for more",
+}
+
+
+@dataclass
+class Outcome:
+    """Counts results as they come, and names the first failures."""
+
+    job: Json | None = None  # once it has ended; saved pages have none
+    read: int = 0
+    failed: int = 0
+    has_rows: bool = False  # other than errors
+    has_content: bool = False  # a value, or a page that is no error or login page
+    fault: str | None = None  # what the output found wrong
+
+    def add(self, result: Json) -> None:
+        self.has_rows |= "error" not in result or "data" in result
+        if "error" not in result:
+            self.read += 1
+            self.has_content = self.has_content or _has_content(result)
+            return
+        self.failed += 1
+        if self.failed <= _FAILURES_SHOWN:
+            note(f"failed: {result['url']}: {result['error']['message']}")
+
+    @property
+    def loss(self) -> str | None:
+        """Why this is no success."""
+        if lost := (self.job and what_was_lost(self.job)) or self.fault:
+            return lost
+        if self.has_content:
+            return None
+        if self.read:
+            return "Nothing was read: the pages gave no value, or were error or login pages."
+        return "Nothing was read."
+
+
+def _has_content(result: Json) -> bool:
+    if "data" in result:
+        return any(v not in (None, []) for record in records_of(result) for v in record.values())
+    return result["meta"].get("pageClass") not in ("error_page", "login_required")
+
+
+def report_job(job: Json, plan: Plan) -> None:
+    warn(job["warnings"])
+    skipped = f", {job['skipped']} skipped" if job["skipped"] else ""
+    counts = f"{job['completed']} pages read, {job['failed']} failed{skipped}"
+    note(f"{job['id']} {job['status']}: {counts}.")
+    for url in job["skippedUrls"][:_SKIPPED_SHOWN]:
+        note(f"skipped, as a page of another kind: {url}")
+    if limit := _LIMITS.get(job["stopReason"]):
+        note(f"It was cut short by {limit}.")
+    if fields := [field for field in job["fields"] if field["total"]]:
+        note(table_text(["field", "filled", "guessed", "suggestion"], list(map(_row, fields))))
+        _advise(fields, plan)
+
+
+def _row(field: Json) -> list[object]:
+    best = field["suggestion"]
+    suggestion = f"{best['value']!r:.60} ({best['confidence']:.0%})" if best else ""
+    return [field["name"], f"{field['filled']} of {field['total']}", field["guessed"], suggestion]
+
+
+def _advise(fields: list[Json], plan: Plan) -> None:
+    """A `teach` command for each page that has suggestions, and for the fields that are empty."""
+    lessons: dict[tuple[str, bool], list[Json]] = {}
+    for field in fields:
+        if field["suggestion"] or not field["filled"]:
+            page = field["suggestionUrl"] or "URL"
+            lessons.setdefault((page, field["name"] in plan.list_fields), []).append(field)
+    if lessons:
+        note("To fill the rest, check these values against the page, teach them, and run again:")
+    elif any(field["guessed"] for field in fields):
+        note("Check the guessed fields on a few rows. `tamis teach` corrects a guess.")
+    for (page, is_list), lacking in lessons.items():
+        types = {field["name"]: plan.types.get(field["name"], "string") for field in lacking}
+        values = {
+            field["name"]: best["value"]
+            for field in lacking
+            if (best := field["suggestion"]) and best["confidence"] >= LEAST_TO_FILL_IN
+        }
+        note(f"  {teach_command(page, types, values, ['--list'] * is_list + plan.teach_flags)}")

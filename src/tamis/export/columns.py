@@ -1,0 +1,75 @@
+"""A column's type: the one that was asked for, or else the narrowest that holds its values."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+from typing import Any
+
+from tamis.contract.scrape import Fields
+from tamis.extract.schema import parse_schema
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    type: str  # a key of `_HOLDS`, perhaps with `[]`; or `any`, which typed files hold as text
+
+
+def asked_types(fields: Fields | None) -> dict[str, str]:
+    """Each field's type, as `-f` would name it. A nested field is `a.b`."""
+    return {name: f.type + "[]" * f.many for name, f in parse_schema(fields).leaves.items()}
+
+
+def _time(value: Any) -> datetime | None:
+    try:
+        return datetime.fromisoformat(value)
+    except (TypeError, ValueError):
+        return None
+
+
+def _has_zone(value: Any) -> bool | None:
+    """None if it is not a time that UTC can express."""
+    time = _time(value)
+    return time.tzinfo is not None if time and 1 < time.year < 9999 else None
+
+
+_HOLDS: dict[str, Callable[[Any], bool]] = {
+    "string": lambda value: isinstance(value, str),
+    "boolean": lambda value: isinstance(value, bool),
+    "integer": lambda value: type(value) is int and -(2**63) <= value < 2**63,
+    "number": lambda value: type(value) is float or (type(value) is int and abs(value) <= 2**53),
+    "date": lambda value: _time(value) is not None and len(value) == 10,
+    "datetime": lambda value: _has_zone(value) is True,
+    "local datetime": lambda value: _has_zone(value) is False,
+}
+_PLAIN = ["string", "boolean", "integer", "number"]
+
+
+def possible_types(asked: str | None) -> list[str]:
+    """The types that a column may have before any value is seen, the best first."""
+    first = [asked] if asked and asked.removesuffix("[]") in _HOLDS else []
+    if asked and asked.startswith("datetime"):
+        first.append(f"local {asked}")
+    if asked == "url[]":
+        first = ["string[]"]
+    return [*first, *_PLAIN, *(f"{kind}[]" for kind in _PLAIN), "any"]
+
+
+def holds(kind: str, value: Any) -> bool:
+    if value is None or kind == "any":
+        return True
+    if kind.endswith("[]"):
+        return isinstance(value, list) and all(holds(kind[:-2], item) for item in value)
+    return _HOLDS[kind](value)
+
+
+def parsed(kind: str, value: Any) -> Any:
+    """The value, with its dates and times as objects. A time with a zone is given in UTC."""
+    if value is None or "date" not in kind:
+        return value
+    if kind.endswith("[]"):
+        return [parsed(kind[:-2], item) for item in value]
+    if kind == "date":
+        return date.fromisoformat(value)
+    time = datetime.fromisoformat(value)
+    return time.astimezone(UTC) if time.tzinfo else time

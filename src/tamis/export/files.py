@@ -1,0 +1,85 @@
+"""Writes a table's file whole, or leaves the old one as it was."""
+
+import os
+import shutil
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+
+from tamis.contract.errors import InvalidRequest
+from tamis.export.columns import Column
+from tamis.export.spool import Json
+from tamis.export.sqlite import SIGNATURE, write_sqlite
+from tamis.export.text import table_lines
+
+TEXT_KINDS = ("jsonl", "csv", "tsv", "json")
+KINDS = (*TEXT_KINDS, "parquet", "xlsx", "sqlite")
+_OTHER_SUFFIXES = {"ndjson": "jsonl", "sqlite3": "sqlite", "db": "sqlite"}
+
+
+def kind_of(path: Path) -> str | None:
+    """The kind of file that its suffix names, in any letter case."""
+    suffix = path.suffix.lower().removeprefix(".")
+    return suffix if suffix in KINDS else _OTHER_SUFFIXES.get(suffix)
+
+
+def check_is_installed(kind: str) -> None:
+    if kind == "parquet" and not find_spec("pyarrow"):
+        raise InvalidRequest("Parquet needs an extra: pip install 'tamis[parquet]'")
+
+
+def write_table(
+    path: Path, kind: str, columns: Sequence[Column], rows: Callable[[], Iterable[Json]]
+) -> None:
+    if kind in TEXT_KINDS:
+        write_text(path, table_lines(kind, columns, rows()))
+    elif kind == "sqlite" and _is_database(path):
+        write_sqlite(path, columns, rows())
+    else:
+        with replacing(path) as draft:
+            if kind == "parquet":
+                from tamis.export.parquet import write_parquet
+
+                write_parquet(draft, columns, rows())
+            elif kind == "xlsx":
+                from tamis.export.xlsx import write_xlsx
+
+                write_xlsx(draft, columns, rows)
+            else:
+                write_sqlite(draft, columns, rows())
+
+
+def write_text(path: Path, parts: Iterable[str]) -> None:
+    with (
+        replacing(path) as draft,
+        draft.open("w", encoding="utf-8", errors="replace", newline="") as file,
+    ):
+        file.writelines(parts)
+
+
+def _is_database(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(len(SIGNATURE)) == SIGNATURE
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A path beside `path`, which takes its place if the block ends well."""
+    if path.exists() and not path.is_file():
+        yield path  # a pipe or a device
+        return
+    path = path.resolve()  # a link stays a link
+    draft = path.with_name(f".tamis-{os.urandom(6).hex()}.draft")
+    try:
+        draft.touch(exist_ok=False)
+        if path.exists():
+            shutil.copymode(path, draft)
+        yield draft
+        with draft.open("rb") as written:
+            os.fsync(written.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
