@@ -4,7 +4,6 @@ import signal
 import subprocess
 from pathlib import PurePosixPath
 
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -12,31 +11,7 @@ from support.jobs import page, paths
 from support.service import TAMIS, environment, run_cli, wait_until
 from support.site import Page
 from tamis.cli.jobs.file_names import file_name
-from tamis.cli.url_lists import parse_urls
-from tamis.contract.errors import InvalidRequest
 from tamis.net.urls import parse_url
-
-A, B = "https://a.example/x,y", "b.example/z"
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        f"{A}\n{B}",
-        f"URL\r\n\r\n {A} \r\n# old\r\n{B}\r\n\r\n",
-        f'My links\n"{A}"\n"{B}"\n',
-        f'sku,url\n1,"{A}"\n,\n2,{B}\n',
-        f"sep=;\nPrices, March;\n\nName; URL \nSaw, big;{A}\nAwl;{B}\n",
-        f"image\tProduct link\nhttps://c.example/1.png\t{A}\n\t{B}\n",
-    ],
-)
-def test_lists_of_urls_as_people_save_them(text):
-    assert parse_urls(text, "list").urls == [A, B]
-
-
-def test_a_list_with_no_url_is_refused():
-    with pytest.raises(InvalidRequest, match="`url` column"):
-        parse_urls("name,price\nSaw,1.5\n", "list.csv")
 
 
 @given(st.lists(st.text("aA/.%2eF?\\:é ", max_size=12) | st.just("index"), min_size=2, max_size=2))

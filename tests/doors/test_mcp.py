@@ -64,7 +64,7 @@ async def test_every_tool(connect, site):
             return (await client.call_tool(tool, arguments)).structured_content
 
         tools = {tool.name: tool for tool in (await client.list_tools()).tools}
-        assert len(tools) == 11
+        assert len(tools) == 12
         assert [tools[name].annotations.read_only_hint for name in ("scrape", "teach")] == [
             True,
             False,

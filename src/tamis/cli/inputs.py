@@ -53,9 +53,19 @@ def read_bytes(name: str | Path) -> bytes:
 
 
 def read_text(name: str | Path) -> str:
+    return decoded(read_bytes(name))
+
+
+def decoded(content: bytes, encoding: str | None = None) -> str:
+    """In `encoding`, or else by its byte order mark or as UTF-8. Bad bytes become U+FFFD."""
     from w3lib.encoding import html_to_unicode
 
-    return html_to_unicode(None, read_bytes(name))[1]
+    if encoding is None:
+        return html_to_unicode("charset=utf-8", content)[1]
+    try:
+        return content.decode(encoding, errors="replace")
+    except (LookupError, UnicodeError):
+        raise InvalidRequest(f"--encoding: {encoding!r} is no encoding. Try cp1252.") from None
 
 
 def read_json(name: str | Path) -> Any:

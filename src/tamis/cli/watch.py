@@ -10,7 +10,7 @@ from tamis.cli import output
 from tamis.cli.destination import destination
 from tamis.cli.groups import group
 from tamis.cli.jobs.follow import see_webhook_off
-from tamis.cli.jobs.start import Targets, WebhookUrl
+from tamis.cli.jobs.start import Encoding, Targets, WebhookUrl
 from tamis.cli.options import AllowLocal, AsJson, ScrapeFlags, Texts, given, with_scrape_flags
 from tamis.cli.output import note, show_json, show_parts, show_table, warn
 from tamis.cli.url_lists import gather_urls
@@ -30,6 +30,7 @@ Timezone = Annotated[str | None, Option(help="For --cron; UTC.")]
 When = Annotated[
     Texts, Option(metavar="TEST", help="Alert only if 'price<40', 'n>5', 'a=b' or 'price~10%'.")
 ]
+_LIST_FILE = re.compile(r"\.(csv|tsv|txt|xlsx)$", re.IGNORECASE)
 _TESTS = {"<": "below", ">": "above", "=": "equals", "~": "changedByPercent"}
 
 
@@ -67,12 +68,14 @@ def add(
     key: Annotated[str | None, Option(help="The field that identifies a list's records.")] = None,
     when: When = None,
     webhook: WebhookUrl = None,
+    encoding: Encoding = None,
     json: AsJson = False,
 ) -> None:
     """Watch a URL, or a file of them."""
     first = targets[0]
-    is_url = len(targets) == 1 and first != "-" and not re.search(r"\.(csv|tsv|txt)$", first)
-    urls = [first] if is_url and not Path(first[:250]).is_file() else gather_urls(targets).urls
+    is_url = len(targets) == 1 and first != "-" and not _LIST_FILE.search(first)
+    is_url &= not Path(first[:250]).is_file()
+    urls = [first] if is_url else gather_urls(targets, encoding).urls
     body = given(
         urls=urls,
         scrape=flags.options(urls[0]),

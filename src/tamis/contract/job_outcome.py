@@ -5,6 +5,7 @@ from typing import Any
 # Nobody asked for these, as they did for `limit` and `max_depth`.
 _CUT_SHORT = {
     "failed_page": "a page of the list that could not be read",
+    "partial_page": "a page of the list that was not expanded to its end",
     "time_limit": "the server's time limit, TAMIS_JOB_HOURS",
     "size_limit": "the server's size limit, TAMIS_JOB_MIB",
 }
@@ -15,7 +16,11 @@ def what_was_lost(job: dict[str, Any]) -> str | None:
     if job["status"] != "completed":
         return "The job was cancelled." if job["status"] == "cancelled" else "The job failed."
     if job["retryable"] or job["stopReason"] == "retryable_pages":
-        return f"{job['retryable'] or 'Some'} of the failures may pass on another try."
+        return f"Pages that may be read on another try: {job['retryable'] or 'some'}."
     if cause := _CUT_SHORT.get(job["stopReason"]):
         return f"It was cut short by {cause}."
     return None
+
+
+def can_retry(job: dict[str, Any]) -> bool:
+    return bool(job["status"] == "completed" and job["retryable"])

@@ -69,12 +69,11 @@ class Calls:
 
 
 def _part_of_results(page: Json, after: int, at: list[int], most: int) -> Json:
-    """A job's results are numbered and never change, so its own cursor names them."""
-    part = cut(page["results"], [0, *at], most)
+    """The cursor is the job's own, then a place in that page: results' numbers may have gaps."""
+    part = cut(page["results"], at, most)
     if part.following is None:
         return {"results": part.value, "nextCursor": page["nextCursor"]}
-    index, *inner = part.following
-    return {"results": part.value, "nextCursor": ".".join(map(str, [after + index, *inner]))}
+    return {"results": part.value, "nextCursor": ".".join(map(str, [after, *part.following]))}
 
 
 def _digest(value: Any) -> str:

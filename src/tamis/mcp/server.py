@@ -11,7 +11,7 @@ from tamis.client.connection import AsyncConnection
 from tamis.contract.errors import InvalidRequest, TamisError
 from tamis.mcp.advice import UNTRUSTED, after_failure, after_success, fenced
 from tamis.mcp.calls import Calls, Json
-from tamis.mcp.suggestions import drop_long_suggestions
+from tamis.mcp.suggestions import drop_long_job_suggestions, drop_long_suggestions
 from tamis.mcp.tools import TOOLS, Tool
 from tamis.version import __version__
 
@@ -43,10 +43,14 @@ def build_server(connection: AsyncConnection) -> Server[Any]:
         except TamisError as failure:
             return _failed(failure, asked)
         drop_long_suggestions(reply.get("meta", {}))
+        is_job = "stopReason" in reply
+        if is_job:
+            drop_long_job_suggestions(reply)
+        quotes_pages = is_job and bool(reply["fields"] or reply["skippedUrls"])
         said = after_success(tool.name, asked, reply, bool(reply.get("nextCursor")))
         if tool.name == "watch" and connection.endpoint.private:
             said.append(_UNATTENDED)
-        return _result(reply, said, holds_pages=tool.is_paged)
+        return _result(reply, said, holds_pages=tool.is_paged or quotes_pages)
 
     return Server(
         "tamis",

@@ -12,7 +12,7 @@ _LOADING = ("render", "waitForMs", "waitForSelector", "country")
 # Large or secret, so the agent is asked to add them, and they are not repeated.
 _NOT_REPEATED = {
     "the page": ("html", "file", "contentType"),
-    "`scrape`": ("headers", "cookies", "actions"),
+    "`scrape`": ("headers", "cookies", "actions", "login"),
 }
 
 
@@ -24,6 +24,12 @@ def drop_long_suggestions(holder: Json) -> None:
             for name, best in holder["suggestions"].items()
             if (short := list(takewhile(_is_short, best)))
         }
+
+
+def drop_long_job_suggestions(job: Json) -> None:
+    for field in job["fields"]:
+        if field["suggestion"] and not _is_short(field["suggestion"]):
+            field["suggestion"] = field["suggestionUrl"] = None
 
 
 def _is_short(suggestion: Json) -> bool:

@@ -99,7 +99,9 @@ TOOLS = [
     ),
     Tool(
         "crawl", "POST", "/v1/crawls", CrawlRequest, Job,
-        "Start scraping a site's pages, following links from `url`. Then call `job_results`.",
+        "Start scraping a site's pages, following links from `url`. Then call `job_results`. "
+        "For a catalogue: `paginate`, `scrape`: {fields, list}, and `detail`: {fields} for each "
+        "item's own page.",
     ),
     Tool(
         "batch", "POST", "/v1/batches", BatchRequest, Job,
@@ -107,7 +109,7 @@ TOOLS = [
     ),
     Tool(
         "job_status", "GET", "/v1/jobs/{id}", JobName, Job,
-        "The progress of a crawl or a batch.",
+        "A job's progress, and how often each field was filled.",
         read_only=True,
     ),
     Tool(
@@ -118,6 +120,10 @@ TOOLS = [
     Tool(
         "job_cancel", "POST", "/v1/jobs/{id}/cancel", JobName, Job,
         "Stop a crawl or a batch. Its results are kept.",
+    ),
+    Tool(
+        "job_retry", "POST", "/v1/jobs/{id}/retry", JobName, Job,
+        "Try a job's retryable failures again.",
     ),
     Tool(
         "search", "POST", "/v1/search", SearchRequest, SearchReply,

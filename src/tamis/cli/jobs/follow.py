@@ -14,6 +14,7 @@ from tamis.cli.jobs.sinks import Sink, open_sink
 from tamis.cli.output import note, report_os_error, warn
 from tamis.client.connection import Connection, Exchange, segment
 from tamis.contract.errors import Unavailable
+from tamis.contract.job_outcome import can_retry
 from tamis.export.spool import Json
 
 _POLL_SECONDS = 0.2
@@ -46,14 +47,14 @@ def follow(connection: Connection, job_id: str, plan: Plan) -> None:
         state = "is paused" if is_paused else "is still on the server"
         note(f"The job {state}. Continue with: tamis jobs resume {job_id}")
         raise typer.Exit(130 if isinstance(cause, KeyboardInterrupt) else 1) from None
-    if job["retryable"]:
+    if can_retry(job):
         plan.awaits_retry = True
         save_plan(job_id, plan)
     else:
         drop_plan(job_id)
     see_webhook_off(connection, job_path(job_id, "/deliveries"))
     if loss := outcome.loss:
-        note(f"{loss} Continue with: tamis jobs retry {job_id}" if job["retryable"] else loss)
+        note(f"{loss} Continue with: tamis jobs retry {job_id}" if can_retry(job) else loss)
         raise typer.Exit(1)
 
 

@@ -35,6 +35,10 @@ OutputKind = Annotated[
 ]
 WebhookUrl = Annotated[str | None, Option("--webhook", metavar="URL", help="A URL to notify.")]
 Detach = Annotated[bool, Option("--detach", help="Print the job's id, and leave it to the server.")]
+Encoding = Annotated[
+    str | None,
+    Option(metavar="NAME", help="Of a list that is not UTF-8: cp1252, cp932, mac_roman…"),
+]
 Targets = Annotated[list[str], Argument(metavar="FILE|FOLDER|URL|-...")]
 
 
@@ -70,6 +74,7 @@ def crawl(
     if detail_link and not detail:
         raise InvalidRequest("--detail-link needs the fields to read there: add --detail NAME.")
     details = given(fields=named_types(detail), link=detail_link) or None
+    flags.is_list |= bool(details)
     scope = given(
         url=url,
         paginate=paginate,
@@ -102,9 +107,10 @@ def batch(
     webhook: WebhookUrl = None,
     detach: Detach = False,
     url: Annotated[str | None, Option("--url", help="Where a saved folder came from.")] = None,
+    encoding: Encoding = None,
 ) -> None:
-    """Scrape a list of URLs (one a line, or a CSV with a `url` column), or read saved pages: files,
-    a folder of them, or a WARC archive."""
+    """Scrape a list of URLs (one a line, or a table with a `url` column), or read saved pages:
+    files, a folder of them, or a WARC archive."""
     plan = Plan(allow_local=flags.allow_local)
     plan.aim(output, kind)
     if plan.output and Path(plan.output).resolve() in [Path(t).resolve() for t in targets]:
@@ -120,8 +126,8 @@ def batch(
             return read_saved(connection, pages, options, plan)
     if url:
         raise InvalidRequest("--url is for a folder of saved pages.")
-    wanted = gather_urls(targets)
-    plan.inputs = wanted.columns if plan.kind not in ("jsonl", "chunks", "markdown") else []
+    wanted = gather_urls(targets, encoding, plan.kind not in ("jsonl", "chunks", "markdown"))
+    plan.inputs = wanted.columns
     body = {"urls": wanted.urls, "scrape": _suited_to(plan, flags.options(wanted.urls[0]), kind)}
     return _start("/v1/batches", body, plan, flags, webhook, detach)
 
