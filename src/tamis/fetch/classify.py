@@ -1,6 +1,7 @@
 """Gives every response one class, and names the vendor behind a block.
 
-It runs on every page, so it parses nothing: a page with plenty of text is `ok` at a glance.
+It runs on every page, so a page with plenty of text is `ok` at a glance. Only a short one with a
+password field is parsed.
 """
 
 import re
@@ -10,6 +11,8 @@ from dataclasses import dataclass
 from tamis.fetch import markers
 from tamis.fetch.glance import Glance, glance, words
 from tamis.fetch.markers import Kind
+from tamis.page.document import Page
+from tamis.page.forms import is_login_page
 from tamis.page.source import Source
 
 _SEARCHED_BYTES = 64 * 1024
@@ -18,6 +21,9 @@ _TEXT_OF_A_LARGE_BLOCK = 400
 _TEXT_OF_A_BLOCK = 1500
 _TEXT_OF_A_NOTICE = 4000  # an error or a refusal, inside the site's menus
 _TEXT_OF_A_BARE_NOTICE = 300
+_TEXT_OF_A_DEFAULT_PAGE = 6000
+_TEXT_OF_A_LOGIN_PAGE = 8000  # with the site's menus
+_LARGEST_LOGIN_PAGE = 512 * 1024
 _CONTENT_OF_A_SHELL = 80
 _CONTENT_OF_AN_ARTICLE = 120  # the least
 _REFUSALS = {401, 403, 405, 406, 418, 429, 444, 451, 503, 999}
@@ -28,6 +34,7 @@ _BLOCKS = {
 _BY_STATUS: dict[int, Kind] = {401: "login_required", 451: "legal_block"}
 _TAG = re.compile(rb"<[^<>]*>")
 _PROGRAM = re.compile(markers.PROGRAM.encode(), re.IGNORECASE)
+_PASSWORD_FIELD = re.compile(rb"""<input\b[^<>]{0,600}type ?= ?["']?password""", re.IGNORECASE)
 _QUOTED = re.compile(r"(<(?:p|li|code|pre|blockquote|h\d|em|strong)\b[^<>]*+>|</\w+>)[^<>]++")
 _SCRIPTS_BYTES = 1024 * 1024
 _SEPARATOR = re.compile(r" [-–—|·•»/] |: |\|")
@@ -57,7 +64,7 @@ def classify(
             return Verdict(kind, vendor)
     if status >= 400:
         return _failure(source.body, status, headers)
-    return _success(source.body, headers) if source.is_html else Verdict()
+    return _success(source, headers) if source.is_html else Verdict()
 
 
 def has_scripts(source: Source) -> bool:
@@ -91,8 +98,38 @@ def _failure(body: bytes, status: int, headers: Mapping[str, str]) -> Verdict:
     return plain
 
 
-def _success(body: bytes, headers: Mapping[str, str]) -> Verdict:
+def _success(source: Source, headers: Mapping[str, str]) -> Verdict:
+    body = source.body
     headings = _headings(body)
+    if _is_a_default_page(body, headings):
+        return Verdict("error_page")
+    verdict = _by_its_text(body, headings, headers)
+    if not verdict.is_block and _is_a_login_page(source):
+        return Verdict("login_required")
+    return verdict
+
+
+def _is_a_default_page(body: bytes, headings: list[str]) -> bool:
+    is_named = _any_is(markers.DEFAULT_HEADING, headings)
+    if not is_named and not _any_is(markers.BARE_DEFAULT_HEADING, headings):
+        return False
+    seen = glance(body, _TEXT_OF_A_DEFAULT_PAGE)
+    if seen is None or (not is_named and len(seen.content) > _TEXT_OF_A_BARE_NOTICE):
+        return False
+    # A page of a site that is up has the site's menus, or says that it is an article.
+    has_menus = len(seen.text) > len(seen.content) and b"<nav" in body
+    return not has_menus and not (is_named and re.search(markers.ARTICLE, _markup(body)))
+
+
+def _is_a_login_page(source: Source) -> bool:
+    body = source.body
+    if len(body) > _LARGEST_LOGIN_PAGE or not (b"assword" in body or b"ASSWORD" in body):
+        return False
+    has_field = _PASSWORD_FIELD.search(body) and glance(body, _TEXT_OF_A_LOGIN_PAGE)
+    return bool(has_field) and is_login_page(Page(source))
+
+
+def _by_its_text(body: bytes, headings: list[str], headers: Mapping[str, str]) -> Verdict:
     is_error = _any_is(markers.ERROR_HEADING, headings)
     is_login = _any_is(markers.LOGIN_HEADING, headings)
     most = _TEXT_OF_A_BLOCK if len(body) <= _SEARCHED_BYTES // 2 else _TEXT_OF_A_LARGE_BLOCK
@@ -118,7 +155,7 @@ def _success(body: bytes, headers: Mapping[str, str]) -> Verdict:
     is_bare_demand = len(seen.content) <= _TEXT_OF_A_BARE_NOTICE and _any_is(
         markers.LOGIN_DEMAND, headings
     )
-    if is_bare_demand or (is_login and re.search(markers.PASSWORD_FIELD, markup)):
+    if is_bare_demand:
         return Verdict("login_required")
     if _is_shell(seen, markup):
         return Verdict("js_shell")

@@ -1,19 +1,23 @@
 """One page on one network, with every rule applied on every hop."""
 
 import time
+from collections.abc import Callable
 from functools import partial
 
 from tamis.context import Context
 from tamis.contract.errors import FetchFailed, TargetError
 from tamis.contract.limits import MAX_REDIRECTS
 from tamis.fetch.classify import Verdict
-from tamis.fetch.manners import Manners
+from tamis.fetch.cookies import Jar
+from tamis.fetch.manners import Manners, Send
 from tamis.fetch.messages import Fetched, FetchRequest
 from tamis.fetch.redirects import redirection, refresh
 from tamis.fetch.refusal import Refused
+from tamis.fetch.session import Outgoing
 from tamis.net.http import HttpClient, Response, SizeLimit
 from tamis.net.upstream import Exit
 from tamis.net.urls import Url
+from tamis.page.source import size_limit
 
 _VALIDATORS = {"etag": "if-none-match", "last-modified": "if-modified-since"}
 _ACCEPT = {"accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"}
@@ -33,7 +37,48 @@ class Documents:
         held: Fetched | None,
         limit: SizeLimit,
     ) -> Fetched:
-        url = request.url
+        url, response, page = await self._follow(context, request, via, request.url, held, limit)
+        was_conditional = held and held.final_url == url.href and _validators(held)
+        if response.status != 304 or not was_conditional:
+            require_content(url, response, Verdict(page.kind))
+        return page
+
+    async def visit(
+        self, context: Context, request: FetchRequest, via: Exit | None, url: Url
+    ) -> Fetched:
+        """For a login: the page at `url`, whatever its status, unless it is a block."""
+        return (await self._follow(context, request, via, url, None, size_limit))[2]
+
+    async def send_once(
+        self,
+        context: Context,
+        request: FetchRequest,
+        via: Exit | None,
+        form: Outgoing,
+        on_send: Callable[[], None],
+    ) -> Fetched:
+        """The answer to a form. It is never sent again, and no redirect is followed."""
+        url, jar = form.url, request.jar()
+        await self._manners.take_turn(context, url, await self._manners.permit(context, url, via))
+        headers = self._accept | request.credentials(url, jar.header_for(url)) | form.headers
+        if self._http.as_browser:
+            headers["sec-fetch-site"] = "same-origin"
+        on_send()
+        response = await self._http.send(
+            url, method="POST" if form.body else "GET", headers=headers, body=form.body, via=via
+        )
+        jar.add(url, response.cookies)
+        return _page(url, response, await self._manners.judge(url, response), via, jar)
+
+    async def _follow(
+        self,
+        context: Context,
+        request: FetchRequest,
+        via: Exit | None,
+        url: Url,
+        held: Fetched | None,
+        limit: SizeLimit,
+    ) -> tuple[Url, Response, Fetched]:
         jar = request.jar()
         paid: set[str] = set()  # a page costs an origin one token, however it redirects
         for _ in range(MAX_REDIRECTS + 1):
@@ -42,30 +87,38 @@ class Documents:
                 paid.add(url.origin)
                 await self._manners.take_turn(context, url, crawl_delay)
             validators = _validators(held) if held and held.final_url == url.href else {}
+            if request.session and request.session.is_logging_in:
+                request.session.jar.ports.add(url.port)
             credentials = request.credentials(url, jar.header_for(url))
             headers = self._accept | validators | credentials
-            send = partial(self._http.send, url, headers=headers, limit=limit, via=via)
+            send: Send = partial(self._http.send, url, headers=headers, limit=limit, via=via)
+            if request.session:
+                send = partial(request.session.exchange, Outgoing(url, "GET", {}, None, True), send)
             response, verdict = await self._manners.persist(context, url, crawl_delay, send)
             jar.add(url, response.cookies)
             if target := redirection(url, response):
                 url = target
                 continue
-            if response.status != 304 or not validators:
-                require_content(url, response, verdict)
-            if target := refresh(url, response):
-                url = target
-                continue
-            return Fetched(
-                url.href,
-                response.status,
-                response.headers,
-                response.body,
-                time.time(),
-                egress="residential/http" if via else "direct/http",
-                kind=verdict.kind,
-                cookies=jar.received,
-            )
+            page = _page(url, response, verdict, via, jar)
+            if response.status >= 300 or not (target := refresh(url, response)):
+                return url, response, page
+            url = target
         raise too_many_redirects(request.url)
+
+
+def _page(url: Url, response: Response, verdict: Verdict, via: Exit | None, jar: Jar) -> Fetched:
+    if verdict.is_block:
+        raise Refused(url.origin, verdict, response.status)
+    return Fetched(
+        url.href,
+        response.status,
+        response.headers,
+        response.body,
+        time.time(),
+        egress="residential/http" if via else "direct/http",
+        kind=verdict.kind,
+        cookies=jar.received,
+    )
 
 
 def require_content(url: Url, response: Response, verdict: Verdict) -> None:

@@ -3,16 +3,20 @@
 import math
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from functools import cached_property
+from dataclasses import replace
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from tamis.context import Context
 from tamis.contract.doctor import Finding
-from tamis.contract.errors import TamisError
-from tamis.fetch.classify import Verdict
+from tamis.contract.errors import FetchFailed, TamisError
+from tamis.contract.scrape import Login
 from tamis.fetch.document import Documents
+from tamis.fetch.login.attempt import Attempt, Landing
+from tamis.fetch.login.secret import GuardedSession
+from tamis.fetch.login.service import Logins
+from tamis.fetch.login.wall import vetted
 from tamis.fetch.manners import Manners
-from tamis.fetch.markers import LOGIN_PATHS
 from tamis.fetch.messages import Fetched, FetchRequest
 from tamis.fetch.networks import Networks
 from tamis.fetch.notes import Notes
@@ -23,7 +27,7 @@ from tamis.net.guard import Guard
 from tamis.net.http import HttpClient, SizeLimit
 from tamis.net.proxy import ValidatingProxy
 from tamis.net.upstream import Exit, Upstream
-from tamis.net.urls import Url, parse_url
+from tamis.net.urls import Url
 from tamis.page.source import size_limit
 from tamis.settings.fetch import FetchSettings
 from tamis.store.database import Database
@@ -45,6 +49,7 @@ class Fetcher:
         self._settings = settings
         self._spending = Spending(settings, database, http.proxy)
         self._networks = Networks(http.proxy.upstream, self.notes, self._spending)
+        self._logins = Logins(self._log_in)
 
     @cached_property
     def renderer(self) -> "Renderer":
@@ -53,6 +58,7 @@ class Fetcher:
         return Renderer(self._settings, self.http, self._manners)
 
     async def close(self) -> None:
+        await self._logins.close()
         if "renderer" in vars(self):
             await self.renderer.close()
 
@@ -107,30 +113,40 @@ class Fetcher:
 
         For a render, `held` is a document fetched a moment ago, which need not be fetched again.
         """
-
-        async def attempt(via: Exit | None) -> Fetched:
-            if request.rendering is None:
-                return _vetted(
-                    request, await self._documents.get(context, request, via, held, limit)
-                )
-            document = held
-            if document is None or document.egress.startswith("direct") != (via is None):
-                document = await self._documents.get(context, request, via, None, limit)
-            return _vetted(request, await self.renderer.render(context, request, via, document))
-
         await self.admit(request.url)
         if request.rendering:
             self.renderer.require(request.rendering)
+        fetch = partial(self._fetch, context, limit)
+        if request.login:
+            return await self._logins.fetch(context, request, held, fetch)
+        return await fetch(request, held)
+
+    async def _fetch(
+        self, context: Context, limit: SizeLimit, request: FetchRequest, held: Fetched | None
+    ) -> Fetched:
+        async def attempt(via: Exit | None) -> Fetched:
+            if request.rendering is None:
+                page = await self._documents.get(context, request, via, held, limit)
+                return vetted(request, page)
+            document = held
+            if document is None or document.egress.startswith("direct") != (via is None):
+                document = await self._documents.get(context, request, via, None, limit)
+            return vetted(request, await self.renderer.render(context, request, via, document))
+
         return await self._networks.climb(context, request, attempt)
 
+    async def _log_in(
+        self, context: Context, form: FetchRequest, login: Login, session: GuardedSession
+    ) -> Landing:
+        form = replace(form, session=session)
 
-def _vetted(request: FetchRequest, page: Fetched) -> Fetched:
-    """A login form is a page like any other, unless it stands in for the one that was asked for."""
-    if page.kind == "login_required" and not (request.rendering and request.rendering.actions):
-        final, asked = parse_url(page.final_url), request.url.path.strip("/").lower()
-        if final.path.strip("/").lower() != asked and not any(w in asked for w in LOGIN_PATHS):
-            raise Refused(final.origin, Verdict("login_required"), page.status)
-    return page
+        async def attempt(via: Exit | None) -> Landing:
+            if session.was_sent:
+                raise FetchFailed("The residential network was lost during the login. Try again.")
+            documents, renderer = self._documents, lambda: self.renderer
+            return await Attempt(documents, renderer, context, form, login, session, via).run()
+
+        return await self._networks.route(context, form, attempt)
 
 
 @asynccontextmanager

@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple
 
+from tamis.page.login_words import LOGIN
+
 Kind = Literal[
     "ok", "js_shell", "login_required", "error_page", "client_error", "server_error",
     "rate_limited", "challenge", "waf_block", "network_ban", "geo_block", "named_block",
@@ -132,10 +134,31 @@ ERROR_HEADING = (
     r"|pagina (?:non trovata|niet gevonden)|страница не найдена|ページが見つかりません|页面不存在)"
     r"(?:\W+404)?|(?:error )?404(?: error| page)?|error(?: 50[0234])?"
 )
+# What a server, a host or a registrar shows where a site should be.
+DEFAULT_HEADING = (
+    r"welcome to (?:nginx|openresty|tengine|centos|caddy|xampp|jboss|wildfly)\b.{0,40}"
+    r"|apache2? (?:\w+ )?default page|(?:apache |nginx )?http server test page.{0,40}"
+    r"|test page for the (?:\w+ )?http server.{0,60}|apache tomcat/[\d.]+|caddy works"
+    r"|iis(?: windows(?: server)?|\d[\d.]*)|(?:web server's|domain) default page"
+    r"|default web ?site page|the install worked successfully! congratulations"
+    r"|microsoft azure app service|(?:this )?account (?:has been )?suspended"
+    r"|(?:(?:this|the) domain(?: name)?|[\w.-]+\.[a-z]{2,}) "
+    r"(?:(?:is|may be) (?:for sale|parked)|has expired)|parked domain.{0,40}|buy this domain"
+)
+# The same, in words that a page with more to say might use too.
+BARE_DEFAULT_HEADING = (
+    r"it works|placeholder page|default page|no website configured|future home of.{0,60}"
+    r"|(?:(?:this |our )?(?:web ?)?(?:site|page) (?:is )?)?(?:currently |temporarily )?"
+    r"(?:under construction|(?:under(?:going)?|down for|closed for) (?:scheduled )?maintenance)"
+    r"|(?:new )?(?:web ?)?site (?:is )?(?:coming soon|offline)|maintenance(?: mode| in progress)?"
+    r"|briefly unavailable for scheduled maintenance.*|temporarily unavailable|database error"
+    r"|error establishing a database connection|wartungs(?:modus|arbeiten)|site en maintenance"
+    r"|(?:sitio )?en mantenimiento|(?:sito )?in manutenzione|em manutenção|технические работы"
+    r"|(?:ただいま)?メンテナンス中(?:です)?|(?:系统|网站)维护中?"
+)
 LOGIN_HEADING = (
     r"(?:please |(?:member|customer|account|user) )?(?:log|sign)[ -]?(?:in|on)\b.{0,40}"
-    r"|authentication required|anmelden|connexion|se connecter|iniciar sesión|accedi|inloggen"
-    r"|вход|ログイン|登录"
+    rf"|authentication required|{LOGIN}"
 )
 # These ask for a login in so many words, and need no form beside them.
 LOGIN_DEMAND = (
@@ -146,8 +169,6 @@ ARTICLE = (
     r"""<article[\s>]|og:type["']?\s+content=["']?article"""
     r"""|"@type": ?"(?:\w*article|blogposting|faqpage|howto)\b"""
 )
-LOGIN_PATHS = ("login", "log-in", "log_in", "signin", "sign-in", "sign_in")
-PASSWORD_FIELD = r"""<input\b[^<>]{0,300}type=["']?password"""
 
 # What a shell shows in place of its content.
 PLACEHOLDER = (

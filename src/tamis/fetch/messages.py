@@ -77,8 +77,10 @@ class FetchRequest:
         if url.origin != self.url.origin:
             return {"cookie": site_cookies} if site_cookies else {}
         headers = {n.lower(): v for n, v in self.headers.items() if not is_identity_header(n)}
-        if cookies := self.own_cookies | pairs_of(site_cookies):
-            headers["cookie"] = header_of(cookies)
+        from_site = pairs_of(site_cookies)
+        own = {name: value for name, value in self.own_cookies.items() if name not in from_site}
+        if cookies := "; ".join(filter(None, [header_of(own), site_cookies])):
+            headers["cookie"] = cookies
         return headers
 
 

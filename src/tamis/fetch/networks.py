@@ -5,6 +5,7 @@ import json
 import secrets
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
+from typing import TypeVar
 
 from tamis.context import Context, PaidStep
 from tamis.contract.errors import CreditsRequired, FetchFailed, Forbidden, TamisError, Unavailable
@@ -16,6 +17,7 @@ from tamis.fetch.spending import Spending
 from tamis.net.upstream import PROVIDER_FAULT, Exit, Upstream
 from tamis.net.urls import Url
 
+T = TypeVar("T")
 Attempt = Callable[[Exit | None], Awaitable[Fetched]]
 
 _RETEST_SECONDS = 6 * 3600
@@ -62,6 +64,19 @@ class Networks:
                 raise refused.blocked(["direct"], excuse) from None
             return await self._escalate(context, request, attempt, refused, obstacle)
 
+    async def route(
+        self, context: Context, request: FetchRequest, work: Callable[[Exit | None], Awaitable[T]]
+    ) -> T:
+        """Runs on one network with no climbing: residential for a `country`, or else direct."""
+        if request.country and self._upstream is None:
+            raise Unavailable(f"`country` needs the residential network. {_SET_UP}")
+        try:
+            if request.country:
+                return await self._residential(context, request, work)
+            return await work(None)
+        except Refused as refused:
+            raise refused.blocked(["residential" if request.country else "direct"]) from None
+
     async def _escalate(
         self,
         context: Context,
@@ -90,7 +105,7 @@ class Networks:
         if self._upstream is None:
             return _SET_UP
         if request.is_personal:
-            return "Headers, cookies and actions go by the residential network only with `country`."
+            return "Credentials and actions go by the residential network only with `country`."
         if self._notes.get("refusal", request.url.origin):
             return "It refused the residential network too, a short while ago."
         return None
@@ -105,20 +120,15 @@ class Networks:
     async def _from_country(
         self, context: Context, request: FetchRequest, attempt: Attempt
     ) -> Fetched:
-        if self._upstream is None:
-            raise Unavailable(f"`country` needs the residential network. {_SET_UP}")
-        try:
-            page = await self._residential(context, request, attempt)
-        except Refused as refused:
-            raise refused.blocked(["residential"]) from None
-        if self._upstream.chooses_country:
+        page = await self.route(context, request, attempt)
+        if self._upstream and self._upstream.chooses_country:
             return page
         warning = "TAMIS_PROXY_URL has no {country} in it, so the proxy chose the exit's country."
         return replace(page, warnings=[*page.warnings, warning])
 
     async def _residential(
-        self, context: Context, request: FetchRequest, attempt: Attempt
-    ) -> Fetched:
+        self, context: Context, request: FetchRequest, attempt: Callable[[Exit], Awaitable[T]]
+    ) -> T:
         step: PaidStep = "residential_browser" if request.rendering else "residential_http"
         async with self._spending.metered(), context.meter.reserve(step) as charge:
             context.progress("residential")

@@ -16,7 +16,7 @@ _EXPLANATIONS = {
     "geo_block": "refuses this country. Name another in `country`",
     "named_block": "refuses Tamis or robots by name, so no other network is tried",
     "legal_block": "withholds this page for legal reasons",
-    "login_required": "asks for a login. Send your session in `cookies` or `headers`",
+    "login_required": "asks for a login. Give `login`, or send your session in `cookies`",
 }
 
 

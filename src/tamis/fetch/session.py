@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from typing import ClassVar
 
 from tamis.contract.scrape import Action
 from tamis.fetch.cookies import SessionJar
@@ -24,6 +25,8 @@ class Outgoing:
 class Session:
     """Each fetch has its own, around the jar and the storage that all of them share."""
 
+    is_logging_in: ClassVar[bool] = False
+
     jar: SessionJar = field(default_factory=SessionJar, repr=False)
     storage: Storage = field(default_factory=dict, repr=False)
     unauthorized: set[str] = field(default_factory=set)  # the origins that answered 401
@@ -37,7 +40,7 @@ class Session:
     async def exchange(
         self, outgoing: Outgoing, send: Callable[[], Awaitable[Response]]
     ) -> Response:
-        """Every request that a browser makes with the session passes through here."""
+        """Every request that is made with the session passes through here."""
         response = await send()
         if response.status == 401:
             self.unauthorized.add(outgoing.url.origin)

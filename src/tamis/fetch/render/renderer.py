@@ -84,6 +84,8 @@ class Renderer:
         empty = None
         async with self._slots:
             browsers = self.require(request.rendering)
+            if request.session and request.session.is_logging_in:  # there is no second try
+                browsers.sort(key=lambda browser: not browser.takes_screenshots)
             for browser in browsers:
                 try:
                     is_last = browser is browsers[-1]

@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import Connection, Table, insert, update
 
 from tamis.context import Context
-from tamis.contract.errors import TamisError
+from tamis.contract.errors import LoginFailed, TamisError
 from tamis.contract.scrape import ScrapeRequest
 from tamis.contract.watches import WatchRequest
 from tamis.engine.assembly import Engine
@@ -36,6 +36,12 @@ class Check:
     latest: Latest | None = None
     diff: list[Entry] | str = ""
     failure: TamisError | None = None
+
+    @property
+    def was_refused(self) -> bool:
+        """Whether the site refused the login. To send it on a schedule could lock the account."""
+        failure = self.failure
+        return isinstance(failure, LoginFailed) and failure.details.get("reason") == "refused"
 
     def event(self, **more: Any) -> dict[str, Any]:
         return {"at": datetime.fromtimestamp(self.at, UTC).isoformat(), "url": self.url, **more}
@@ -101,6 +107,8 @@ def store_check(
 ) -> bool:
     """False if another run has checked the page since `was` was read; that one's check stands."""
     failures = was.failures + 1 if check.failure else 0
+    if check.was_refused:
+        failures = max(failures, FAILURES_BEFORE_ALERT)
     page = update(watched_pages).filter_by(
         watch_id=watch_id, position=position, checked_at=was.checked_at
     )
@@ -122,7 +130,7 @@ def store_check(
     record(readings, reading)
     if check.diff:
         record(events, check.event(diff=check.diff), kind="change")
-    if failures == FAILURES_BEFORE_ALERT:
+    if failures == FAILURES_BEFORE_ALERT or check.was_refused:
         record(events, check.event(error=reading["error"]), kind="failing")
     elif not failures and was.failures >= FAILURES_BEFORE_ALERT:
         record(events, check.event(), kind="recovered")

@@ -5,11 +5,12 @@ import logging
 import time
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from sqlalchemy import Connection, Row, Table, delete, func, select, update
 
-from tamis.contract.errors import Internal, TamisError, Unavailable
+from tamis.contract.errors import Internal, LoginFailed, TamisError, Unavailable
 from tamis.contract.limits import MIB
 from tamis.contract.watches import WatchRequest
 from tamis.engine.assembly import Engine
@@ -25,6 +26,7 @@ from tamis.store.vault import Vault
 
 HISTORY_ROWS, HISTORY_ROWS_A_URL, HISTORY_BYTES = 2000, 30, 64 * MIB
 _AT_ONCE, _AT_ONCE_AN_ORIGIN = 16, 4
+_PAUSED = "The watch is paused until it is resumed or given a new login."
 
 log = logging.getLogger(__name__)
 
@@ -67,9 +69,11 @@ class Runs:
             lambda: asyncio.Semaphore(_AT_ONCE_AN_ORIGIN)
         )
 
+        refused = asyncio.Event()
+
         async def in_turn(position: int, url: str) -> Check | None:
             async with origins[parse_url(url).origin], slots:
-                return await self._check(watch, position)
+                return None if refused.is_set() else await self._check(watch, position, refused)
 
         tasks = [asyncio.create_task(in_turn(*page)) for page in pages]
         try:
@@ -81,7 +85,7 @@ class Runs:
         self._wake()
         return [check for check in checks if check]
 
-    async def _check(self, watch: Row[Any], position: int) -> Check | None:
+    async def _check(self, watch: Row[Any], position: int, refused: asyncio.Event) -> Check | None:
         query = select(watched_pages).filter_by(watch_id=watch.id, position=position)
         was = await self._database.read(lambda c: c.execute(query).first())
         if was is None:
@@ -96,6 +100,15 @@ class Runs:
             log.exception("a check failed unexpectedly", extra={"watch": watch.id})
             unexpected: TamisError = Internal("Tamis failed unexpectedly on this page.")
             check = Check(was.url, time.time(), failure=unexpected)
+        if check.was_refused and check.failure:
+            if refused.is_set():  # one page says it for all
+                return None
+            refused.set()
+            said = LoginFailed(f"{check.failure.message} {_PAUSED}", check.failure.details)
+            check = replace(check, failure=said)
+            # Not if its owner has just changed it.
+            pause = update(watches).filter_by(id=watch.id, sealed=watch.sealed)
+            await self._database.write(lambda c: c.execute(pause.values(next_run_at=None)))
         stored = await self._database.write(
             lambda c: store_check(c, watch.id, position, was, check), durable=False
         )

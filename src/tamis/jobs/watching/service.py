@@ -10,7 +10,14 @@ from sqlalchemy import ColumnElement, Connection, Row, Table, delete, func, inse
 
 from tamis.context import Context
 from tamis.contract import watches as contract
-from tamis.contract.errors import Forbidden, InvalidRequest, NotFound, TamisError, Timeout
+from tamis.contract.errors import (
+    Forbidden,
+    InvalidRequest,
+    LoginFailed,
+    NotFound,
+    TamisError,
+    Timeout,
+)
 from tamis.contract.jobs import Delivery
 from tamis.contract.watches import Watch, WatchPatch, WatchRequest, WatchRun
 from tamis.engine.answer import Question
@@ -29,8 +36,8 @@ from tamis.store.vault import Vault
 
 _RUN_WAIT_SECONDS = 150
 _MAY_CHANGE = {
-    "headers", "cookies", "actions", "render", "waitForMs", "waitForSelector", "timeoutMs",
-    "compiler", "country",
+    "headers", "cookies", "login", "actions", "render", "waitForMs", "waitForSelector",
+    "timeoutMs", "compiler", "country",
 }  # fmt: skip
 
 
@@ -104,6 +111,8 @@ class Watches:
             row["scopes"] = owner.scopes  # or a weak key could borrow those of the one that made it
         following = next_run(request, time.time())
         paused = watch.next_run_at is None if patch.paused is None else patch.paused
+        if paused and patch.paused is None and patch.scrape and patch.scrape.login:
+            paused = not await self._was_refused(watch_id)
         if paused:
             row["next_run_at"] = None
         elif watch.next_run_at is None or patch.model_fields_set & {"every", "cron", "timezone"}:
@@ -151,6 +160,11 @@ class Watches:
     async def deliveries(self, account: str, watch_id: str) -> list[Delivery]:
         await self._find(account, watch_id)
         return await self._webhooks.log(deliveries.c.watch_id == watch_id)
+
+    async def _was_refused(self, watch_id: str) -> bool:
+        """Whether the latest thing to happen to it was a failed login."""
+        latest, _ = await self._history(events, events.c.watch_id == watch_id, None, 1)
+        return any(event.get("error", {}).get("code") == LoginFailed.code for event in latest)
 
     async def _history(
         self, table: Table, which: ColumnElement[bool], before: int | None, limit: int
