@@ -45,6 +45,7 @@ def test_a_list_with_no_url_is_refused():
         f"Saw,{C},1.5\nAwl,{D},2\nTotal,,3.5\n",
         f'{C},"Saw, big"\n{D},Awl\n',
         f"{C},{D}",
+        f"url,price\n-,(EUR)\n{C},1\n{D},2\n",
         f"url,n\n{C},1\nSubtotal,1\n{D},2\nTotal,3\n",
         f"name,url,n\nSaw,{C},1\nAwl,{D},2\nGrand total,2,3\nMade on 1 May,,\n",
         f"{C}\n{D}\nTotal: 2\n",

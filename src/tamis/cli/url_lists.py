@@ -23,6 +23,7 @@ _TOTAL = re.compile(
     r"|合計|小計|合计|总计|합계",
     re.IGNORECASE,
 )
+_UNIT = re.compile(r"\W+|[(\[].*[)\]]")
 _REST_OF_A_URL = re.compile(r"\A[_+]|[/?&=%]|\.(html?|php|aspx?)\Z")
 
 
@@ -90,14 +91,15 @@ def _from_sheets(sheets: list[Rows], name: str) -> UrlList:
 
 
 def _checked(found: UrlList, name: str) -> UrlList:
-    """Less its totals and footnotes. Any other bad row is kept, to fail in plain sight."""
+    """Less its units, totals and footnotes. Any other bad row is kept, to fail in plain sight."""
     last = max((n for n, url in enumerate(found.urls) if _is_url(url)), default=-1)
     kept, left_out = UrlList(remarks=found.remarks), []
     for number, (url, others) in enumerate(zip(found.urls, found.columns, strict=True)):
         cells = [cell for cell in (url, *others.values()) if cell]
         is_prose = len(cells) == 1 or bool(url)
         is_footnote = number > last and is_prose and not re.fullmatch(r"\S*\D[./]\S*", url)
-        if not _is_url(url) and (is_footnote or any(map(_TOTAL.match, cells))):
+        is_units = number == 0 and all(map(_UNIT.fullmatch, cells))
+        if not _is_url(url) and (is_footnote or is_units or any(map(_TOTAL.match, cells))):
             left_out.append(" ".join(cells)[:40])
         else:
             kept.urls.append(url)
@@ -196,9 +198,9 @@ def _is_a_table(rows: Rows, delimiter: str, text: str, name: str) -> bool:
     is_spaced = re.search(rf'://\S*[{delimiter}][ "]+\w', text)
     if is_spaced or any(" " in cell or cell.startswith(("http:", "https:")) for cell in rest):
         return True
-    if any(map(_REST_OF_A_URL.search, rest)):
-        return False
     is_csv = name.lower().endswith(".csv")  # whose writer would have quoted such a URL
+    if (all if is_csv else any)(map(_REST_OF_A_URL.search, rest)):
+        return False
     if len(split) < len(rows):
         return is_csv and any(cell[0].isupper() for cell in rest)
     has_queries = all("?" in row[0] for row in split)
