@@ -181,11 +181,10 @@ def test_a_crawl_with_fields_compiles_once_and_other_pages_give_no_data(tamis, s
             f"<p class=price>£{n + 10}.50</p><table><tr><th>SKU</th><td>KT-{n}</td></tr></table>"
         )
     fields = {"title": "string", "price": "number", "sku": "string"}
-    _, results = crawl(tamis, site.url, scrape={"fields": fields})
+    job, results = crawl(tamis, site.url, scrape={"fields": fields})
     by_path = {result["url"].removeprefix(site.url): result for result in results}
-    assert [by_path.pop(path)["error"]["code"] for path in ("/", "/about")] == [
-        "cannot_extract"
-    ] * 2
+    assert (job["skipped"], job["failed"], job["total"]) == (2, 0, 12)
+    assert sorted(job["skippedUrls"]) == [site.url + "/", site.url + "/about"]
     assert {path: result["data"] for path, result in by_path.items()} == {
         f"/p/{n}": {"title": f"Kettle {n}", "price": n + 10.5, "sku": f"KT-{n}"} for n in range(12)
     }

@@ -236,5 +236,5 @@ def test_a_crawl_that_starts_on_a_category_page_gives_each_books_own_date(tamis,
     fields = {"title": "string", "publication_date": "date"}
     _, results = crawl(tamis, site.url + "/travel", scrape={"fields": fields}, excludePaths=MENU)
     got = {r["url"].removeprefix(site.url): r.get("data") or r["error"]["code"] for r in results}
-    assert got == wanted | {"/travel": "cannot_extract"}
+    assert got == wanted
     assert most_fetches(site) == 1

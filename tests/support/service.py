@@ -17,6 +17,7 @@ LOCAL_SITES = {
     "TAMIS_ALLOW_NETWORKS": "127.0.0.1/32",
     "TAMIS_ORIGIN_RPS": "0",
     "TAMIS_BROWSERS": "none",
+    "TAMIS_JOB_RETRY_MINUTES": "0",
 }
 
 

@@ -286,6 +286,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/jobs/{id}/retry": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Try a finished job's retryable failures again */
+        post: operations["retry_job"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/jobs/{id}/deliveries": {
         parameters: {
             query?: never;
@@ -1379,7 +1396,7 @@ export interface components {
              */
             credits: number;
             /** Stopreason */
-            stopReason: ("finished" | "limit" | "max_depth" | "repeated_page" | "time_limit" | "size_limit" | "cancelled" | "failed_page" | "retryable_pages" | "error") | null;
+            stopReason: ("finished" | "limit" | "max_depth" | "repeated_page" | "time_limit" | "size_limit" | "cancelled" | "failed_page" | "partial_page" | "retryable_pages" | "error") | null;
             /** Warnings */
             warnings: string[];
             /**
@@ -3012,6 +3029,37 @@ export interface operations {
         };
     };
     resume_job: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    retry_job: {
         parameters: {
             query?: never;
             header?: never;

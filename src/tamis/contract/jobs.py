@@ -13,7 +13,7 @@ MAX_JOB_PAGES = 100_000
 Status = Literal["queued", "running", "completed", "failed", "cancelled"]
 StopReason = Literal[
     "finished", "limit", "max_depth", "repeated_page", "time_limit", "size_limit", "cancelled",
-    "failed_page", "retryable_pages", "error",
+    "failed_page", "partial_page", "retryable_pages", "error",
 ]  # fmt: skip
 SitemapUse = Literal["include", "skip", "only"]
 Patterns = Annotated[
@@ -83,6 +83,12 @@ class CrawlRequest(SiteFilter, JobOptions):
     def _can_tell_pages_apart(self) -> Self:
         if self.paginate and self.ignore_query:
             raise ValueError("a list's pages often differ only in their query: drop 'ignoreQuery'")
+        return self
+
+    @model_validator(mode="after")
+    def _has_room_for_a_whole_list(self) -> Self:
+        if self.detail and self.paginate and "limit" not in self.model_fields_set:
+            self.limit = MAX_JOB_PAGES
         return self
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from tamis.contract.scrape import Compiler, ExtractorUsed, ScrapeOptions, Suggestion, Tier
 from tamis.extract.schema import Schema, parse_schema
+from tamis.extract.spec import Spec
 from tamis.reader.read import Reading, ReadOptions
 
 
@@ -38,6 +39,7 @@ class Answer:
     data: Any = None
     provenance: Any = None
     extractor: ExtractorUsed | None = None
+    spec: Spec | None = None  # the rules that gave `data`
     unresolved: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     suggestions: dict[str, list[Suggestion]] = field(default_factory=dict)

@@ -26,20 +26,21 @@ from tamis.engine.extractors.service import Extractors
 from tamis.engine.pages import Obtained, Pages, given_source, site_of
 from tamis.engine.reply import build_reply
 from tamis.engine.workers import Workers
+from tamis.extract.spec import Spec
 from tamis.net.urls import parse_url
 from tamis.page.source import Source
 from tamis.reader.read import read_source
 
 Observer = Callable[[Context, ScrapeRequest, ScrapeReply | TamisError], None]
-OnPage = Callable[[Source], None]
 
 
 @dataclass(slots=True)
 class Trace:
-    """Filled in by a scrape with fields: the page that the extractor read, and its stamp then."""
+    """What a scrape worked from. It is filled in even if no answer comes of it."""
 
     page: Obtained | None = None
-    stamp: Hashable = None
+    stamp: Hashable = None  # of the extractor, when it read the page
+    spec: Spec | None = None  # the rules that gave the data
 
 
 class Ladder:
@@ -59,17 +60,12 @@ class Ladder:
         self.observers: list[Observer] = []  # told how every scrape ended
 
     async def scrape(
-        self,
-        context: Context,
-        request: ScrapeRequest,
-        on_page: OnPage = lambda source: None,
-        trace: Trace | None = None,
+        self, context: Context, request: ScrapeRequest, trace: Trace | None = None
     ) -> ScrapeReply:
-        """`on_page` is shown what was fetched, even if no answer comes of it."""
         started, spent_before = time.monotonic(), context.meter.spent
         try:
             async with context.within(request.timeout_ms):
-                reply = await self._climb(context, request, on_page, trace)
+                reply = await self._climb(context, request, trace)
         except TamisError as failure:
             for observe in self.observers:
                 observe(context, request, failure)
@@ -92,7 +88,7 @@ class Ladder:
         except TamisError as failure:
             self._observe_if_paid(context, request, failure)
             raise
-        trace.stamp = answer.stamp
+        trace.stamp, trace.spec = answer.stamp, answer.spec
         reply = build_reply(url.href + url.fragment, page.source, answer, page)
         reply.meta.elapsed_ms = round((time.monotonic() - started) * 1000)
         reply.meta.credits = float(context.meter.spent)
@@ -108,7 +104,7 @@ class Ladder:
                 observe(context, request, result)
 
     async def _climb(
-        self, context: Context, request: ScrapeRequest, on_page: OnPage, trace: Trace | None
+        self, context: Context, request: ScrapeRequest, trace: Trace | None
     ) -> ScrapeReply:
         question = Question.of(request)
         if request.is_given:
@@ -117,13 +113,13 @@ class Ladder:
 
         url = parse_url(request.url or "")
         page = await self._pages.get(context, url, request)
-        on_page(page.source)
+        if trace:
+            trace.page = page
         ask = partial(self._ask, context, trace)
         page, answer = await self._escalation.answer(context, request, page, question, ask)
-        on_page(source := page.source)
-        if trace and trace.page:
-            trace.page, trace.stamp = page, answer.stamp
-        return build_reply(url.href + url.fragment, source, answer, page)
+        if trace:
+            trace.page, trace.stamp, trace.spec = page, answer.stamp, answer.spec
+        return build_reply(url.href + url.fragment, page.source, answer, page)
 
     async def _ask(
         self, context: Context, trace: Trace | None, page: Obtained, question: Question

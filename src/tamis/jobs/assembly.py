@@ -38,7 +38,9 @@ async def open_background(
     vault = Vault(settings)
     webhooks = Webhooks(database, vault, engine.fetcher, node.private_id)
     endings = Endings(settings, webhooks)
-    runner = Runner(database, vault, engine, endings, new_context, node.id)
+    runner = Runner(
+        database, vault, engine, endings, new_context, node.id, settings.job_retry_minutes * 60
+    )
     runs = Runs(database, vault, engine, webhooks, new_context, woken.set)
     queues = {
         "jobs": Queue([runner.seed, runner.drain], across_nodes=settings.jobs_running),

@@ -36,10 +36,11 @@ log = logging.getLogger(__name__)
 class Due(NamedTuple):
     queue: str
     arguments: tuple[str | float, ...]
+    round: int = 0  # tells a job that was opened again from its first run
 
     @property
     def identity(self) -> str:
-        return " ".join(map(str, (self.queue, *self.arguments)))
+        return " ".join(map(str, (self.queue, *self.arguments, *filter(None, [self.round]))))
 
 
 class Scheduler:
@@ -64,7 +65,8 @@ class Scheduler:
         self._swept = 0.0
 
         mine, now = node.private_id, bindparam("now", type_=Double)
-        self._jobs = select(jobs.c.id, jobs.c.account_id, jobs.c.seeded).order_by(jobs.c.created_at)
+        self._jobs = select(jobs.c.id, jobs.c.account_id, jobs.c.seeded, jobs.c.retried)
+        self._jobs = self._jobs.order_by(jobs.c.created_at)
         self._jobs = self._jobs.where(UNFINISHED, jobs.c.private_node == mine)
         ours = deliveries.c.private_node == mine
         if not mine:
@@ -115,7 +117,7 @@ class Scheduler:
             # In hosted mode, one account's jobs must not take every place in the queue.
             places[job.account_id] += self._settings.accounts
             if places[job.account_id] <= self._settings.account_jobs_running:
-                due.append(Due("jobs", (job.id,)))
+                due.append(Due("jobs", (job.id,), job.retried))
         for delivery in connection.execute(self._deliveries.limit(_AT_ONCE), now):
             due.append(Due("webhooks", (delivery.id, len(delivery.attempts))))
         if not self._node.private_id:

@@ -9,20 +9,34 @@ from tamis.net.urls import Url
 
 _NOISE = re.compile(
     r"utm_\w+|gclid|gclsrc|dclid|gbraid|wbraid|fbclid|msclkid|yclid|igshid|twclid|srsltid"
-    r"|mc_cid|mc_eid|_ga|_gl|_hsenc|_hsmi|mkt_tok|phpsessid|jsessionid",
+    r"|mc_cid|mc_eid|_ga|_gl|_hsenc|_hsmi|mkt_tok|phpsessid|jsessionid|oscsid|zenid"
+    r"|xtcsid|modsid|force_sid|cfid|cftoken|aspsessionid\w*|cakephp",
     re.IGNORECASE,
 )
-_PATH_SESSION = re.compile(r";jsessionid=[^/;]*", re.IGNORECASE)
+# These names may also say which page is meant, but not with such a value.
+_SESSION = re.compile(r"(?:sid|sessid|session_?id)=(?=\d*[a-z])[a-z0-9]{26,}", re.IGNORECASE)
+_PATH_SESSION = re.compile(r";jsessionid=[^/;]*|/\(S\(\w{24}\)\)", re.IGNORECASE)
+_ROUTE = re.compile(r"#(?:!/?|/)[^/?].*")
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
 
 
 def without_noise(url: Url) -> Url:
     """Less its fragment, tracking parameters and session id."""
-    kept = [p for p in url.query[1:].split("&") if not _NOISE.fullmatch(p.partition("=")[0])]
+    kept = [
+        pair
+        for pair in url.query[1:].split("&")
+        if not (_NOISE.fullmatch(pair.partition("=")[0]) or _SESSION.fullmatch(pair))
+    ]
     query = "?" + "&".join(kept) if any(kept) else ""
     path = _PATH_SESSION.sub("", url.path)
     return replace(url, href=url.origin + path + query, path=path, query=query, fragment="")
+
+
+def route_of(url: Url) -> str:
+    """The fragment, if an app may show another page for it: `#/setup` or `#!setup`."""
+    # Docsify names a heading of the page with `?id=`.
+    return url.fragment.partition("?id=")[0] if _ROUTE.fullmatch(url.fragment) else ""
 
 
 def page_key(url: Url, ignore_query: bool = False) -> str:

@@ -58,6 +58,7 @@ def answer_of(job: Job, layout: Layout, result: Result, reading: Reading) -> Ans
         result.data,
         result.provenance,
         used,
+        layout.variant.spec,
         result.unresolved,
         warnings,
         suggestions,

@@ -13,8 +13,11 @@ from tamis.engine.answer import Question
 from tamis.engine.extractors.advice import Advice
 from tamis.engine.extractors.pending import pending
 from tamis.extract.locate import Locator
+from tamis.extract.record_links import named_links, own_links
+from tamis.extract.run import run_spec
 from tamis.extract.schema import Schema
 from tamis.extract.skeleton import skeleton_of
+from tamis.extract.spec import Spec
 from tamis.page.document import Page
 from tamis.page.source import Source
 from tamis.reader.read import Reading, ReadOptions, read, read_source
@@ -76,6 +79,15 @@ def glance(
     if may_ask and run.rows:
         open_fields += tuple(pending(run.layout, question.schema))
     return Glance(0, position, result, read(original, question.reading), open_fields)
+
+
+def record_links(
+    source: Source, spec: Spec, schema: Schema, selector: str | None, field: str | None
+) -> list[str | None]:
+    """For each record that the rules give: the link at the selector, on the field, or its own."""
+    page = _pages(source)[0]
+    rows = run_spec(Locator(page), spec, schema)
+    return named_links(page, rows, selector, field) if selector or field else own_links(page, rows)
 
 
 def compile_page(

@@ -2,20 +2,28 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from tamis.contract.errors import CannotExtract, HealLimit, TamisError
 from tamis.contract.scrape import Meta, ScrapeReply
 from tamis.engine.ladder import Trace
 from tamis.engine.pages import Obtained, site_of
+from tamis.extract.schema import Schema
 
 _NO_STAMP = object()  # equals no extractor's, so the page is answered again
+
+
+class Site(NamedTuple):
+    """What one extractor serves."""
+
+    name: str
+    schema: Schema
 
 
 @dataclass(frozen=True, slots=True)
 class Basis:
     page: Obtained
-    site: str
+    site: Site
     stamp: Hashable  # of the site's extractor, when it answered
     meta: Meta | None  # None: the page gave no data
     may_change: bool
@@ -29,11 +37,11 @@ class Basis:
         return len(self.page.entry.page.body) + len(self.page.entry.page.screenshot or "")
 
 
-def basis_of(trace: Trace, result: ScrapeReply | TamisError) -> Basis | None:
+def basis_of(trace: Trace, result: ScrapeReply | TamisError, schema: Schema) -> Basis | None:
     """None if no extractor had a part in the result."""
     if trace.page is None:
         return None
-    page, site = trace.page, site_of(trace.page.source)
+    page, site = trace.page, Site(site_of(trace.page.source), schema)
     if isinstance(result, TamisError):
         is_refusal = isinstance(result, CannotExtract | HealLimit)
         return Basis(page, site, trace.stamp if is_refusal else _NO_STAMP, None, is_refusal)

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, Row, update
 from tamis.contract.jobs import Job, StopReason
 from tamis.contract.limits import MIB
 from tamis.jobs.crawling.frontier import Frontier
+from tamis.jobs.crawling.report import Report
 from tamis.jobs.webhooks import Webhooks, chat_line
 from tamis.settings.jobs import JobSettings
 from tamis.store.tables.jobs import jobs
@@ -41,12 +42,21 @@ class Endings:
         pages = Frontier.lock(connection, job_id)
         if pages is None:
             return
+        status = _STATUS.get(reason, "completed")
+        may_retry = status == "completed" and pages.job.retryable
+        warnings = [warning] if warning else []
+        if status == "completed" and pages.job.other_kind and not pages.job.completed:
+            warnings.append(
+                "No page had the fields. Teach them on a page that has them, and crawl again."
+            )
         ending = update(jobs).where(jobs.c.id == job_id).values(
-            status=_STATUS.get(reason, "completed"),
+            status=status,
             stop_reason=reason,
             finished_at=time.time(),
-            warnings=[*pages.job.warnings, *([warning] if warning else [])],
-            sealed=None,  # credentials are kept no longer than they are needed
+            warnings=[*pages.job.warnings, *warnings],
+            retrying=0,
+            # Credentials are kept no longer than they are needed.
+            sealed=pages.job.sealed if may_retry else None,
         )  # fmt: skip
         job = self.describe(connection.execute(ending.returning(jobs)).one())
         if pages.job.has_webhook:
@@ -63,8 +73,15 @@ class Endings:
         expected = min(row.page_limit, row.discovered - row.skipped)
         is_whole = row.status == "completed" and row.kind == "crawl"
         kept = self._settings.job_keep_days * 86400
+        report = Report(row.report)
         return Job(
-            **row._mapping,
+            **{
+                **row._mapping,
+                "skipped": row.other_kind,
+                "warnings": row.warnings + report.warnings,
+            },
+            skipped_urls=report.skipped_urls,
+            fields=report.fields,
             url=row.request["url"],
             total=row.completed + row.failed if is_whole else expected,
             expires_at=row.finished_at and row.finished_at + kept,

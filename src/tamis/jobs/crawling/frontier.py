@@ -1,31 +1,53 @@
 """A job's pages, from waiting to done. Every change is made under the lock on the job's row, so
 each page gives one result, whichever nodes work on it and however they die."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+import time
+from collections import Counter
+from collections.abc import Iterable
 from itertools import islice
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, func, insert, select, update
+from sqlalchemy import Connection, Row, Select, bindparam, func, insert, select, update
 
 from tamis.contract.jobs import StopReason
-from tamis.jobs.crawling.basis import Basis
-from tamis.jobs.mapping.scope import Candidate
-from tamis.store.tables.jobs import frontier, jobs, results
+from tamis.jobs.crawling.budget import Budget
+from tamis.jobs.crawling.outcome import Claim, Link
+from tamis.jobs.crawling.patterns import LISTED, PASSAGE
+from tamis.jobs.crawling.report import Report
+from tamis.store.tables.jobs import frontier, jobs
 
 WAITING, CLAIMED, DONE = 0, 1, 2
 HELD = 3  # read, and its links followed; its node has the result in memory
+DEFERRED = 4  # it failed, and waits until its `retry_at`
+FAILED = 5  # done, with a failure that `retry` would try again
+ENDED = (DONE, FAILED)
 _CHUNK = 500
+_TO_THE_BACK = 1_000_000  # so that a failing origin is not always tried with the same page
+_COUNTERS = (
+    "discovered", "skipped", "other_kind", "completed", "failed", "retrying", "retryable", "size",
+    "credits", "cut_by", "next_retry_at", "stop_reason",
+)  # fmt: skip
 _page = frontier.c
 _in_job = _page.job_id == bindparam("job")
 _this = _in_job & (_page.key == bindparam("page"))
 _waiting = _in_job & (_page.state == WAITING)
+_deferred = _in_job & (_page.state == DEFERRED)
+_at_origin = _waiting & (_page.origin == bindparam("of"))
+
+
+def _distinct_patterns() -> Select[Any]:
+    """Jumps through the index from one pattern to the next: DISTINCT would read every page."""
+    least = select(func.min(_page.pattern).label("name")).where(_at_origin)
+    found = least.cte("found", recursive=True)
+    following = least.where(_page.pattern > found.c.name).scalar_subquery()
+    found = found.union_all(select(following).where(found.c.name.is_not(None)))
+    return select(found.c.name).where(found.c.name.is_not(None))
+
 
 # Built once: building a statement costs more than running it.
 _LOCK_JOB = select(jobs).where(jobs.c.id == bindparam("job")).with_for_update()
 _SAVE_JOB = update(jobs).where(jobs.c.id == bindparam("job"))
-_CHANGE = update(frontier).where(_this)
-_ADD, _ADD_RESULT = insert(frontier), insert(results)
+_CHANGE, _ADD = update(frontier).where(_this), insert(frontier)
 _KNOWN = select(_page.key, _page.depth, _page.state).where(
     _in_job, _page.key.in_(bindparam("keys", expanding=True))
 )
@@ -33,60 +55,26 @@ _CLAIMS = select(_page.key, _page.node).where(_in_job, _page.state == CLAIMED)
 _HELD = select(_page.key, _page.node).where(_in_job, _page.state == HELD)
 _URL = select(_page.url).where(_this)
 _NEXT_ORIGIN = select(func.min(_page.origin)).where(_waiting, _page.origin > bindparam("after"))
+_PATTERNS = _distinct_patterns()
+_of_pattern = _at_origin & (_page.pattern == bindparam("kind"))
 _NEXT_PAGES = (
-    select(_page.key, _page.url, _page.origin, _page.depth, _page.inputs, _page.visited_depth)
-    .where(_waiting, _page.origin == bindparam("of"))
+    select(*(_page[name] for name in Claim._fields))
+    .where(_of_pattern)
     .order_by(_page.depth, _page.position)
     .limit(bindparam("most"))
 )
-
-
-@dataclass(frozen=True, slots=True)
-class Claim:
-    key: str
-    url: str
-    origin: str
-    depth: int
-    inputs: list[int] | None = None
-    visited_depth: int | None = None  # if set, it has its result, and only its links are wanted
-
-
-@dataclass(slots=True)
-class Outcome:
-    claim: Claim
-    body: bytes | None  # None: the page gives no result
-    failed: bool = False
-    is_absent: bool = False  # a 404, which is how some lists end
-    credits: float = 0
-    final_url: str | None = None
-    final_key: str | None = None  # where a redirect led
-    content_key: str | None = None  # if an earlier page had it, this one is a repeat
-    links: Sequence[Candidate] = ()
-    link_depth: int = 0
-    breaks_chain: bool = False  # it failed, and alone knew the list's next page
-    too_deep: bool = False  # the links are past `maxDepth`
-    basis: Basis | None = None  # if an extractor answered or refused
 
 
 class Frontier:
     """One transaction's view of one job. `save` writes the job's counters back."""
 
     def __init__(self, connection: Connection, job: Row[Any]) -> None:
-        self._connection = connection
+        self.connection = connection
         self._id = {"job": job.id}
         self.job = job
-        self.counts = {
-            name: getattr(job, name)
-            for name in (
-                "discovered",
-                "skipped",
-                "completed",
-                "failed",
-                "size",
-                "credits",
-                "cut_by",
-            )
-        }
+        self.counts = {name: getattr(job, name) for name in _COUNTERS}
+        self.budget = Budget(job.patterns, job.page_limit)
+        self.report = Report(job.report)
 
     @classmethod
     def lock(cls, connection: Connection, job_id: str) -> "Frontier | None":
@@ -100,165 +88,157 @@ class Frontier:
 
     @property
     def room(self) -> int:
-        """Pages that may still be added: more than the limit, since some turn out to be repeats."""
-        return int(2 * self.job.page_limit + 100 - self.counts["discovered"])
+        """The results that may still be given. None may, once too many pages have given none."""
+        is_spent = self.counts["skipped"] >= 2 * self.budget.spare
+        return 0 if is_spent else int(self.job.page_limit - self.given)
 
     def save(self, **changes: Any) -> None:
-        self._connection.execute(_SAVE_JOB, self._id | self.counts | changes)
+        state = {"patterns": self.budget.stored, "report": self.report.stored}
+        self.connection.execute(_SAVE_JOB, self._id | self.counts | state | changes)
 
-    def add(
-        self,
-        pages: Iterable[Candidate],
-        depth: int,
-        inputs: Mapping[str, list[int]] | None = None,
-        too_deep: bool = False,
-    ) -> None:
-        pending = iter(pages)
-        while chunk := {page.key: page for page in islice(pending, _CHUNK)}:
-            known = self._known(chunk)
-            nearer = [key for key, row in known.items() if row.depth > depth]
-            self._change(nearer, depth=depth)
-            new = [page for key, page in chunk.items() if key not in known]
-            if new and too_deep:
-                self.counts["cut_by"] = self.counts["cut_by"] or "max_depth"
-                continue
-            if len(new) > self.room:
-                self.counts["cut_by"] = "limit"
-                del new[self.room :]
-            rows = [
-                self._row(page, depth, WAITING, inputs.get(page.key) if inputs else None, number)
-                for number, page in enumerate(new, self.counts["discovered"])
-            ]
+    def add(self, links: Iterable[Link], depth: int, too_deep: bool = False) -> set[str]:
+        """Returns the patterns of the pages that were new."""
+        pending, added = iter(links), set()
+        while chunk := {link.key: link for link in islice(pending, _CHUNK)}:
+            known = self.known(chunk)
+            self.change([key for key, row in known.items() if row.depth > depth], depth=depth)
+            new = (link for key, link in chunk.items() if key not in known)
+            rows = [row for link in new if (row := self._admitted(link, depth, too_deep))]
             if rows:
-                self._connection.execute(_ADD, rows)
-                self.counts["discovered"] += len(rows)
+                self.connection.execute(_ADD, rows)
+                added |= {row["pattern"] for row in rows}
+        return added
 
-    def settle(self, outcomes: Sequence[Outcome]) -> None:
-        known = self._known([outcome.claim.key for outcome in outcomes])
-        # A node that was taken for dead may still report pages that another has finished.
-        outcomes = [outcome for outcome in outcomes if known[outcome.claim.key].state != DONE]
-        done = [
-            self._id | {"page": o.claim.key, "state": DONE, "visited_depth": o.claim.depth}
-            for o in outcomes
-        ]
-        if done:
-            self._connection.execute(_CHANGE, done)
-        rows = []
-        for outcome in outcomes:
-            self.counts["credits"] += outcome.credits
-            if outcome.claim.visited_depth is None:
-                is_full = self.given >= self.job.page_limit
-                if outcome.body is None or is_full or self._is_repeat(outcome, outcome.content_key):
-                    self.counts["skipped"] += 1
-                    continue
-                rows.append(self._result(outcome.body, outcome.failed))
-            if outcome.breaks_chain:
-                self.counts["cut_by"] = "failed_page"
-            self.add(outcome.links, outcome.link_depth, too_deep=outcome.too_deep)
-        if rows:
-            self._connection.execute(_ADD_RESULT, rows)
+    def _admitted(self, link: Link, depth: int, too_deep: bool) -> dict[str, Any] | None:
+        is_passage = link.pattern.startswith(PASSAGE)
+        place = None if too_deep else self.budget.admit(link.pattern, self.counts["discovered"])
+        if place is None:
+            if is_passage:
+                self._leave_passage(link.url)
+            else:
+                self.counts["cut_by"] = (
+                    (self.counts["cut_by"] or "max_depth") if too_deep else "limit"
+                )
+            return None
+        pattern, position = place
+        self.counts["discovered"] += not is_passage
+        record = link.record and {**link.record, "position": position}
+        row = {"job_id": self.job.id, "depth": depth, "state": WAITING, "position": position}
+        return link._asdict() | row | {"pattern": pattern, "record": record}
 
-    def hold(self, node: str, outcomes: Sequence[Outcome]) -> None:
-        """Follows the links of pages whose results will be settled later."""
-        known = self._known([outcome.claim.key for outcome in outcomes])
-        for outcome in outcomes:
-            if known[outcome.claim.key].state == DONE:
-                continue
-            if self._is_repeat(outcome, None):
-                self.settle([outcome])
-                continue
-            self._change([outcome.claim.key], state=HELD, node=node)
-            if not self._seems_repeated(outcome):
-                self.add(outcome.links, outcome.link_depth, too_deep=outcome.too_deep)
+    def mark(self, key: str, claim: Claim) -> None:
+        """Notes that this page has stood for `key`, which is then not read."""
+        row = {"job_id": self.job.id, "depth": claim.depth, "state": DONE, "position": 0}
+        self.connection.execute(_ADD, Link(key, claim.url, "")._asdict() | row)
+
+    def known(self, keys: Iterable[str]) -> dict[str, Row[Any]]:
+        if not (wanted := list(keys)):
+            return {}
+        rows = self.connection.execute(_KNOWN, self._id | {"keys": wanted})
+        return {row.key: row for row in rows}
+
+    def url_of(self, key: str) -> str | None:
+        url: str | None = self.connection.scalar(_URL, self._id | {"page": key})
+        return url
+
+    def change(self, keys: Iterable[str], **values: Any) -> None:
+        self.change_each(dict.fromkeys(keys, values))
+
+    def change_each(self, values: dict[str, dict[str, Any]]) -> None:
+        if rows := [self._id | {"page": key} | own for key, own in values.items()]:
+            self.connection.execute(_CHANGE, rows)
 
     def held(self) -> dict[str, str]:
         """Each page whose result is held back, with its node."""
-        return dict(self._connection.execute(_HELD, self._id).tuples().all())
+        return dict(self.connection.execute(_HELD, self._id).tuples().all())
 
     def claims(self) -> dict[str, str]:
         """Each page in flight, with its node."""
-        return dict(self._connection.execute(_CLAIMS, self._id).tuples().all())
+        return dict(self.connection.execute(_CLAIMS, self._id).tuples().all())
 
     def release(self, keys: Iterable[str]) -> None:
-        self._change(keys, state=WAITING, node=None)
+        self.change(keys, state=WAITING, node=None)
+
+    def defer(self, key: str, until: float, attempts: int) -> None:
+        self.change([key], state=DEFERRED, node=None, retry_at=until, attempts=attempts)
+        self.counts["retrying"] += 1
+        self.counts["next_retry_at"] = min(self.counts["next_retry_at"] or until, until)
+
+    def wake_deferred(self) -> bool:
+        """Puts back the failed pages whose time has come. Returns whether there were any."""
+        now = time.time()
+        if not self.counts["next_retry_at"] or self.counts["next_retry_at"] > now:
+            return False
+        due = update(frontier).where(_deferred, _page.retry_at <= now)
+        due = due.values(state=WAITING, position=_page.position % _TO_THE_BACK + _TO_THE_BACK)
+        self.connection.execute(due, self._id)
+        left = select(func.count(), func.min(_page.retry_at)).where(_deferred)
+        retrying, soonest = self.connection.execute(left, self._id).one()
+        self.counts |= {"retrying": retrying, "next_retry_at": soonest}
+        return True
 
     def next_origin(self, after: str = "") -> str | None:
-        origin: str | None = self._connection.scalar(_NEXT_ORIGIN, self._id | {"after": after})
+        origin: str | None = self.connection.scalar(_NEXT_ORIGIN, self._id | {"after": after})
         return origin
 
-    def claim(self, node: str, origin: str, most: int) -> list[Claim]:
-        rows = self._connection.execute(_NEXT_PAGES, self._id | {"of": origin, "most": most})
-        claims = [Claim(*row) for row in rows]
-        self._change([claim.key for claim in claims], state=CLAIMED, node=node)
+    def claim(self, node: str, origin: str, most: int, in_flight: Counter[str]) -> list[Claim]:
+        """`in_flight` has the node's pages, by pattern."""
+        claims: list[Claim] = []
+        waiting = self._waiting_patterns(origin)
+        while allotted := self.budget.allot(waiting, in_flight, most - len(claims)):
+            for pattern, count in allotted.items():
+                wanted = self._id | {"of": origin, "kind": pattern, "most": count}
+                taken = [Claim(*row) for row in self.connection.execute(_NEXT_PAGES, wanted)]
+                self.change([claim.key for claim in taken], state=CLAIMED, node=node)
+                self.budget.note_claimed(pattern, len(taken))
+                in_flight[pattern] += len(taken)
+                claims += taken
+                if len(taken) < count:
+                    waiting.remove(pattern)
         return claims
+
+    def _waiting_patterns(self, origin: str) -> list[str]:
+        if self.job.kind == "batch":
+            return [LISTED]
+        waiting = []
+        for pattern in self.connection.scalars(_PATTERNS, self._id | {"of": origin}).all():
+            if not self.budget.is_barren(pattern):
+                waiting.append(pattern)
+                continue
+            drop = update(frontier).where(_of_pattern).values(state=DONE, origin="")
+            these = self._id | {"of": origin, "kind": pattern}
+            self._leave_passage(self.connection.scalars(drop.returning(_page.url), these).all()[0])
+        return waiting
+
+    def _leave_passage(self, url: str) -> None:
+        text = (
+            f"Some pages outside the included paths, such as {url}, were not searched for links. "
+            "If wanted pages lie behind them, start the crawl nearer to those."
+        )
+        self.report.warn({"passage": text})
 
     def why_it_ends(self) -> StopReason | None:
         """With nothing in flight: the reason that no page is left, or None if one is."""
-        is_waiting = self.next_origin() is not None
-        if self.given >= self.job.page_limit:
-            return "limit" if is_waiting else self.counts["cut_by"] or "finished"
-        if is_waiting or (self.counts["cut_by"] == "max_depth" and self._reopen_nearer_pages()):
-            return None
+        is_waiting = self.counts["retrying"] or self.next_origin() is not None
         reason: StopReason = self.counts["cut_by"] or "finished"
-        return reason
+        if self.room <= 0:
+            reason = "limit" if is_waiting else reason
+        elif is_waiting or (reason == "max_depth" and self._reopen_nearer_pages()):
+            return None
+        return "retryable_pages" if self.counts["retryable"] else reason
 
     def _reopen_nearer_pages(self) -> bool:
         """A slow page can reveal a shorter way to a finished one, whose links then count."""
         nearer = (_page.state == DONE) & (_page.depth < _page.visited_depth)
         reopen = update(frontier).where(_in_job, nearer).values(state=WAITING)
-        return bool(self._connection.execute(reopen, self._id).rowcount)
+        return bool(self.connection.execute(reopen, self._id).rowcount)
 
-    def _seems_repeated(self, outcome: Outcome) -> bool:
-        """A held page's content may yet change, so it is marked under a key of its own."""
-        if outcome.content_key is None:
-            return False
-        key = f"held {outcome.content_key}"
-        if self._known([key, outcome.content_key]):
-            return True
-        self._mark(key, outcome.claim)
-        return False
 
-    def _mark(self, key: str, claim: Claim) -> None:
-        mark = self._row(Candidate(key, claim.url, ""), claim.depth, DONE, None, 0)
-        self._connection.execute(_ADD, mark)
-
-    def _is_repeat(self, outcome: Outcome, content_key: str | None) -> bool:
-        """A mark keeps the URL that made it, so that a held page is no repeat of itself."""
-        claim = outcome.claim
-        for key in filter(None, (outcome.final_key, content_key)):
-            earlier = self._known([key]).get(key)
-            if earlier is None:
-                self._mark(key, claim)
-            elif earlier.state == WAITING:
-                self._change([key], state=DONE, url=claim.url)
-                self.counts["skipped"] += 1
-            elif self._connection.scalar(_URL, self._id | {"page": key}) != claim.url:
-                if outcome.content_key:
-                    self.counts["cut_by"] = "repeated_page"
-                return True
-        return False
-
-    def _result(self, body: bytes, failed: bool) -> dict[str, Any]:
-        self.counts["failed" if failed else "completed"] += 1
-        self.counts["size"] += len(body)
-        row = {"job_id": self.job.id, "number": self.given, "failed": failed}
-        return row | {"size": len(body), "body": body}
-
-    def _row(
-        self, page: Candidate, depth: int, state: int, inputs: list[int] | None, position: int
-    ) -> dict[str, Any]:
-        row = {"job_id": self.job.id, "key": page.key, "url": page.url, "origin": page.origin}
-        return row | {"depth": depth, "position": position, "state": state, "inputs": inputs}
-
-    def _known(self, keys: Iterable[str]) -> dict[str, Row[Any]]:
-        if not (wanted := list(keys)):
-            return {}
-        rows = self._connection.execute(_KNOWN, self._id | {"keys": wanted})
-        return {row.key: row for row in rows}
-
-    def _change(self, keys: Iterable[str], **values: Any) -> None:
-        if rows := [self._id | {"page": key} | values for key in keys]:
-            self._connection.execute(_CHANGE, rows)
+def served_page(connection: Connection, job_id: str, origin: str) -> str | None:
+    """The address of a page of this origin that the job has finished."""
+    done = select(_page.url).where(_in_job, _page.state == DONE, _page.origin == origin)
+    url: str | None = connection.scalar(done.limit(1), {"job": job_id})
+    return url
 
 
 def release_nodes(connection: Connection, node_ids: list[str]) -> None:

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from tamis.contract.limits import MIB
-from tamis.jobs.crawling.frontier import Outcome
+from tamis.jobs.crawling.basis import Site
+from tamis.jobs.crawling.outcome import Outcome
 from tamis.jobs.crawling.visitor import Visitor
 
 # An extractor is settled once it has given data, unchanged, for so many pages and seconds.
@@ -27,7 +28,7 @@ class _Moment(NamedTuple):
 
 
 @dataclass(slots=True)
-class _Site:
+class _Extractor:
     stamp: Hashable
     revised: _Moment
     pages: int = 0
@@ -50,15 +51,15 @@ class _Held:
 
 
 def may_change(outcome: Outcome) -> bool:
-    gives_result = outcome.body is not None and outcome.claim.visited_depth is None
-    return gives_result and outcome.basis is not None and outcome.basis.may_change
+    is_final = outcome.claim.visited_depth is None and not outcome.retry_at
+    return is_final and outcome.basis is not None and outcome.basis.may_change
 
 
 class Holding:
     def __init__(self, visitor: Visitor) -> None:
         self._visitor = visitor
         self.keeps_order = visitor.paginates
-        self._sites: dict[str, _Site] = {}
+        self._sites: dict[Site, _Extractor] = {}
         self._held: dict[str, _Held] = {}  # the oldest first
         self.is_behind = False  # pages that are due have yet to be answered again
 
@@ -89,9 +90,16 @@ class Holding:
             site.pages += basis.meta is not None and basis.stamp == site.stamp
             # It may be the first of a new layout, which the next few pages will settle.
             came = site.now if basis.is_incomplete else None
-        if is_taken := may_change(outcome) or (self.keeps_order and bool(self._held)):
+        is_behind_another = self._is_ordered(outcome) and any(
+            self._is_ordered(held.outcome) for held in self._held.values()
+        )
+        if is_taken := may_change(outcome) or is_behind_another:
             self._held[outcome.claim.key] = _Held(outcome, came)
         return is_taken
+
+    def _is_ordered(self, outcome: Outcome) -> bool:
+        """A list's pages come out in order. A record has its `position` instead."""
+        return self.keeps_order and not (outcome.claim.record or outcome.retry_at)
 
     async def _answered_anew(self, release_all: bool) -> list[_Held]:
         """The pages that are due, once none of them is out of date. Until then, none."""
@@ -112,12 +120,13 @@ class Holding:
 
     def _due(self, release_all: bool) -> list[_Held]:
         forced = len(self._held) if release_all else self._excess()
-        due = []
+        due, is_blocked = [], False
         for place, held in enumerate(self._held.values()):
-            if place < forced or self._is_settled(held):
+            is_ordered = self._is_ordered(held.outcome)
+            if place < forced or (not (is_ordered and is_blocked) and self._is_settled(held)):
                 due.append(held)
-            elif self.keeps_order:
-                break
+            else:
+                is_blocked |= is_ordered
         return due
 
     def _excess(self) -> int:
@@ -142,7 +151,7 @@ class Holding:
 
     def _is_stale(self, held: _Held) -> bool:
         basis = held.outcome.basis
-        if basis is None or held.outcome.body is None or held.repeats >= _MOST_REPEATS:
+        if basis is None or held.repeats >= _MOST_REPEATS:
             return False
         return basis.stamp != self._sites[basis.site].stamp
 
@@ -150,6 +159,6 @@ class Holding:
         """Asks the store, since other nodes and other requests revise extractors too."""
         for name in {outcome.basis.site for outcome in outcomes if outcome.basis}:
             stamp = await self._visitor.stamp(name)
-            site = self._sites.setdefault(name, _Site(stamp, _Moment(0, time.monotonic())))
+            site = self._sites.setdefault(name, _Extractor(stamp, _Moment(0, time.monotonic())))
             if stamp != site.stamp:
                 site.stamp, site.revised = stamp, site.now

@@ -8,8 +8,11 @@ from contextlib import suppress
 from sqlalchemy import Connection
 
 from tamis.jobs.crawling.ending import Endings
-from tamis.jobs.crawling.frontier import Claim, Frontier, Outcome
+from tamis.jobs.crawling.frontier import Frontier
 from tamis.jobs.crawling.holding import Holding
+from tamis.jobs.crawling.outcome import Claim, Outcome
+from tamis.jobs.crawling.retries import Retries
+from tamis.jobs.crawling.settlement import hold, settle
 from tamis.jobs.crawling.visitor import Visitor
 from tamis.store.database import Database
 
@@ -24,6 +27,7 @@ class Pump:
         database: Database,
         endings: Endings,
         visitor: Visitor,
+        retries: Retries,
         job_id: str,
         node_id: str,
         slots: Callable[[], int],
@@ -32,6 +36,7 @@ class Pump:
         self._database = database
         self._endings = endings
         self._visitor = visitor
+        self._retries = retries
         self._job_id, self._node_id = job_id, node_id
         self._slots = slots
         self._flying: dict[str, tuple[Claim, asyncio.Task[Outcome]]] = {}
@@ -60,7 +65,7 @@ class Pump:
         ended = [task.result() for _, task in self._flying.values() if task.done()]
         for outcome in ended:
             del self._flying[outcome.claim.key]
-            if not outcome.failed:
+            if not outcome.failure:
                 self._answered[outcome.claim.origin] += 1
         to_hold: list[Outcome] = []
         if self._visitor.schema:
@@ -73,10 +78,17 @@ class Pump:
         if self._holding.is_behind or (self._releases_all and self._holding):
             self._stirred.set()
         for claim in claims or ():
-            task = asyncio.create_task(self._visitor.visit(claim))
+            task = asyncio.create_task(self._visit(claim))
             task.add_done_callback(lambda _: self._stirred.set())
             self._flying[claim.key] = claim, task
         return claims is not None
+
+    async def _visit(self, claim: Claim) -> Outcome:
+        if failure := self._retries.refusal(claim.origin):
+            return self._visitor.failed(claim, failure)
+        outcome = await self._visitor.visit(claim)
+        await self._retries.schedule(outcome)
+        return outcome
 
     def _exchange(
         self, connection: Connection, ended: list[Outcome], to_hold: list[Outcome]
@@ -84,22 +96,24 @@ class Pump:
         pages = Frontier.lock(connection, self._job_id)
         if pages is None:
             return None
-        pages.settle(ended)
-        pages.hold(self._node_id, to_hold)
+        settle(pages, ended)
+        hold(pages, self._node_id, to_hold)
+        woke = pages.wake_deferred()
         flying = self._without_lost(pages, pages.claims(), self._flying)
         held = (
             self._without_lost(pages, pages.held(), self._holding) if self._visitor.schema else []
         )
-        stop = pages.job.stop_reason or self._endings.bound_passed(pages)
+        stop = pages.counts["stop_reason"] or self._endings.bound_passed(pages)
         # Every node gives what it holds before the job ends.
         reason = None if held else stop or (None if flying else pages.why_it_ends())
         # One node at a time holds the pages of a list, so that they come out in order.
         is_anothers = self._holding.keeps_order and any(node != self._node_id for node in held)
+        warnings = len(pages.report.warnings)
         may_claim = not (stop or reason or is_anothers or self._holding.is_full)
         claims = self._claim(pages, len(flying) + len(held)) if may_claim else []
         is_idle = not (flying or claims or self._holding.is_full)
         self._releases_all = bool(stop) or (is_idle and bool(self._holding))
-        if ended or to_hold or claims or reason:
+        if ended or to_hold or claims or reason or woke or len(pages.report.warnings) > warnings:
             pages.save()
         if reason:
             self._endings.end(connection, self._job_id, reason)
@@ -116,10 +130,9 @@ class Pump:
 
     def _claim(self, pages: Frontier, in_flight: int) -> list[Claim]:
         """Goes round the origins that have pages waiting, from where it last stopped."""
-        free = min(
-            self._slots() - len(self._flying), pages.job.page_limit - pages.given - in_flight
-        )
+        free = min(self._slots() - len(self._flying), pages.room - in_flight)
         busy = Counter(claim.origin for claim, _ in self._flying.values())
+        patterns = Counter(claim.pattern for claim, _ in self._flying.values())
         claims: list[Claim] = []
         tried: set[str] = set()
         while len(claims) < free:
@@ -129,7 +142,9 @@ class Pump:
             tried.add(origin)
             self._last_origin = origin
             earned = min(_FIRST_SLOTS + self._answered[origin], _MOST_SLOTS)
+            if (allowed := self._retries.most_in_flight(origin)) is not None:
+                earned = allowed
             if (most := min(earned - busy[origin], free - len(claims))) > 0:
-                claimed = pages.claim(self._node_id, origin, most)
+                claimed = pages.claim(self._node_id, origin, most, patterns)
                 claims += [claim for claim in claimed if claim.key not in self._flying]
         return claims

@@ -12,12 +12,16 @@ from tamis.contract.errors import TamisError, Unavailable
 from tamis.contract.jobs import CrawlRequest, JobOptions
 from tamis.engine.assembly import Engine
 from tamis.jobs.crawling.ending import Endings
-from tamis.jobs.crawling.frontier import Frontier, Outcome
+from tamis.jobs.crawling.follower import link_to, start_claim
+from tamis.jobs.crawling.frontier import Frontier, served_page
 from tamis.jobs.crawling.holding import may_change
+from tamis.jobs.crawling.outcome import Link, Outcome
 from tamis.jobs.crawling.pump import Pump
-from tamis.jobs.crawling.visitor import Visitor, start_claim
+from tamis.jobs.crawling.retries import Retries
+from tamis.jobs.crawling.settlement import hold, settle
+from tamis.jobs.crawling.visitor import Visitor
 from tamis.jobs.mapping.mapper import Found, Mapper
-from tamis.jobs.mapping.scope import Candidate
+from tamis.jobs.mapping.scope import Scope
 from tamis.jobs.owners import ContextMaker, Owner, with_secrets
 from tamis.net.urls import parse_url
 from tamis.store.database import Database
@@ -26,6 +30,7 @@ from tamis.store.vault import Vault
 
 PAGES_IN_FLIGHT = 64  # on one node
 _SITEMAP_SECONDS = 300
+_SITEMAP_PAUSES = (3, 12)  # seconds, before each new try
 
 log = logging.getLogger(__name__)
 
@@ -39,6 +44,7 @@ class Runner:
         endings: Endings,
         new_context: ContextMaker,
         node_id: str,
+        retry_seconds: float,
     ) -> None:
         self._database = database
         self._vault = vault
@@ -46,6 +52,7 @@ class Runner:
         self._endings = endings
         self._new_context = new_context
         self._node_id = node_id
+        self._retry_seconds = retry_seconds
         self._pumping: dict[str, asyncio.Task[None]] = {}
         self._held_starts: dict[str, list[Outcome]] = {}  # on their way from `seed` to the pump
 
@@ -106,7 +113,10 @@ class Runner:
 
         visitor = self._visitor(job, self._request(job))
         held = self._held_starts.pop(job.id, ())
-        await Pump(self._database, self._endings, visitor, job.id, self._node_id, slots, held).run()
+        retries = self._retries(job, visitor)
+        await Pump(
+            self._database, self._endings, visitor, retries, job.id, self._node_id, slots, held
+        ).run()
 
     async def _seed(self, job: Row[Any]) -> None:
         if job.seeded:
@@ -117,47 +127,71 @@ class Runner:
         if isinstance(request, CrawlRequest):
             too_deep = not request.max_depth and request.sitemap != "only"
             visitor = self._visitor(job, request)
-            if not job.root:
-                await self._visit_start(job, request, visitor)
-            if request.sitemap != "skip" and not request.paginate and visitor.scope:
-                found = await Mapper(self._engine).from_sitemaps(
-                    self._new_context(_owner(job)),
-                    visitor.scope,
-                    2 * request.limit + 1,
-                    _SITEMAP_SECONDS,
-                )
-
+            is_up = bool(job.root) or await self._visit_start(job, request, visitor)
+            scope = visitor.follower and visitor.follower.scope
+            if request.sitemap != "skip" and not request.paginate and scope:
+                found = await self._read_sitemaps(job, scope, 2 * request.limit + 1, is_up)
             if request.sitemap == "only" and not found.pages:
                 found.warnings.append("No sitemap lists a page that this crawl may read.")
 
         def finish(pages: Frontier) -> None:
-            pages.add(found.pages.values(), 1, too_deep=too_deep)
+            pages.add(map(link_to, found.pages.values()), 1, too_deep)
+            if found.is_partial and not pages.counts["retryable"]:
+                pages.counts["cut_by"] = "failed_page"
             pages.save(seeded=True, warnings=pages.job.warnings + found.warnings)
 
         await self._change(job, finish)
 
-    async def _visit_start(self, job: Row[Any], request: CrawlRequest, visitor: Visitor) -> None:
+    async def _read_sitemaps(self, job: Row[Any], scope: Scope, most: int, is_up: bool) -> Found:
+        pauses = (pause for pause in _SITEMAP_PAUSES if is_up and pause <= self._retry_seconds)
+        while True:
+            context = self._new_context(_owner(job))
+            found = await Mapper(self._engine).from_sitemaps(context, scope, most, _SITEMAP_SECONDS)
+            if not found.is_partial or not (pause := next(pauses, 0)):
+                return found
+            await asyncio.sleep(pause)
+
+    async def _visit_start(self, job: Row[Any], request: CrawlRequest, visitor: Visitor) -> bool:
+        """False if the site was failing."""
         start = parse_url(request.url)
+        assert visitor.follower
         if request.sitemap == "only" and not request.paginate:
             context = self._new_context(_owner(job))
             root = (await Mapper(self._engine).start_page(context, start))[0].href
-            visitor.begin_at(root)
+            visitor.follower.begin_at(root)
             await self._change(job, lambda pages: pages.save(root=root))
-            return
-        claim = start_claim(request)
-        outcome = await visitor.visit(claim)
+            return True
+        claim, retries = start_claim(request), self._retries(job, visitor)
+        while True:
+            outcome = await visitor.visit(claim)
+            await retries.schedule(outcome)
+            if outcome.retry_at is None:
+                break
+            await self._change(job, lambda pages: pages.save(retrying=1))
+            await asyncio.sleep(outcome.retry_at - time.time())
+            claim = claim._replace(attempts=outcome.attempts)
+        if visitor.follower.scope is None:  # it failed, but the sitemaps may be there
+            visitor.follower.begin_at(claim.url)
 
-        def settle(pages: Frontier) -> None:
-            pages.add([Candidate(claim.key, claim.url, claim.origin)], 0)
+        def store(pages: Frontier) -> None:
+            pages.add([Link(claim.key, claim.url, claim.origin)], 0)
             if may_change(outcome):
-                pages.hold(self._node_id, [outcome])
+                hold(pages, self._node_id, [outcome])
             else:
-                pages.settle([outcome])
-            pages.save(root=outcome.final_url)
+                settle(pages, [outcome])
+            pages.save(root=outcome.final_url, retrying=0)
 
-        await self._change(job, settle)
+        await self._change(job, store)
         if may_change(outcome):
             self._held_starts[job.id] = [outcome]
+        return not outcome.is_retryable
+
+    def _retries(self, job: Row[Any], visitor: Visitor) -> Retries:
+        async def probe(origin: str) -> bool | None:
+            url = await self._database.read(lambda c: served_page(c, job.id, origin))
+            return await visitor.probe(url) if url else None
+
+        return Retries(self._retry_seconds, probe)
 
     async def _change(self, job: Row[Any], change: Callable[[Frontier], None]) -> None:
         def locked(connection: Connection) -> None:

@@ -17,13 +17,17 @@ from tamis.contract.jobs import BatchRequest, CrawlRequest, Delivery, Job
 from tamis.contract.limits import MIB
 from tamis.engine.answer import Question
 from tamis.fetch.fetcher import Fetcher
+from tamis.jobs.crawling.details import Details
 from tamis.jobs.crawling.ending import UNFINISHED, Endings
 from tamis.jobs.crawling.frontier import Frontier
-from tamis.jobs.mapping.scope import Candidate, check_filter
+from tamis.jobs.crawling.outcome import Link
+from tamis.jobs.crawling.reopening import reopen
+from tamis.jobs.crawling.report import Report
+from tamis.jobs.mapping.scope import check_filter
 from tamis.jobs.nodes import Node
 from tamis.jobs.owners import Owner, check_one_origin, take_secrets
 from tamis.jobs.webhooks import Webhooks, new_secret
-from tamis.net.identity import digest
+from tamis.net.identity import digest, route_of
 from tamis.net.urls import parse_url
 from tamis.store.database import Database
 from tamis.store.tables.jobs import jobs, nodes, results
@@ -70,7 +74,8 @@ class Jobs:
         idempotency_key: str | None = None,
         warnings: Sequence[str] = (),
     ) -> Job:
-        Question.of(request.scrape)
+        schema = Question.of(request.scrape).schema
+        names = list(schema.leaves) if schema else []
         await self._webhooks.vet(request.webhook)
         stored = request.model_dump(exclude_defaults=True)
         row: dict[str, Any] = {
@@ -84,22 +89,23 @@ class Jobs:
             "private_node": self._node.private_id,
             "created_at": time.time(),
         }
-        pages: dict[str, Candidate] = {}
-        inputs: dict[str, list[int]] = {}
+        pages: list[Link] = []
         if isinstance(request, CrawlRequest):
             check_filter(request)
+            names = Details(request, request.detail).names() if request.detail else names
             await self._fetcher.admit(parse_url(request.url))
             row |= {"kind": "crawl", "page_limit": request.limit}
         else:
-            pages, inputs = await asyncio.to_thread(_batch_pages, request)
+            pages = await asyncio.to_thread(_batch_pages, request)
             row |= {"kind": "batch", "page_limit": len(pages)}
         hidden = take_secrets(stored)
         row["request_digest"] = _digest(stored)
         if stored.pop("urls", None):
-            stored["url"] = next(iter(pages.values())).url
+            stored["url"] = pages[0].url
         if request.webhook:
             hidden["secret"] = new_secret()
         row |= {"request": stored, "sealed": self._vault.seal(hidden) if hidden else None}
+        row["report"] = Report.blank(names).stored
         await self._node.beat()
 
         def create(connection: Connection) -> Row[Any]:
@@ -107,14 +113,9 @@ class Jobs:
             new = self._database.upsert(jobs).values(row).on_conflict_do_nothing().returning(jobs)
             if (job := connection.execute(new).first()) is None:
                 return _replayed(connection, row)
-            active = select(func.count()).where(jobs.c.account_id == owner.account, UNFINISHED)
-            if connection.execute(active).scalar_one() > owner.most_jobs:
-                raise Overloaded(
-                    f"You have {owner.most_jobs} unfinished jobs. Let one end, or cancel it.",
-                    {"retryAfter": 30},
-                )
+            _check_job_limit(connection, owner)
             waiting = Frontier(connection, job)
-            waiting.add(pages.values(), 0, inputs)
+            waiting.add(pages, 0)
             waiting.save()
             return connection.execute(select(jobs).where(jobs.c.id == job.id)).one()
 
@@ -189,6 +190,20 @@ class Jobs:
         self._wake()
         return await self.get(account, job_id)
 
+    async def retry(self, owner: Owner, job_id: str) -> Job:
+        """Tries a finished job's retryable failures again. Any other job stays as it is."""
+        await self.get(owner.account, job_id)
+        await self._node.beat()
+
+        def again(connection: Connection) -> None:
+            owner.lock(connection)
+            if reopen(connection, job_id, self._node.private_id):
+                _check_job_limit(connection, owner)
+
+        await self._database.write(again)
+        self._wake()
+        return await self.get(owner.account, job_id)
+
     async def delete(self, account: str, job_id: str) -> None:
         await self.get(account, job_id)
         await self._database.write(lambda c: c.execute(delete(jobs).where(jobs.c.id == job_id)))
@@ -204,20 +219,30 @@ class Jobs:
         raise NotFound("No such job; it may have expired. `tamis jobs` lists them.")
 
 
-def _batch_pages(request: BatchRequest) -> tuple[dict[str, Candidate], dict[str, list[int]]]:
+def _check_job_limit(connection: Connection, owner: Owner) -> None:
+    active = select(func.count()).where(jobs.c.account_id == owner.account, UNFINISHED)
+    if connection.execute(active).scalar_one() > owner.most_jobs:
+        raise Overloaded(
+            f"You have {owner.most_jobs} unfinished jobs. Let one end, or cancel it.",
+            {"retryAfter": 30},
+        )
+
+
+def _batch_pages(request: BatchRequest) -> list[Link]:
     """Each distinct page, and where in `urls` it stands. A bad URL fails alone, later."""
     check_one_origin(request.scrape, request.urls)
-    pages: dict[str, Candidate] = {}
+    pages: dict[str, Link] = {}
     inputs: dict[str, list[int]] = {}
     for index, text in enumerate(request.urls):
         try:
             url = parse_url(text)
-            page = Candidate(digest(url.href), url.href, url.origin)
+            address = url.href + route_of(url)
+            page = Link(digest(address), address, url.origin)
         except TamisError:
-            page = Candidate(digest(text), _UNSTORABLE.sub("\ufffd", text), "invalid")
+            page = Link(digest(text), _UNSTORABLE.sub("\ufffd", text), "invalid")
         pages.setdefault(page.key, page)
         inputs.setdefault(page.key, []).append(index)
-    return pages, inputs
+    return [page._replace(inputs=inputs[key]) for key, page in pages.items()]
 
 
 def _digest(request: dict[str, Any]) -> str:

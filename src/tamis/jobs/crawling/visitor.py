@@ -2,46 +2,34 @@
 
 import json
 import logging
-import re
 from collections.abc import Callable, Hashable
 from dataclasses import replace
-from functools import lru_cache
+from typing import Any
 
 from tamis.context import Context
-from tamis.contract.errors import Internal, TamisError
+from tamis.contract.errors import CannotExtract, Internal, TamisError
 from tamis.contract.jobs import CrawlRequest, JobOptions
-from tamis.contract.scrape import ScrapeReply
+from tamis.contract.scrape import ScrapeOptions, ScrapeReply
 from tamis.engine.answer import Question
 from tamis.engine.assembly import Engine
 from tamis.engine.ladder import Trace
-from tamis.jobs.crawling.basis import add_earlier_work, basis_of
-from tamis.jobs.crawling.frontier import Claim, Outcome
-from tamis.jobs.mapping.scope import Candidate, Scope
-from tamis.net.identity import digest, page_key, without_noise
+from tamis.extract.schema import Schema
+from tamis.jobs.crawling.basis import Site, add_earlier_work, basis_of
+from tamis.jobs.crawling.canonical import Canonicals
+from tamis.jobs.crawling.details import Details, no_link
+from tamis.jobs.crawling.follower import Follower
+from tamis.jobs.crawling.outcome import Claim, Outcome, Visit
+from tamis.jobs.crawling.patterns import PASSAGE
+from tamis.jobs.crawling.report import Tally
 from tamis.net.urls import parse_url
-from tamis.page.document import Page
-from tamis.page.navigation import next_page
-from tamis.page.source import Source
-from tamis.reader.read import ReadOptions, read
 
 log = logging.getLogger(__name__)
-_LINK_TARGET = re.compile(r"\]\([^)\s]{0,4000}\)")
-_LOGOUT = re.compile(r"\b(log|sign)[-_]?(out|off)\b|\b(abmelden|d[eé]connexion)\b", re.IGNORECASE)
-_LINKS_REMEMBERED = 4096  # a site's menus repeat on every page
-
-
-def links_of(source: Source, paginate: bool) -> list[str]:
-    if not source.is_html:
-        return []
-    page = Page(source)
-    if paginate:
-        return [link] if (link := next_page(page)) else []
-    return list(read(page, ReadOptions(frozenset({"links"}))).formats["links"])
-
-
-def start_claim(request: CrawlRequest) -> Claim:
-    url = parse_url(request.url)
-    return Claim(page_key(without_noise(url), request.ignore_query), url.href, url.origin, 0)
+_NO_BROWSER: dict[str, Any] = {
+    "render": "never", "actions": [], "expand": False, "wait_for_ms": None,
+    "wait_for_selector": None,
+}  # fmt: skip
+_EXPAND = {"expand": True}
+_LINKS_ALONE: dict[str, Any] = {"formats": ["links"], "fields": None, "is_list": False}
 
 
 class Visitor:
@@ -54,140 +42,202 @@ class Visitor:
     ) -> None:
         self._engine = engine
         self._new_context = new_context
-        self._crawl = crawl = request if isinstance(request, CrawlRequest) else None
+        crawl = request if isinstance(request, CrawlRequest) else None
         self._asked = options = request.scrape
-        self._follows = bool(crawl and (crawl.paginate or crawl.sitemap != "only"))
-        if crawl and self._follows and not crawl.paginate:
+        self.paginates = bool(crawl and crawl.paginate)
+        self.follower = Follower(engine.workers, crawl, root) if crawl else None
+        self._details = Details(crawl, crawl.detail) if crawl and crawl.detail else None
+        self._canonicals = Canonicals()
+        if crawl and not crawl.paginate and crawl.sitemap != "only":
             options = options.model_copy(update={"formats": [*options.wanted_formats, "links"]})
         self._options = options
-        self._anonymous = options.model_copy(update={"headers": {}, "cookies": {}})
         self._home = parse_url(crawl.url).origin if crawl else None
-        self._start_key = start_claim(crawl).key if crawl else None
         self.schema = Question.of(options).schema
-        self.paginates = bool(crawl and crawl.paginate)
-        self.scope: Scope | None = None
-        if root:
-            self.begin_at(root)
-
-    def begin_at(self, root: str) -> Scope:
-        assert self._crawl
-        self.scope = Scope(self._crawl, parse_url(root), not self._crawl.paginate)
-        self._admit = lru_cache(_LINKS_REMEMBERED)(self.scope.admit)
-        return self.scope
 
     async def visit(self, claim: Claim) -> Outcome:
         context = self._new_context()
-        is_away = self._home and claim.origin != self._home
-        options = self._anonymous if is_away else self._options
-        reply = None
-        seen: list[Source] = []
-        trace = Trace()
-        try:
-            await self._engine.pages.wait_turn(context, parse_url(claim.url), options)
-            reply = await self._engine.ladder.scrape(
-                context, options.for_url(claim.url), seen.append, trace
-            )
-            outcome = Outcome(claim, self._document(reply, claim), basis=basis_of(trace, reply))
-        except Exception as failure:
-            outcome = _failed(claim, failure, trace)
-        outcome.credits = float(context.meter.spent)
-        if self._crawl:
-            await self._follow(context, outcome, reply, seen[-1] if seen else None)
-        return outcome
+        if claim.record and not claim.record["hasLink"]:
+            return self.failed(claim, no_link())
+        visit = await self._scrape(context, claim.url, self._options_for(claim))
+        if self.follower and not claim.record:
+            if self.paginates:
+                visit = await self._expanded(context, claim, visit)
+            elif not claim.pattern.startswith(PASSAGE):
+                visit = await self._canonical(context, claim, visit, self.follower)
+        return await self._concluded(context, claim, visit)
 
-    async def stamp(self, site: str) -> Hashable:
-        assert self.schema
-        return await self._engine.extractors.stamp(self._new_context(), site, self.schema)
+    def failed(self, claim: Claim, failure: TamisError) -> Outcome:
+        """The outcome of a page that is not even tried."""
+        return self._outcome(claim, Visit(claim.url, failure, Trace()))
+
+    async def probe(self, url: str) -> bool | None:
+        """Whether the site answers for this page. None if it cannot be asked."""
+        context, address = self._new_context(), parse_url(url)
+        plain = self._asked.model_copy(update=_NO_BROWSER | _LINKS_ALONE | {"max_age_ms": 0})
+        options = self._sendable(plain, address.origin)
+        try:
+            await self._engine.pages.wait_turn(context, address, options)
+            async with context.within(options.timeout_ms):
+                await self._engine.pages.get(context, address, options)
+        except TamisError as failure:
+            return False if failure.retryable else ("status" in failure.details or None)
+        return True
+
+    async def stamp(self, site: Site) -> Hashable:
+        return await self._engine.extractors.stamp(self._new_context(), site.name, site.schema)
 
     async def answer_again(self, earlier: Outcome) -> Outcome:
         """The same page, as the site's extractor reads it now."""
-        context, claim, basis, reply = self._new_context(), earlier.claim, earlier.basis, None
+        context, claim, basis = self._new_context(), earlier.claim, earlier.basis
         assert basis
-        trace, request = Trace(basis.page), self._asked.for_url(claim.url)
+        options = self._details.options if self._details and claim.record else self._asked
+        trace = Trace(basis.page)
         try:
-            reply = await self._engine.ladder.answer_again(context, request, trace)
+            reply = await self._engine.ladder.answer_again(
+                context, options.for_url(earlier.url), trace
+            )
             add_earlier_work(reply.meta, basis.meta, earlier.credits)
-            outcome = Outcome(claim, self._document(reply, claim), basis=basis_of(trace, reply))
+            visit = Visit(earlier.url, reply, trace)
         except Exception as failure:
-            outcome = _failed(claim, failure, trace)
-        outcome.credits = earlier.credits + float(context.meter.spent)
+            visit = Visit(earlier.url, _explained(failure), trace)
+        outcome = await self._concluded(context, claim, visit, follows=self.paginates)
+        outcome.credits += earlier.credits
         if self.paginates:  # whether a list goes on depends on its data
-            await self._follow(context, outcome, reply, basis.page.source)
             return outcome
-        return replace(
-            earlier,
-            body=outcome.body,
-            failed=outcome.failed,
-            credits=outcome.credits,
-            basis=outcome.basis,
-        )
+        kept = ("body", "failure", "credits", "basis", "tally", "may_be_other_kind", "records")
+        return replace(earlier, **{name: getattr(outcome, name) for name in kept})
 
-    def _document(self, reply: ScrapeReply, claim: Claim) -> bytes:
-        unasked = set() if "links" in self._asked.wanted_formats else {"links"}
-        body = reply.model_dump_json(exclude=unasked).encode()
-        if claim.inputs is None:
-            return body
-        return body[:-1] + f',"inputs":{json.dumps(claim.inputs)}}}'.encode()
+    def _options_for(self, claim: Claim) -> ScrapeOptions:
+        options = self._details.options if self._details and claim.record else self._options
+        if claim.pattern.startswith(PASSAGE):
+            options = options.model_copy(update=_LINKS_ALONE)
+        return self._sendable(options, claim.origin)
 
-    async def _follow(
-        self, context: Context, outcome: Outcome, reply: ScrapeReply | None, source: Source | None
-    ) -> None:
-        crawl, claim = self._crawl, outcome.claim
-        assert crawl
-        final_url = outcome.final_url = (source and source.url) or claim.url
-        if self.scope is None or (claim.key == self._start_key and not claim.depth):
-            scope = self.scope or self.begin_at(final_url)
-            final: Candidate | None = scope.candidate(parse_url(final_url))
-        elif final_url == claim.url:
-            final = Candidate(claim.key, claim.url, claim.origin)
-        else:
-            final = self._admit(final_url)
-        if final is None:
-            outcome.body = None  # a redirect led out of the crawl
-            return
-        outcome.final_key = final.key if final.key != claim.key else None
-        outcome.breaks_chain = crawl.paginate and source is None and not outcome.is_absent
-        if source is None or not self._follows:
-            return
-        if crawl.paginate:
-            outcome.content_key = "content " + digest(_content(reply, source))
-            if reply and reply.meta.empty:
-                return
-        if reply and not crawl.paginate:
-            links = reply.links or []
-        else:
-            links = await self._links(context, source, crawl.paginate)
-        if self._asked.cookies or self._asked.headers:
-            links = [link for link in links if not _LOGOUT.search(link)]  # it would end the session
-        outcome.links = list(filter(None, map(self._admit, links)))
-        outcome.link_depth = claim.depth + (not crawl.paginate)
-        outcome.too_deep = outcome.link_depth > crawl.max_depth
+    def _sendable(self, options: ScrapeOptions, origin: str) -> ScrapeOptions:
+        return options.without_credentials() if self._home not in (None, origin) else options
 
-    async def _links(self, context: Context, source: Source, paginate: bool) -> list[str]:
-        """A page that gave no data, such as the home page, still leads to those that do."""
+    async def _scrape(self, context: Context, url: str, options: ScrapeOptions) -> Visit:
+        trace = Trace()
         try:
-            async with context.within(self._asked.timeout_ms):
-                return await self._engine.workers.on_page(context, links_of, source, paginate)
-        except TamisError:
-            return []
+            await self._engine.pages.wait_turn(context, parse_url(url), options)
+            reply = await self._engine.ladder.scrape(context, options.for_url(url), trace)
+        except Exception as failure:
+            return Visit(url, _explained(failure), trace)
+        return Visit(url, reply, trace)
+
+    async def _expanded(self, context: Context, claim: Claim, visit: Visit) -> Visit:
+        """A list with no next link may go on by scrolling, or by a button."""
+        options = self._options_for(claim)
+        assert self.follower
+        if options.expand or options.render == "never":
+            return visit
+        hint = await self.follower.hint_of_more(context, claim, visit)
+        if hint == "none":
+            return visit
+        expanded = await self._scrape(context, claim.url, options.model_copy(update=_EXPAND))
+        failure = expanded.failure
+        if failure is None or (failure.retryable and hint == "sign"):
+            return expanded
+        return replace(visit, unexpanded=failure, offers_more=hint == "sign")
+
+    async def _canonical(
+        self, context: Context, claim: Claim, visit: Visit, follower: Follower
+    ) -> Visit:
+        """The page that this one names as canonical, if that says the same."""
+        page = follower.canonical(visit)
+        if page is None:
+            return visit
+        if page.key == claim.key:
+            self._canonicals.remember(claim.key, visit)
+            return visit
+        if is_same := self._canonicals.matches(page.key, visit):
+            return replace(visit, copy_of=page.key)
+        if is_same is False:
+            return visit
+        options = self._sendable(self._options, page.origin)
+        named = await self._scrape(context, page.url, options)
+        self._canonicals.remember(page.key, named)
+        return named if self._canonicals.matches(page.key, visit) else visit
+
+    async def _concluded(
+        self, context: Context, claim: Claim, visit: Visit, follows: bool = True
+    ) -> Outcome:
+        outcome = self._outcome(claim, visit)
+        if self._details and not claim.record and visit.reply and outcome.tally:
+            try:
+                async with context.within(self._asked.timeout_ms):
+                    outcome.records = await self._details.records(
+                        context, self._engine.workers, visit.reply, visit.trace
+                    )
+                outcome.body, outcome.tally.counts = None, {}
+            except TamisError as failure:
+                outcome = self._outcome(claim, replace(visit, result=failure))
+        if self.follower and follows and not claim.record:
+            await self.follower.follow(context, outcome, visit)
+        outcome.credits = float(context.meter.spent)
+        return outcome
+
+    def _outcome(self, claim: Claim, visit: Visit) -> Outcome:
+        outcome, reply = Outcome(claim, visit.url, failure=visit.failure), visit.reply
+        if claim.pattern.startswith(PASSAGE) and not outcome.is_retryable:
+            return outcome
+        schema = self._details.schema if self._details and claim.record else self.schema
+        extra: dict[str, Any] = {} if claim.inputs is None else {"inputs": claim.inputs}
+        if schema:
+            outcome.basis = basis_of(visit.trace, visit.result, schema)
+            outcome.tally = _tally(visit, schema)
+            is_open_crawl = self.follower and not self.paginates and not claim.record
+            outcome.may_be_other_kind = bool(is_open_crawl and _lacks_the_fields(visit.failure))
+        if self._details and claim.record and outcome.tally:
+            data, provenance = self._details.joined(claim.record, reply)
+            extra |= {"data": data, "provenance": provenance}
+            extra |= {name: claim.record[name] for name in ("position", "listUrl")}
+            is_models = claim.record["isModels"] or (reply is not None and _is_models(reply))
+            outcome.tally.counts = {}
+            outcome.tally.count(self._details.names(data), data, provenance, is_models)
+        if reply and reply.meta.truncated:
+            outcome.cut_by = "partial_page"
+            outcome.warnings["partial"] = f"{visit.url} was still growing at its deadline."
+        if visit.unexpanded:
+            # Most pages have scripts, so those alone do not show that something was lost.
+            outcome.cut_by = "partial_page" if visit.offers_more else None
+            cause = visit.unexpanded.message
+            outcome.warnings["partial"] = f"{visit.url} was not scrolled for more records. {cause}"
+        outcome.body = self._document(visit, extra)
+        return outcome
+
+    def _document(self, visit: Visit, extra: dict[str, Any]) -> bytes:
+        if isinstance(visit.result, TamisError):
+            return json.dumps({"url": visit.url, "error": visit.result.to_json(), **extra}).encode()
+        unasked = set() if "links" in self._asked.wanted_formats else {"links"}
+        body = visit.result.model_dump_json(exclude=unasked | extra.keys()).encode()
+        return body[:-1] + b"," + json.dumps(extra).encode()[1:] if extra else body
 
 
-def _content(reply: ScrapeReply | None, source: Source) -> str:
-    if reply and reply.data:
-        return json.dumps(reply.data, sort_keys=True)
-    text = reply and (reply.markdown or reply.text)
-    # The link to the next page differs on every one.
-    return _LINK_TARGET.sub("", text) if text else source.body.decode("latin-1")
+def _tally(visit: Visit, schema: Schema) -> Tally:
+    tally, reply = Tally(), visit.reply
+    if reply:
+        tally.count(list(schema.leaves), reply.data, reply.provenance, _is_models(reply))
+        suggested = reply.meta.model_dump(include={"suggestions"})["suggestions"]
+    else:
+        suggested = visit.failure.details.get("suggestions", {}) if visit.failure else {}
+    tally.suggestions = {name: best[0] for name, best in suggested.items() if best}
+    return tally
 
 
-def _failed(claim: Claim, failure: Exception, trace: Trace) -> Outcome:
+def _is_models(reply: ScrapeReply) -> bool:
+    return reply.meta.extractor is None or reply.meta.extractor.source == "model"
+
+
+def _lacks_the_fields(failure: TamisError | None) -> bool:
+    """An error page or an empty shell may stand in for a page that has them."""
+    return isinstance(failure, CannotExtract) and (
+        failure.details.get("class", "login_required") == "login_required"
+    )
+
+
+def _explained(failure: Exception) -> TamisError:
     if isinstance(failure, TamisError):
-        return replace(_failure(claim, failure), basis=basis_of(trace, failure))
+        return failure
     log.error("a job's page failed unexpectedly", exc_info=failure)
-    return _failure(claim, Internal("Tamis failed unexpectedly on this page."))
-
-
-def _failure(claim: Claim, failure: TamisError) -> Outcome:
-    inputs = {} if claim.inputs is None else {"inputs": claim.inputs}
-    body = {"url": claim.url, "error": failure.to_json(), **inputs}
-    return Outcome(claim, json.dumps(body).encode(), True, failure.details.get("status") == 404)
+    return Internal("Tamis failed unexpectedly on this page.")

@@ -30,6 +30,7 @@ _SITEMAP_NAME = re.compile(r"\.(xml|rss|atom)(\.gz)?$|sitemap[^/]*\.txt$", re.IG
 class Found:
     pages: dict[str, Candidate] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    is_partial: bool = False  # a sitemap failed in a way that may pass
 
 
 class Mapper:
@@ -105,6 +106,7 @@ class Mapper:
                 named = await self._engine.fetcher.sitemaps(context, root)
             except errors.TamisError as failure:
                 found.warnings.append(f"robots.txt was not read: {failure.message}")
+                found.is_partial = failure.retryable
                 return
         pending = deque((root, address, 0) for address in named + guessed)
         seen: set[str] = set()
@@ -123,6 +125,9 @@ class Mapper:
                 sitemap = Sitemap(
                     fault="it was too slow" if failure.status == 504 else failure.message
                 )
+                # Many sites hang, or answer 500, for a file that they lack.
+                is_vague = failure.status == 504 or failure.details.get("status") == 500
+                found.is_partial |= failure.retryable and not (is_vague and address in guessed)
                 is_absent = failure.status == 403 or failure.details.get("status") in (
                     403,
                     404,

@@ -4,12 +4,12 @@ import math
 import re
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
 from tamis.contract.errors import InvalidRequest, TamisError
 from tamis.contract.jobs import SiteFilter
-from tamis.net.identity import page_key, without_noise
+from tamis.net.identity import digest, page_key, route_of, without_noise
 from tamis.net.urls import Url, parse_url
 
 _NOT_PAGES = frozenset({
@@ -18,6 +18,7 @@ _NOT_PAGES = frozenset({
     "mpeg", "msi", "ogg", "otf", "png", "rar", "rpm", "svg", "tar", "tgz", "tif", "tiff", "ttf",
     "wasm", "wav", "webm", "webp", "whl", "woff", "woff2", "xz", "zip",
 })  # fmt: skip
+_INDEX_PAGE = re.compile(r"(?<=/)(?:index|default)\.(?:[sx]?html?|php|aspx?|jsp)$", re.IGNORECASE)
 _REGEX_SECONDS = 0.1
 _MOST_REPEATS = 100_000
 
@@ -29,6 +30,19 @@ class Candidate(NamedTuple):
     last_modified: str | None = None
 
 
+class LeftOut(NamedTuple):
+    """A page of the site that is outside the scope, and the rule that puts it there."""
+
+    rule: Literal["subdomain", "folder", "exclude", "include"]
+    page: Candidate
+
+
+def candidate_of(url: Url, ignore_query: bool = False, keep_route: bool = False) -> Candidate:
+    route, url = route_of(url) if keep_route else "", without_noise(url)
+    key = page_key(url, ignore_query)
+    return Candidate(digest(key + route) if route else key, url.href + route, url.origin)
+
+
 class Scope:
     """`root` is the start URL after its redirects."""
 
@@ -37,44 +51,49 @@ class Scope:
         self._wanted = wanted
         self._sites = {root.site, parse_url(wanted.url).site}
         self._has_includes = bool(wanted.include_paths or wanted.include_regex)
-        self._folder = "/"
+        self.folder = "/"
         if keep_to_folder and not self._has_includes:
             # After its redirects; or as it was typed, if they only led to a page inside it.
-            paths = (root.path, parse_url(wanted.url).path)
+            paths = (_INDEX_PAGE.sub("", url.path) for url in (root, parse_url(wanted.url)))
             folders = (path for path in paths if path.endswith("/") and root.path.startswith(path))
-            self._folder = unquote(next(folders, "/"))
+            self.folder = unquote(next(folders, "/"))
 
-    def candidate(self, url: Url) -> Candidate:
-        url = without_noise(url)
-        return Candidate(page_key(url, self._wanted.ignore_query), url.href, url.origin)
+    def candidate(self, url: Url, keep_route: bool = False) -> Candidate:
+        return candidate_of(url, self._wanted.ignore_query, keep_route)
 
-    def admit(self, link: str) -> Candidate | None:
+    def place(self, link: str, keep_route: bool = False) -> Candidate | LeftOut | None:
+        """None if the link leads to no page of this site."""
         try:
             url = parse_url(link) if link.startswith("http") else self.root.join(link)
         except TamisError:
             return None
-        return self.candidate(url) if self._is_on_site(url) and self._has_path(url) else None
-
-    def admit_all(self, links: Iterable[str]) -> Iterator[Candidate]:
-        return filter(None, map(self.admit, links))
-
-    def _is_on_site(self, url: Url) -> bool:
-        below = self._wanted.include_subdomains and url.site.endswith(f".{self.root.site}")
-        return below or url.site in self._sites
-
-    def _has_path(self, url: Url) -> bool:
         path, query, wanted = unquote(url.path), unquote(url.query), self._wanted
         folder, _, name = path.rpartition("/")
         # `/wiki/File:Kettle.jpg` is a page about a picture.
         if "." in name and ":" not in name and name.rpartition(".")[2].lower() in _NOT_PAGES:
-            return False
-        if not f"{folder}/".startswith(self._folder):
-            return False
+            return None
+        is_subdomain = url.site not in self._sites
+        if is_subdomain and not url.site.endswith(f".{self.root.site}"):
+            return None
+        page = self.candidate(url, keep_route)
+        if is_subdomain and not wanted.include_subdomains:
+            return LeftOut("subdomain", page)
+        if not f"{folder}/".startswith(self.folder):
+            return LeftOut("folder", page)
         if _matches(path, query, wanted.exclude_paths, wanted.exclude_regex):
-            return False
-        return not self._has_includes or _matches(
+            return LeftOut("exclude", page)
+        if self._has_includes and not _matches(
             path, query, wanted.include_paths, wanted.include_regex
-        )
+        ):
+            return LeftOut("include", page)
+        return page
+
+    def admit(self, link: str) -> Candidate | None:
+        page = self.place(link)
+        return page if isinstance(page, Candidate) else None
+
+    def admit_all(self, links: Iterable[str]) -> Iterator[Candidate]:
+        return filter(None, map(self.admit, links))
 
 
 def check_filter(wanted: SiteFilter) -> None:

@@ -13,6 +13,7 @@ from tamis.contract.errors import LoginFailed, TamisError
 from tamis.contract.scrape import ScrapeRequest
 from tamis.contract.watches import WatchRequest
 from tamis.engine.assembly import Engine
+from tamis.engine.ladder import Trace
 from tamis.jobs.watching.data_diff import Entry, diff_data
 from tamis.jobs.watching.new_reader import has_lost_words
 from tamis.jobs.watching.outages import check_is_really_empty, check_is_the_page
@@ -75,16 +76,17 @@ async def check_page(
 
 async def _read(engine: Engine, context: Context, request: ScrapeRequest) -> tuple[Latest, Source]:
     url = request.url or ""
-    seen: list[Source] = []
+    trace = Trace()
     await engine.fetcher.wait_turn(context, parse_url(url))
-    reply = await engine.ladder.scrape(context, request, seen.append)
+    reply = await engine.ladder.scrape(context, request, trace)
+    assert trace.page
     check_is_the_page(url, reply)
     if reply.data == []:
         async with context.within(_COMPARE_MS):
-            await engine.workers.on_page(context, check_is_really_empty, seen[-1])
+            await engine.workers.on_page(context, check_is_really_empty, trace.page.source)
     if reply.data is None:
-        return {"markdown": reply.markdown, "reader": READER_VERSION}, seen[-1]
-    return {"data": reply.data, "unknown": reply.meta.unresolved}, seen[-1]
+        return {"markdown": reply.markdown, "reader": READER_VERSION}, trace.page.source
+    return {"data": reply.data, "unknown": reply.meta.unresolved}, trace.page.source
 
 
 def compare(before: Latest, after: Latest, key: str | None) -> tuple[list[Entry] | str, Latest]:

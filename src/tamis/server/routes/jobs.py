@@ -129,6 +129,12 @@ async def resume_job(id: str, request: Request) -> Job:
     return await jobs.resume(account, id)
 
 
+@router.post("/jobs/{id}/retry", summary="Try a finished job's retryable failures again")
+async def retry_job(id: str, request: Request) -> Job:
+    visit = authorise(request, "jobs")
+    return await visit.services.background.jobs.retry(visit.caller.owner, id)
+
+
 @router.get("/jobs/{id}/deliveries", summary="The log of a job's webhook")
 async def job_deliveries(id: str, request: Request) -> contract.DeliveryList:
     jobs, account = _jobs(request)

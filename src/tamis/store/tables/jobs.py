@@ -11,6 +11,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    false,
 )
 
 from tamis.store.tables import metadata, owner
@@ -49,6 +50,13 @@ jobs = Table(
     Column("skipped", Integer, nullable=False, default=0),
     Column("completed", Integer, nullable=False, default=0),
     Column("failed", Integer, nullable=False, default=0),
+    Column("other_kind", Integer, nullable=False, server_default="0"),  # of the skipped
+    Column("retrying", Integer, nullable=False, server_default="0"),
+    Column("retryable", Integer, nullable=False, server_default="0"),  # of the failed
+    Column("retried", Integer, nullable=False, server_default="0"),  # results that `retry` deleted
+    Column("next_retry_at", Double),
+    Column("patterns", JSON),  # see `jobs/crawling/budget.py`
+    Column("report", JSON),  # see `jobs/crawling/report.py`
     Column("size", BigInteger, nullable=False, default=0),
     Column("credits", Double, nullable=False, default=0),
     Column("cut_by", Text),  # what has kept some page out so far
@@ -73,7 +81,11 @@ frontier = Table(
     Column("state", Integer, nullable=False),
     Column("node", Text),
     Column("visited_depth", Integer),
-    Index("frontier_order", "job_id", "state", "origin", "depth", "position"),
+    Column("pattern", Text, nullable=False, server_default=""),
+    Column("record", JSON(none_as_null=True)),  # the list's record whose own page this is
+    Column("attempts", Integer, nullable=False, server_default="0"),
+    Column("retry_at", Double),
+    Index("frontier_order", "job_id", "state", "origin", "pattern", "depth", "position"),
 )
 
 results = Table(
@@ -82,6 +94,7 @@ results = Table(
     _job(),
     Column("number", Integer, primary_key=True),
     Column("failed", Boolean, nullable=False),
+    Column("retryable", Boolean, nullable=False, server_default=false()),
     Column("size", Integer, nullable=False),
     Column("body", LargeBinary, nullable=False),
 )

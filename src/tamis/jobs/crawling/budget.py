@@ -1,0 +1,153 @@
+"""Shares a crawl's limit among URL patterns, by what each has yielded.
+
+A page yields if it has new content, or leads to new pages of a pattern that yields. So a calendar,
+facets and soft 404s get a few pages each, and then wait until nothing better is left.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import astuple, dataclass
+
+from tamis.jobs.crawling.patterns import LISTED, PASSAGE, RECORD, family_of, is_specific
+
+_MOST_PATTERNS = 200  # then new ones are counted with their family
+_UNKNOWN = 0.5  # the yield that is expected of a new family
+_POOR, _PROVEN = 0.25, 0.6
+_FEWEST_AT_RISK, _SHARE_AT_RISK = 4, 0.02  # of the limit: pages in flight that may yield nothing
+_SHARPNESS = 3  # half the yield earns an eighth of the pages
+# Pages outside `includePaths` that may lead to none inside: of one pattern in a row, and in all.
+_BARREN_RUN, _BARREN_IN_ALL = 25, 200
+_MOST_EXTRA_ROOM = 20_000
+
+
+@dataclass(slots=True)
+class _Counts:
+    """Stored as a JSON array, in this order."""
+
+    found: int = 0
+    claimed: int = 0
+    measured: int = 0
+    yielded: float = 0
+    barren_run: int = 0
+    with_data: int = 0
+    without_data: int = 0
+
+
+class Budget:
+    def __init__(self, stored: dict[str, list[float]] | None, limit: int) -> None:
+        self._patterns = {
+            name: _Counts(*counts)  # type: ignore[arg-type]
+            for name, counts in (stored or {}).items()
+        }
+        self._limit = limit
+        self.spare = 2 * limit + 100  # more than the limit, since some pages give no result
+
+    @property
+    def stored(self) -> dict[str, tuple[float, ...]]:
+        return {name: astuple(counts) for name, counts in self._patterns.items()}
+
+    def admit(self, pattern: str, found_in_all: int) -> tuple[str, int] | None:
+        """The pattern that a new page is counted under, and its place there. None: no room."""
+        is_wanted = pattern in (LISTED, RECORD)
+        if (
+            pattern not in self._patterns
+            and len(self._patterns) >= _MOST_PATTERNS
+            and not is_wanted
+        ):
+            is_crowded = len(self._patterns) >= 2 * _MOST_PATTERNS
+            pattern = f"{pattern.partition('/')[0]}/*" if is_crowded else family_of(pattern)
+        counts = self._of(pattern)
+        is_full = found_in_all >= self.spare + min(9 * self.spare, _MOST_EXTRA_ROOM)
+        if counts.found >= (self._limit if pattern == RECORD else self.spare) or (
+            is_full and not is_wanted
+        ):
+            return None
+        counts.found += 1
+        return pattern, counts.found - 1
+
+    def found(self, pattern: str) -> int:
+        return self._of(pattern).found
+
+    def learn(self, pattern: str, novelty: float | None, led_to: Iterable[str]) -> None:
+        """`led_to` has the patterns of the pages that this one was the first to link to."""
+        if novelty is None or pattern in (LISTED, RECORD):
+            return
+        counts = self._of(pattern)
+        if pattern.startswith(PASSAGE):
+            value = float(any(not other.startswith(PASSAGE) for other in led_to))
+        elif any(self._is_worth_reaching(other, pattern) for other in led_to):
+            value = 1
+        else:
+            # The first page of any pattern looks new.
+            value = novelty if counts.measured else min(novelty, _UNKNOWN)
+        counts.measured += 1
+        counts.yielded += value
+        counts.barren_run = 0 if value else counts.barren_run + 1
+
+    def note_data(self, pattern: str, has_data: bool) -> None:
+        counts = self._of(pattern)
+        counts.with_data += has_data
+        counts.without_data += not has_data
+
+    def expects_data(self, pattern: str) -> bool:
+        """Whether a page of this pattern that lacks the fields has failed, and is no other kind."""
+        counts = self._of(pattern)
+        return is_specific(pattern) and counts.with_data >= 9 * (counts.without_data + 1)
+
+    def is_barren(self, pattern: str) -> bool:
+        if not pattern.startswith(PASSAGE):
+            return False
+        runs = (c.barren_run for name, c in self._patterns.items() if name.startswith(PASSAGE))
+        return self._of(pattern).barren_run >= _BARREN_RUN or sum(runs) >= _BARREN_IN_ALL
+
+    def allot(self, waiting: Sequence[str], in_flight: Counter[str], most: int) -> Counter[str]:
+        """How many pages to take of each pattern. It may be none, while better ones are read."""
+        families = self._families()
+        promising = {name for name in +in_flight if self._estimate(name, families) >= _POOR}
+        most_at_risk = max(_FEWEST_AT_RISK, self._limit * _SHARE_AT_RISK)
+        taken: Counter[str] = Counter()
+        for _ in range(most):
+            costs = {}
+            may_risk = in_flight.total() + taken.total() < most_at_risk
+            for name in waiting:
+                # Until they answer, pages in flight count as having yielded nothing.
+                estimate = self._estimate(name, families, in_flight[name] + taken[name])
+                if estimate >= _POOR or (may_risk and promising <= {name}):
+                    # Or a trap would gain by having many patterns, as facets do.
+                    family = families.get(family_of(name), _Counts())
+                    spent = self._of(name).claimed + taken[name] + family.measured - family.yielded
+                    costs[name] = (spent + 1) / estimate**_SHARPNESS
+            if not costs:
+                break
+            taken[best := min(costs, key=costs.__getitem__)] += 1
+            if self._estimate(best, families) >= _POOR:
+                promising.add(best)
+        return taken
+
+    def note_claimed(self, pattern: str, pages: int) -> None:
+        self._of(pattern).claimed += pages
+
+    def _estimate(self, pattern: str, families: dict[str, _Counts], unanswered: int = 0) -> float:
+        """The yield that the pattern's next page is expected to have."""
+        if pattern in (LISTED, RECORD):
+            return 1
+        counts, family = self._of(pattern), families.get(family_of(pattern), _Counts())
+        prior = (family.yielded + _UNKNOWN) / (family.measured + 1)
+        return (counts.yielded + prior) / (counts.measured + unanswered + 1)
+
+    def _families(self) -> dict[str, _Counts]:
+        families: dict[str, _Counts] = defaultdict(_Counts)
+        for name, counts in self._patterns.items():
+            families[family_of(name)].yielded += counts.yielded
+            families[family_of(name)].measured += counts.measured
+        return families
+
+    def _is_worth_reaching(self, pattern: str, source: str) -> bool:
+        """A trap leads to more of its own family, so there the pattern must have proved itself."""
+        counts = self._of(pattern)
+        if family_of(pattern) == family_of(source):
+            return pattern != source and counts.yielded >= max(1.5, _PROVEN * counts.measured)
+        return counts.yielded + 1 >= _PROVEN * counts.measured
+
+    def _of(self, pattern: str) -> _Counts:
+        return self._patterns.get(pattern) or self._patterns.setdefault(pattern, _Counts())

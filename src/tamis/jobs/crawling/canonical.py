@@ -1,0 +1,62 @@
+"""Whether a page says the same as the one that it names as canonical.
+
+Many sites name their home page on every page, or a list's first page on all the others, so the
+claim alone is not enough to leave a page out.
+"""
+
+import json
+import re
+from typing import NamedTuple
+
+from tamis.jobs.crawling.outcome import Visit
+
+_LINK_TARGET = re.compile(r"\]\([^)\s]{0,4000}\)")
+_WORD = re.compile(r"\w+")
+_LATER_PAGE = re.compile(
+    r"(?:[?&](?:p|pg|page|paged|start|offset)=|/page[/-]?)(?![01]\b)\d+\b", re.IGNORECASE
+)
+_MOST_PAGES = 100
+_MOST_NEW_WORDS = 0.15  # of a copy's: its breadcrumbs may differ
+
+
+class _Content(NamedTuple):
+    title: str | None
+    data: int | None
+    text: str
+
+
+class Canonicals:
+    def __init__(self) -> None:
+        self._recent: dict[str, _Content | None] = {}
+
+    def remember(self, key: str, visit: Visit) -> None:
+        self._recent[key] = _content(visit)
+        if len(self._recent) > _MOST_PAGES:
+            del self._recent[next(iter(self._recent))]
+
+    def matches(self, key: str, visit: Visit) -> bool | None:
+        """None if the canonical page has to be read first."""
+        if _LATER_PAGE.search(visit.url):
+            return False
+        if key not in self._recent:
+            return None
+        named = self._recent[key] = self._recent.pop(key)
+        own = _content(visit)
+        if named is None or own is None or own[:2] != named[:2]:
+            return False
+        words = set(_WORD.findall(own.text))
+        new = words - set(_WORD.findall(named.text)) - set(_WORD.findall(visit.url))
+        return len(new) <= _MOST_NEW_WORDS * len(words) and _heading(own) == _heading(named)
+
+
+def _heading(content: _Content) -> str:
+    return next((line for line in content.text.splitlines() if line.startswith("#")), "")
+
+
+def _content(visit: Visit) -> _Content | None:
+    reply = visit.reply
+    if reply is None:
+        return None
+    if reply.data:
+        return _Content(reply.metadata.title, hash(json.dumps(reply.data, sort_keys=True)), "")
+    return _Content(reply.metadata.title, None, _LINK_TARGET.sub("", visit.text))

@@ -1,0 +1,44 @@
+"""URL patterns: the pages of one pattern are likely to be of one kind."""
+
+import re
+from functools import lru_cache
+from urllib.parse import urlsplit
+
+# Every page of these is wanted, so they are not measured.
+LISTED = ""  # a batch's page, a start page or a list's next page
+RECORD = "record"  # an item's own page
+
+PASSAGE = "via "  # before the pattern of a page that is read only for its links
+REPEATING = "/repeating"  # `/a/b/a/b`, which a broken relative link makes without end
+
+_NUMBER = re.compile(r"[\d_.-]*\d[\d_.-]*(?:\.[a-z]{3,4})?")
+_SCRIPT = re.compile(r"\.(?:php|aspx?|jsp|cgi|cfm|pl|do)$")
+_NAMED_STEPS, _MOST_STEPS, _MOST_PARAMETERS, _LONGEST = 2, 5, 4, 40
+
+
+@lru_cache(4096)
+def pattern_of(url: str) -> str:
+    """`/shop/kettles/blue?page=2` is `/shop/kettles/*?page`, and `/2027/03` is `/#/#`."""
+    parts = urlsplit(url)
+    steps = [step for step in parts.path.split("/") if step]
+    words = [step for step in steps if not _NUMBER.fullmatch(step)]
+    if len(words) - len(set(words)) > 1:
+        return REPEATING
+    kept = []
+    for at, step in enumerate(steps[:_MOST_STEPS]):
+        is_folder = at < min(len(steps) - 1, _NAMED_STEPS) and len(step) <= _LONGEST
+        is_named = is_folder or (parts.query and _SCRIPT.search(step))
+        kept.append("#" if _NUMBER.fullmatch(step) else step[-_LONGEST:] if is_named else "*")
+    names = sorted({pair.partition("=")[0][:_LONGEST] for pair in parts.query.split("&")})
+    return "/" + "/".join(kept) + ("?" + "&".join(names[:_MOST_PARAMETERS]) if parts.query else "")
+
+
+def family_of(pattern: str) -> str:
+    """Its first step, and whether it has a query. A new pattern is judged by its family."""
+    path, mark, _ = pattern.partition("?")
+    return "/".join(path.split("/")[:2]) + mark
+
+
+def is_specific(pattern: str) -> bool:
+    """`/*` may hold products, categories and "About us" alike."""
+    return pattern.startswith("/") and pattern not in ("/", "/*", REPEATING)

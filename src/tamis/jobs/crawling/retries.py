@@ -1,0 +1,108 @@
+"""When a page that failed is tried again.
+
+If a page that the origin has served before fails too, the origin is down: it is held, with a
+growing pause. Otherwise the fault is the page's own, and it gets a few more tries.
+"""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+
+from tamis.contract.errors import FetchFailed, HealLimit, TamisError
+from tamis.jobs.crawling.outcome import Outcome
+
+_OWN_PAUSES = (2, 8, 20)  # seconds
+_FIRST_PAUSE, _LONGEST_PAUSE = 1, 30
+_UNREACHED_SECONDS = 15  # for an origin that has never answered: its name may be mistyped
+_PROBE_SECONDS = 5  # for which a probe's answer holds
+_FAILURES_OF_AN_OUTAGE = 8  # different pages in a row
+_ORIGINS_FAULTS = {"fetch_failed", "target_error", "timeout", "blocked", "robots_disallowed"}
+_UNAVAILABLE = {429, 502, 503, 504, 520, 521, 522, 523, 524}
+
+# Whether the origin serves a page that it has served before. None if there is no such page.
+Probe = Callable[[str], Awaitable[bool | None]]
+
+
+@dataclass
+class _Failing:
+    pages: set[str] = field(default_factory=set)
+    down_since: float | None = None
+    held_until: float = 0
+    pause: float = _FIRST_PAUSE
+    given_up: TamisError | None = None
+    is_up: bool | None = None
+    probed_at: float = 0
+    probing: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+
+class Retries:
+    def __init__(self, patience: float, probe: Probe) -> None:
+        self._patience = patience
+        self._probe = probe
+        self._origins: dict[str, _Failing] = {}
+
+    def most_in_flight(self, origin: str) -> int | None:
+        """None if the origin is not down."""
+        failing = self._origins.get(origin)
+        if failing is None or failing.down_since is None or failing.given_up:
+            return None
+        return int(time.time() >= failing.held_until)
+
+    def refusal(self, origin: str) -> TamisError | None:
+        """The failure of every page that is left, once the job has stopped waiting."""
+        failing = self._origins.get(origin)
+        return failing.given_up if failing else None
+
+    async def schedule(self, outcome: Outcome) -> None:
+        """Sets `retry_at`, unless the outcome is final."""
+        claim, failure = outcome.claim, outcome.failure
+        if failure is None or not failure.retryable:
+            if failure is None or "status" in failure.details:
+                self._origins.pop(claim.origin, None)
+            return
+        if isinstance(failure, HealLimit) or not self._patience:  # it would not pass in time
+            return
+        outcome.attempts = claim.attempts
+        if failure.code in _ORIGINS_FAULTS:
+            failing = self._origins.setdefault(claim.origin, _Failing())
+            if len(failing.pages) < _FAILURES_OF_AN_OUTAGE:
+                failing.pages.add(claim.key)
+            if patience := await self._patience_with(claim.origin, failing, failure):
+                outcome.retry_at = self._hold(claim.origin, failing, failure, patience)
+                return
+            failing.down_since = None
+        outcome.attempts += 1
+        pauses = _OWN_PAUSES[: outcome.attempts]
+        if len(pauses) == outcome.attempts and sum(pauses) <= self._patience:
+            outcome.retry_at = time.time() + pauses[-1]
+
+    async def _patience_with(self, origin: str, failing: _Failing, failure: TamisError) -> float:
+        """How long to wait for the origin, or 0 if it is not down."""
+        async with failing.probing:
+            if time.time() - failing.probed_at > _PROBE_SECONDS:
+                failing.is_up = await self._probe(origin)
+                failing.probed_at = time.time()
+        is_many = len(failing.pages) >= _FAILURES_OF_AN_OUTAGE
+        says_so = failure.details.get("status") in _UNAVAILABLE or failure.code == "blocked"
+        if failing.is_up is not None:
+            # A cache in front of a failing site may still serve the probe.
+            return self._patience if not failing.is_up or (says_so and is_many) else 0
+        if isinstance(failure, FetchFailed):
+            return min(self._patience, _UNREACHED_SECONDS)
+        return self._patience if says_so or is_many else 0
+
+    def _hold(
+        self, origin: str, failing: _Failing, failure: TamisError, patience: float
+    ) -> float | None:
+        now = time.time()
+        failing.down_since = failing.down_since or now
+        if now >= failing.down_since + patience:
+            cause = f"{origin} kept failing for {now - failing.down_since:.0f} s, so this page"
+            message = f"{cause} was not read. The last failure: {failure.message}"
+            failing.given_up = failing.given_up or type(failure)(message, failure.details, True)
+            return None
+        if now >= failing.held_until:
+            failing.held_until = min(now + failing.pause, failing.down_since + patience)
+            failing.pause = min(2 * failing.pause, _LONGEST_PAUSE)
+        return failing.held_until
