@@ -1,0 +1,1 @@
+"""Real software that others wrote, set up on loopback and turned into data sets."""
