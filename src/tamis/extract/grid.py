@@ -10,6 +10,7 @@ from tamis.page.text import visible_text
 
 _MOST_COLUMNS = 500
 _MOST_HEAD_ROWS = 4
+_SORT_MARKS = " ▲▼△▽▴▾⇅↕"  # they come and go with the order of the rows
 
 
 class Grid:
@@ -47,7 +48,7 @@ class Grid:
         for row in self.head_rows:
             for at, cell in enumerate(self.rows[row]):
                 stack = stacks.setdefault(at, {})
-                if cell and (text := visible_text(cell)):
+                if cell and (text := visible_text(cell).strip(_SORT_MARKS)):
                     stack[cell] = text
         texts = [list(stack.values()) or [""] for stack in stacks.values()]
         owners: dict[str, set[tuple[str, ...]]] = {}
@@ -60,7 +61,8 @@ class Grid:
         return {plain_label(head): at for at, head in reversed(list(enumerate(self.heads)))}
 
     def under(self, row: Element, head: str) -> Element | None:
-        at, cells = self._positions.get(plain_label(head)), self.rows.get(row, [])
+        at = self._positions.get(plain_label(head.strip(_SORT_MARKS)))
+        cells = self.rows.get(row, [])
         # A row that has fewer cells than heads cannot say which it lacks.
         if at is None or len(cells) <= max(self._positions.values()) or is_head_row(row):
             return None

@@ -21,6 +21,12 @@ _WRAPPERS = ("@graph", "mainEntity")
 _NAMES = ("name", "text", "@value", "value", "url", "contentUrl")
 _BREAK = re.compile(r"<(?:br|/p|/li|/div)\b[^<>]*>", re.IGNORECASE)
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
+# Without one of these, angle brackets are text: `List<String>`, `Ann <ann@example.com>`.
+_MARKUP = re.compile(
+    r"</[a-z]|<[a-z][\w:-]*\s[^<>]*=|/>|<(?:br|hr|p|li|ul|ol|b|i|em|strong|span|div|h\d)\s*>",
+    re.IGNORECASE,
+)
+_ENTITY = re.compile(r"&(?:amp;)?#?\w+;")  # with its semicolon, since `?a=1&copy=2` has none
 _ASSIGNED = (
     r"""\\?["']?\s{0,9}[:=]\s{0,9}(?:\\?"([^"]{1,300}?)\\?"|'([^'\n]{1,300})'|(-?\d[\d.]{0,30}))"""
 )
@@ -198,12 +204,13 @@ def texts_of(value: Any, depth: int = 0) -> list[str]:
         if not value.isascii():  # JSON may hold half a surrogate pair, which no reply could
             value = value.encode(errors="replace").decode()
         if "&" in value:
-            value = html.unescape(html.unescape(value))
+            value = _ENTITY.sub(lambda found: html.unescape(html.unescape(found[0])), value)
         if (
             value.endswith("))") and " ((" in value
         ):  # a note in brackets, bracketed again by a plugin
             value = value[:-1].replace(" ((", " (", 1)
-        return [_TAG.sub("", _BREAK.sub("\n", value)) if "<" in value else value]
+        is_markup = "<" in value and _MARKUP.search(value)
+        return [_TAG.sub("", _BREAK.sub("\n", value)) if is_markup else value]
     if isinstance(value, bool):
         return [str(value).lower()]
     if depth > _DEEPEST or not isinstance(value, list | dict):

@@ -19,6 +19,7 @@ from tamis.extract.schema import Schema
 from tamis.extract.skeleton import skeleton_of
 from tamis.extract.spec import Spec
 from tamis.page.document import Page
+from tamis.page.json_lists import json_texts
 from tamis.page.source import Source
 from tamis.reader.read import Reading, ReadOptions, read, read_source
 
@@ -41,9 +42,8 @@ class Glance:
 
 def as_html(source: Source) -> Source:
     """A PDF or a text is extracted from as it reads; JSON, as the data of a blank page."""
-    if source.kind == "json":
-        markup = source.text().replace("<", "\\u003c")
-        markup = f'<script type="application/json">{markup}</script>'
+    if texts := [text.replace("<", "\\u003c") for text in json_texts(source)]:
+        markup = "".join(f'<script type="application/json">{text}</script>' for text in texts)
     elif source.kind in ("text", "pdf"):
         reading = read_source(source, ReadOptions(frozenset({"text"}), False))
         lines = "".join(
