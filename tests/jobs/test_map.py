@@ -34,6 +34,12 @@ def index(*urls):
     return xml(f"<sitemapindex>{entries}</sitemapindex>")
 
 
+def test_a_sitemap_may_use_htmls_entities_and_bare_ampersands():
+    written = ["m&acirc;che", "?a&region=n&copy=1", "?b&notanentity;", "&#0;x", "&#146;&Eacute;"]
+    meant = ["m%C3%A2che", "?a&region=n&copy=1", "?b&notanentity;", "%EF%BF%BDx", "%E2%80%99%C3%89"]
+    assert listed(urlset(*(ROOT + path for path in written))) == [ROOT + path for path in meant]
+
+
 A = ROOT + "a?x=1&y=2"
 ESCAPED = A.replace("&", "&amp;")
 

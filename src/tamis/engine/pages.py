@@ -82,10 +82,11 @@ class Pages:
         return obtained.source
 
     async def get(self, context: Context, url: Url, options: ScrapeOptions) -> Obtained:
-        """Rendered if that was asked for, or if it is a shell."""
+        """Rendered if that was asked for, if it is a shell, or if its fragment is a route."""
         obtained = await self.obtain(context, FetchRequest.of(url, options), options.max_age_ms)
         is_shell = obtained.entry.page.kind == "js_shell" and not obtained.request.rendering
-        if is_shell and options.render == "auto":
+        is_routed = url.fragment.startswith(("#/", "#!")) and self.could_render(obtained, options)
+        if is_routed or (is_shell and options.render == "auto"):
             return await self.rendered(context, obtained, options)
         return obtained
 

@@ -2,14 +2,17 @@
 
 import re
 from functools import cached_property
+from urllib.parse import quote
 
 import turbohtml
 from ada_url import join_url
+from w3lib.encoding import html_encoding
 
 from tamis.page.source import Source
 
 # Empty in XHTML; to an HTML parser each would swallow the rest of the page.
 _SELF_CLOSED = re.compile(r"<(script|style|title|textarea|iframe|a|div|span)(\s[^<>]*)?/>")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 
 
 def _parse(markup: str) -> turbohtml.Document:
@@ -44,6 +47,21 @@ class Page:
     def absolute(self, reference: str) -> str:
         """The reference as it stands, if there is no base or it is no URL."""
         try:
-            return join_url(self.base_url, reference)
+            return join_url(self.base_url, self._with_encoded_query(reference))
         except ValueError:
             return reference.strip()
+
+    def _with_encoded_query(self, reference: str) -> str:
+        """A browser sends a link's query in the page's own encoding, and its path in UTF-8."""
+        if reference.isascii() or "?" not in reference or self._encoding.startswith("utf"):
+            return reference
+        address, mark, fragment = reference.partition("#")
+        path, question, query = address.partition("?")
+        query = _NOT_ASCII.sub(
+            lambda found: quote(found[0], "", self._encoding, "xmlcharrefreplace"), query
+        )
+        return path + question + query + mark + fragment
+
+    @cached_property
+    def _encoding(self) -> str:
+        return html_encoding(self.source.content_type, self.source.body, url=self.url)

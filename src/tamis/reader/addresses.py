@@ -92,7 +92,9 @@ def _is_real(source: str) -> bool:
 def links(page: Page) -> list[str]:
     elements = page.tree.select("a[href], area[href], frame[src]")
     references = dict.fromkeys(link.attr("href") or link.attr("src") or "" for link in elements)
-    return on_the_web([page.absolute(reference) for reference in references])
+    urls = [page.absolute(reference) for reference in references]
+    framed = [embedded(page, frame) or "" for frame in page.tree.select("iframe")]
+    return on_the_web(urls + [url for url in framed if url.startswith(page.absolute("/"))])
 
 
 def images(page: Page) -> list[str]:

@@ -1,10 +1,12 @@
 """Reads a sitemap, an index, a feed or a list of URLs, gzipped or not. No tree is built."""
 
+import html
 import re
 import zlib
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from html.entities import html5
 from xml.parsers import expat
 
 from tamis.contract.errors import TooLarge
@@ -12,9 +14,10 @@ from tamis.contract.limits import MAX_FILE_BYTES, MIB
 from tamis.jobs.mapping.scope import Candidate, Scope
 from tamis.page.source import Source
 
-# Sites leave ampersands bare. With each escaped, no entity can be expanded.
+# Sites leave ampersands bare, and use HTML's entities. With each rewritten, XML expands no other.
 _AMPERSAND = re.compile(
-    r"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)", re.DOTALL
+    r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!amp;)(?:(\w{1,32};)|(#\d{1,8};|#[xX][0-9a-fA-F]{1,8};))?",
+    re.DOTALL,
 )
 _ENTRIES = {"url", "sitemap", "item", "entry"}
 _ADDRESSES = {"loc", "link"}
@@ -47,13 +50,20 @@ def read_sitemap(source: Source, scope: Scope) -> Sitemap:
         lines = (line.strip() for line in text.splitlines())
         return Sitemap(list(scope.admit_all(line for line in lines if line.startswith("http"))))
     reader = _XmlReader(scope)
-    text = _AMPERSAND.sub(lambda found: found[1] or "&amp;", _CONTROL.sub("", text[root.start() :]))
+    text = _AMPERSAND.sub(_as_xml, _CONTROL.sub("", text[root.start() :]))
     try:
         reader.parser.Parse(text, True)
     except expat.ExpatError as fault:
         if reader.is_open:
             reader.sitemap.fault = f"its XML breaks off at line {fault.lineno} of its entries"
     return reader.sitemap
+
+
+def _as_xml(found: re.Match[str]) -> str:
+    if found[0].startswith("<"):
+        return found[0]
+    text = html.unescape(found[0]) if found[2] else html5.get(found[1] or "", found[0])
+    return html.escape(_CONTROL.sub("", text))
 
 
 def _unzipped(source: Source) -> Source:
