@@ -16,6 +16,7 @@ PACKAGES = {
     "crawl4ai": ["crawl4ai==0.9.*"],
     "scrapy": ["scrapy==2.19.*"],
     "schemathesis": ["schemathesis==4.*"],
+    "datasette": ["datasette==0.65.*"],
 }
 
 

@@ -280,3 +280,68 @@ def test_a_runaway_page_costs_one_request(tamis, site, code, timeout_ms, error):
             return all(process.cpu_percent(0.02) < 30 for process in browser_processes(tamis))
 
     wait_until(is_idle)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "fetch('/word').then((r) => r.text()).then((w) => new Promise((go) => go(later(w))))",
+        "const word = await (await fetch('/word')).text(); return later(word) // done",
+    ],
+)
+def test_a_script_is_awaited(tamis, site, code):
+    site["/word"] = "second"
+    # Too long a chain of timers to be waited for on its own account.
+    site["/"] = shell("""show('first'); async function later(word) {
+      const tick = (n, go) => n ? setTimeout(() => tick(n - 1, go), 20) : go();
+      await new Promise((go) => tick(25, go)); show(word); return window }""")
+    assert text_of(tamis, site.url, actions=[{"type": "script", "script": code}]) == "first second"
+
+
+@pytest.mark.parametrize(
+    ("code", "kind", "said"),
+    [
+        ("Promise.reject(new RangeError('no stock'))", "invalid_request", "RangeError: no stock"),
+        ("throw 'plain words'", "invalid_request", "plain words"),
+        ("let = = 1", "invalid_request", "SyntaxError"),
+        ("new Promise(() => {})", "timeout", "had not finished"),
+    ],
+)
+def test_a_script_that_fails_is_named(tamis, site, code, kind, said):
+    site["/"] = shell("show('first')")
+    actions = [{"type": "wait", "ms": 1}, {"type": "script", "script": code}]
+    timeout_ms = 4000 if kind == "timeout" else 30_000
+    error = tamis.scrape(site.url, actions=actions, timeoutMs=timeout_ms)["error"]
+    assert (error["code"], error["message"][:10]) == (kind, "actions.1:")
+    assert said in error["message"]
+
+
+def test_a_script_may_go_to_another_page_but_not_past_the_guard(tamis, site, new_site):
+    barred = new_site(host="127.0.0.2")
+    site["/"], site["/next"] = shell("show('first')"), shell("show('second')")
+    code = (
+        f"await fetch('{barred.url}').catch(() => location = '/next'); await new Promise(Boolean)"
+    )
+    assert text_of(tamis, site.url, actions=[{"type": "script", "script": code}]) == "second"
+    assert not barred.visits
+
+
+def test_a_route_is_rendered_though_the_page_is_no_shell(tamis, site):
+    welcome = "<p>These pages explain how to set the kettle up, and how to look after it.</p>" * 4
+    site["/"] = shell("show(location.hash)", welcome)
+    assert text_of(tamis, site.url + "/#!/descaling").startswith("#!/descaling")
+
+
+def test_links_survive_frames_and_a_legacy_encoding(tamis, site):
+    if tamis.browser == "chromium":  # it alone has framesets
+        site["/"] = "<frameset><frame src=/menu><frame src=/text><frame src=/gone></frameset>"
+        site["/menu"] = "<img usemap=#m><map name=m><area href=north></map>"
+        site["/text"] = "<h1>Welcome</h1>"
+        assert tamis.scrape(site.url, formats=["links"])["links"] == [
+            f"{site.url}/north",
+            f"{site.url}/gone",
+        ]
+    body = shell("show('Tea')", "<a href='?q=é'>Thé</a>").encode("cp1252")
+    site["/old"] = Page(body, headers={"Content-Type": "text/html; charset=windows-1252"})
+    reply = tamis.scrape(site.url + "/old", formats=["links"], render="always")
+    assert reply["links"] == [f"{site.url}/old?q=%E9"]

@@ -31,6 +31,10 @@ class Rendering:
         wait_ms = options.wait_for_ms or 0
         return cls(wait_ms, options.wait_for_selector, options.actions, screenshot, options.expand)
 
+    @property
+    def needs_layout(self) -> bool:
+        return self.screenshot or self.expand
+
 
 @dataclass(frozen=True)
 class FetchRequest:

@@ -21,8 +21,14 @@ _PAGE = (
 NEXT_WORDING = re.compile(
     rf"(?:(?:{_PAGE}) )*(?:{_NEXT})(?: (?:{_PAGE}))*|次へ|次のページ|下一页|下一頁|다음"
 )
+NEXT_NAME = re.compile(r"(?<![a-zA-Z])next(?![a-z])|Next(?![a-z])|nextp|pagenext")
+PAGER_NAME = re.compile(r"pagina|pager|paging|pagenav|page-?(?:nav|num|link)|pages", re.IGNORECASE)
+SLIDER_NAME = re.compile(
+    r"carousel|slide|swiper|slick|gallery|lightbox|calendar|datepicker", re.IGNORECASE
+)
+ARROWS = ("›", ">", "→", "❯", "⟩", "▶", "►", "»", ">>")  # the double ones may mean "last"
 _LOAD = (
-    "load|show|view|see|display|fetch|get|browse|laden|anzeigen|zeigen|ansehen|zeige|lade|voir"
+    "load|show|view|see|display|fetch|browse|laden|anzeigen|zeigen|ansehen|zeige|lade|voir"
     "|afficher|charger|ver|cargar|mostrar|carregar|veja|carica|mostra|vedi|visualizza|toon|tonen"
     "|laad|bekijk|weergeven|visa|ladda|vis|indlæs|last|hent|näytä|lataa|pokaż|załaduj|wczytaj"
     "|zobacz|načíst|zobrazit|načítať|zobraziť|betöltése|mutass|încarcă|vezi|arată|показать"
@@ -44,9 +50,19 @@ _ANY = "(?: [^ ]+)"
 MORE_WORDING = re.compile(
     rf"(?:[^ ]+ ){{0,3}}(?:{_LOAD}){_ANY}{{0,2}} (?:{_FURTHER}){_ANY}{{0,6}}"
     rf"|(?:[^ ]+ ){{0,1}}(?:{_FURTHER}){_ANY}{{0,2}} (?:{_LOAD}){_ANY}{{0,4}}"
-    rf"|(?:\d+ |daha )?(?:{_MORE})(?: de| d)?(?: (?:{_ITEMS}))?(?: \d+)*"
+    rf"|(?:\d+ |get )?(?:{_FURTHER})(?: de| d| \d+)? (?:{_ITEMS})(?: \d+)*"
     r"|(?:もっと|さらに)(?:見る|みる|表示|読み込む).{0,6}|(?:加载|加載|載入|查看|显示|顯示)更多.{0,6}"
     r"|더 ?보기.{0,8}"
+)
+# Alone, the word may also open a menu, and "plus" raise a quantity.
+_BARE_MORE = rf"(?!plus$)(?:\d+ |daha )?(?:{_MORE}|load|load all)(?: \d+)*"
+_UNSAFE = re.compile(
+    r"(?:^| )(?:cart|basket|bag|buy|checkout|pay|purchase|subscribe|delete|remove|upgrade|less"
+    r"|(?:log|sign) ?(?:out|off|in|up)|warenkorb|kaufen|abmelden|panier|acheter|déconnexion|carrito"
+    r"|comprar|carrello|winkelwagen|корзину|filters?|options|details|info|information|about)(?: |$)"
+)
+PAGED_ADDRESS = re.compile(
+    r"[?&_-](?:page|paged|p|pg|offset|start|skip|cursor|after|before|max_id)=[^&]|/page/\d"
 )
 MORE_NAME = re.compile(r"(?:load|show|view)[-_ ]?more|more[-_]?(?:results|items|posts|products)")
 _ENDLESS = (
@@ -61,13 +77,34 @@ _CONTROLS = (
 _OFF = "[disabled], [aria-disabled=true], .disabled, [hidden], [aria-haspopup], header"
 
 
+def plain_words(label: str) -> str:
+    return " ".join(re.findall(r"\w+", label[:80].lower()))
+
+
+def browser_patterns() -> dict[str, object]:
+    """For the script that presses these controls."""
+    return {
+        "more": MORE_WORDING.pattern,
+        "bareMore": _BARE_MORE,
+        "moreName": MORE_NAME.pattern,
+        "next": NEXT_WORDING.pattern,
+        "nextName": NEXT_NAME.pattern,
+        "pagerName": PAGER_NAME.pattern,
+        "sliderName": SLIDER_NAME.pattern,
+        "pagedAddress": PAGED_ADDRESS.pattern,
+        "unsafe": _UNSAFE.pattern,
+        "arrows": ARROWS,
+    }
+
+
 def shows_more_to_load(page: Page) -> bool:
     """Whether it has a live "load more" or "next" button, or the marks of an endless scroll."""
     for control in page.tree.select(_CONTROLS):
         labels = (control.text, control.attr("aria-label"), control.attr("value"))
-        said = [" ".join(re.findall(r"\w+", label[:80].lower())) for label in labels if label]
+        said = [plain_words(label.strip()) for label in labels if label]
         name = f"{control.attr('class')} {control.attr('id')}".lower()
         says_more = any(MORE_WORDING.fullmatch(s) or NEXT_WORDING.fullmatch(s) for s in said)
-        if (says_more or MORE_NAME.search(name)) and not control.closest(_OFF):
+        is_off = control.closest(_OFF) or _UNSAFE.search(" ".join(said))
+        if (says_more or MORE_NAME.search(name)) and not is_off:
             return True
     return page.tree.select_one(_ENDLESS) is not None

@@ -1,6 +1,5 @@
 """The way to the rest of a list: its next page, or a sign that a browser would show more."""
 
-import json
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -9,16 +8,23 @@ from ada_url import join_url
 from turbohtml import Element
 
 from tamis.page.document import Page
+from tamis.page.json_lists import parsed_json
 from tamis.page.json_paging import next_references
-from tamis.page.load_more import NEXT_WORDING, shows_more_to_load
+from tamis.page.load_more import (
+    ARROWS,
+    MORE_WORDING,
+    NEXT_NAME,
+    NEXT_WORDING,
+    PAGED_ADDRESS,
+    PAGER_NAME,
+    SLIDER_NAME,
+    plain_words,
+    shows_more_to_load,
+)
 from tamis.page.source import Source
 from tamis.page.text import collapse
 
 _WORD = re.compile(r"\w+")
-_NEXT_NAME = re.compile(r"(?<![a-zA-Z])next(?![a-z])|Next(?![a-z])|nextp|pagenext")
-_PAGER_NAME = re.compile(r"pagina|pager|paging|pagenav|page-?(?:nav|num|link)|pages", re.IGNORECASE)
-_SLIDER_NAME = re.compile(r"carousel|slide|swiper|slick|gallery|lightbox|calendar", re.IGNORECASE)
-_ARROWS = ("›", ">", "→", "❯", "⟩", "▶", "►", "»", ">>")  # the double ones may mean "last"
 _CURRENT = "[aria-current], .current, .active, .selected, .is-active, .is-current, strong, b, span"
 _LINK = re.compile(r'<([^<>]*)>((?:"[^"]*"|[^<"])*)')
 _PARAMETER = re.compile(r';\s*([\w*-]+)\s*=\s*(?:"([^"]*)"|([^\s;,]*))')
@@ -56,9 +62,8 @@ def _references(source: Source, headers: Mapping[str, str]) -> Iterator[str]:
         # Sentry's last page has a next link too, and marks it as empty.
         if "next" in values.get("rel", "").lower().split() and values.get("results") != "false":
             yield target.strip()
-    if source.kind == "json" and source.url:
-        with suppress(ValueError, RecursionError):
-            yield from next_references(json.loads(source.text()), source.url, headers)
+    if source.url and (document := parsed_json(source)) is not None:
+        yield from next_references(document, source.url, headers)
 
 
 def next_page(page: Page) -> str | None:
@@ -81,23 +86,28 @@ def _candidates(page: Page) -> Iterator[Element]:
     links = [(link, collapse(link.text[:400])) for link in page.tree.select("a[href]")]
     links = [(link, text) for link, text in links if len(text) < 40]
     named = [link for link, text in links if _says_next(link, text)]
-    yield from (link for link in named if _within(link, _PAGER_NAME))
-    signs = [(link, text) for link, text in links if text.isdecimal() or text in _ARROWS]
-    paging = [(link, text) for link, text in signs if _within(link, _PAGER_NAME)]
-    yield from (link for link in named if not _within(link, _SLIDER_NAME))
+    yield from (link for link in named if _within(link, PAGER_NAME))
+    signs = [(link, text) for link, text in links if text.isdecimal() or text in ARROWS]
+    paging = [(link, text) for link, text in signs if _within(link, PAGER_NAME)]
+    yield from (link for link in named if not _within(link, SLIDER_NAME))
     yield from _after_current(paging)
-    for arrow in _ARROWS:
+    for arrow in ARROWS:
         yield from (link for link, text in paging if text == arrow)
+    for link, text in links:
+        if PAGED_ADDRESS.search(link.attr("href") or "") and MORE_WORDING.fullmatch(
+            plain_words(text)
+        ):
+            yield link
 
 
 def _says_next(link: Element, text: str) -> bool:
     image = None if text else link.select_one("img[alt]")
     for label in (text, link.attr("aria-label"), link.attr("title"), image and image.attr("alt")):
-        if label and NEXT_WORDING.fullmatch(" ".join(_WORD.findall(label[:80].lower()))):
+        if label and NEXT_WORDING.fullmatch(plain_words(label)):
             return True
-    if _WORD.search(text) and not _within(link, _PAGER_NAME):
+    if _WORD.search(text) and not _within(link, PAGER_NAME):
         return False
-    return _within(link, _NEXT_NAME, levels=2)
+    return _within(link, NEXT_NAME, levels=2)
 
 
 def _after_current(paging: list[tuple[Element, str]]) -> Iterator[Element]:

@@ -24,6 +24,10 @@ class Declined(BrowserFailed):
     """The browser is alive, and answered one command with an error."""
 
 
+class Threw(BrowserFailed):
+    """A script threw, and this is the first line of what."""
+
+
 class Wire(Protocol):
     async def send(self, text: str) -> None: ...
 

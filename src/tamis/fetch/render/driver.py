@@ -3,6 +3,7 @@
 import asyncio
 import json
 import time
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from tamis.contract.limits import MAX_PAGE_BYTES, MIB
 from tamis.contract.scrape import Action
 from tamis.fetch.cookies import header_of
 from tamis.fetch.messages import FetchRequest
-from tamis.fetch.render.devtools import BrowserFailed, Declined, Tab
+from tamis.fetch.render.devtools import BrowserFailed, Declined, Tab, Threw
 from tamis.fetch.render.intercept import BINDING, Interceptor
 from tamis.fetch.render.keys import key_event
 
@@ -67,7 +68,7 @@ class Driver:
         """Until the page is loaded and quiet, or has had its time to be."""
         before, loaded_at, busy_at = None, None, time.monotonic()
         while True:
-            state, now, network = await self._ask("state"), time.monotonic(), self._network
+            state, now, network = await self.ask("state"), time.monotonic(), self._network
             if not isinstance(state, dict) or state.get("loading") or network.pages_in_flight:
                 before = loaded_at = None
             else:
@@ -94,14 +95,18 @@ class Driver:
         share = self._context.remaining - self._reserve / 4
         seconds = min(seconds, share if self._is_last else share / 2)
         until = time.monotonic() + seconds
-        while not await self._ask("has", selector):
+        while not await self.ask("has", selector):
             if time.monotonic() >= until:
                 if not self._is_last:
                     raise BrowserFailed(f"it never showed {selector!r}")
                 raise Timeout(f"Nothing on the page matched {selector!r} in {seconds:.1f} s.")
             await asyncio.sleep(_POLL_SECONDS)
 
-    async def act(self, action: Action) -> None:
+    async def act(self, action: Action, number: int) -> None:
+        """`number` counts from 0, and names the action in an error."""
+        if action.type == "script":
+            await self._run(action.script or "", f"actions.{number}")
+            return
         if action.type == "wait":
             if action.selector:
                 await self.wait_for(action.selector)
@@ -110,8 +115,8 @@ class Driver:
         if action.selector:
             await self.wait_for(action.selector, _TARGET_SECONDS)
         if action.type in ("click", "scroll"):
-            await self._ask(action.type, action.selector)
-        elif action.selector and not await self._ask("focus", action.selector):
+            await self.ask(action.type, action.selector)
+        elif action.selector and not await self.ask("focus", action.selector):
             if not self._is_last:
                 raise BrowserFailed(f"it could not focus {action.selector!r}")
             raise InvalidRequest(f"actions: {action.selector!r} does not take keys.")
@@ -126,6 +131,29 @@ class Driver:
             await self._press(action.key or "")
         await self.settle()
 
+    async def _run(self, script: str, name: str) -> None:
+        # A program's last value is awaited. What is none may be the body of an async function.
+        program = f"{{\n{script}\n}}"
+        body = f"(async () => {{\n{script}\n}})()"
+        seconds = self._context.remaining - self._reserve / 4
+        try:
+            async with asyncio.timeout(seconds):
+                is_program = await self._compiles(program)
+                with suppress(Declined):  # it has gone to another page
+                    await self.evaluate(program if is_program else body, by_value=False)
+        except TimeoutError:
+            raise Timeout(f"{name}: the script had not finished after {seconds:.1f} s.") from None
+        except Threw as cause:
+            raise InvalidRequest(f"{name}: the script threw {cause}") from None
+        await self.settle()
+
+    async def _compiles(self, program: str) -> bool:
+        try:
+            await self.evaluate(f"if (false) {program}")
+        except Threw:
+            return False
+        return True
+
     async def _press(self, key: str) -> None:
         event = key_event(key)
         await self._tab.call("Input.dispatchKeyEvent", type="keyDown", **event)
@@ -133,10 +161,11 @@ class Driver:
 
     async def read(self, frames: list[str]) -> tuple[str, bytes]:
         """The page's address and its markup, with these frames' content in place."""
-        page = await self._ask("snapshot", MAX_PAGE_BYTES, frames)
+        page = await self.ask("expansion?.snapshot", MAX_PAGE_BYTES, frames)
+        page = page or await self.ask("snapshot", MAX_PAGE_BYTES, frames)
         if page is None:  # it has just moved on
             await self.settle()
-            page = await self._ask("snapshot", MAX_PAGE_BYTES, frames)
+            page = await self.ask("snapshot", MAX_PAGE_BYTES, frames)
         if not isinstance(page, dict):
             raise BrowserFailed("it could not read the page")
         body = str(page.get("html")).encode(errors="replace")
@@ -148,35 +177,45 @@ class Driver:
         return str(page.get("url")), body
 
     async def has_timers(self) -> bool:
-        return bool(await self._ask("timers"))
+        return bool(await self.ask("timers"))
 
     @property
     def is_loading(self) -> bool:
-        return self._network.in_flight > 0
+        return bool(self._network.in_flight)
+
+    def requests_since(self, moment: float) -> list[float]:
+        """When each of the unanswered requests that were made since then was made."""
+        return [started for started in self._network.in_flight.values() if started >= moment]
 
     async def may_have_failed(self) -> bool:
         """A script threw, perhaps for want of a feature that the next browser has."""
-        return not self._is_last and not self._tab.is_full and bool(await self._ask("errors"))
+        return not self._is_last and not self._tab.is_full and bool(await self.ask("errors"))
 
     async def screenshot(self) -> str:
-        height = await self._ask("height")
+        height = await self.ask("height")
         height = min(max(height, _HEIGHT), _TALLEST) if isinstance(height, int) else _HEIGHT
         clip = {"x": 0, "y": 0, "width": _WIDTH, "height": height, "scale": 1}
         shot = await self._tab.call("Page.captureScreenshot", clip=clip, captureBeyondViewport=True)
         return str(shot["data"])
 
-    async def _ask(self, function: str, *values: object) -> Any:
+    async def ask(self, function: str, *values: object) -> Any:
         """One of page.js's functions. None between two documents."""
-        expression = f"window.__tamis?.{function}(...{json.dumps(values)})"
         try:
-            reply = await self._tab.call(
-                "Runtime.evaluate", expression=expression, returnByValue=True
-            )
+            return await self.evaluate(f"window.__tamis?.{function}(...{json.dumps(values)})")
         except Declined:
             return None
-        if "exceptionDetails" in reply:
-            cause = str(reply["result"].get("description", "")).partition("\n")[0][:200]
+        except Threw as cause:
             if function == "has" and self._is_last:
-                raise InvalidRequest(f"{values[0]!r} is not a CSS selector.")
-            raise BrowserFailed(f"it could not {function}: {cause}")
+                raise InvalidRequest(f"{values[0]!r} is not a CSS selector.") from None
+            raise BrowserFailed(f"it could not {function}: {cause}") from None
+
+    async def evaluate(self, expression: str, by_value: bool = True) -> Any:
+        """Its value, once it has one if it is a promise."""
+        reply = await self._tab.call(
+            "Runtime.evaluate", expression=expression, returnByValue=by_value, awaitPromise=True
+        )
+        if details := reply.get("exceptionDetails"):
+            thrown = details.get("exception") or reply["result"]
+            cause = thrown.get("description") or thrown.get("value") or details.get("text")
+            raise Threw(str(cause).partition("\n")[0][:200])
         return reply["result"].get("value")

@@ -4,6 +4,7 @@ import asyncio
 import base64
 import json
 import re
+import time
 from collections.abc import Coroutine
 from contextlib import suppress
 from typing import Any, get_args
@@ -37,7 +38,7 @@ class Interceptor:
     """Its work runs in `tasks`, so a failure of the page ends the render at once."""
 
     def __init__(self, tab: Tab, traffic: Traffic, gate: Gate, tasks: asyncio.TaskGroup) -> None:
-        self.in_flight = 0
+        self.in_flight: dict[str, float] = {}  # when each request was made
         self.pages_in_flight = 0
         self.answered = 0
         self._tab = tab
@@ -95,7 +96,7 @@ class Interceptor:
 
     async def _answer(self, paused: Json) -> None:
         is_page = paused["resourceType"] == "Document" and paused["frameId"] == self._tab.frame
-        self.in_flight += 1
+        self.in_flight[paused["requestId"]] = time.monotonic()
         self.pages_in_flight += is_page
         try:
             ask = _ask(paused, is_page)
@@ -104,7 +105,7 @@ class Interceptor:
                 raise self._traffic.too_large
             await self._reply(paused["requestId"], response)
         finally:
-            self.in_flight -= 1
+            self.in_flight.pop(paused["requestId"], None)
             self.pages_in_flight -= is_page
             self.answered += 1
 

@@ -17,6 +17,7 @@
 
   const timers = new Map();
   let chain = 0;
+  let lastTimer = 0;
   for (const [set, clear] of [["setTimeout", "clearTimeout"], ["setInterval", "clearInterval"]]) {
     const [start, stop] = [window[set].bind(window), window[clear].bind(window)];
     window[set] = (work, ms, ...rest) => {
@@ -32,7 +33,7 @@
         }
       }, ms);
       if (!(ms > LONG_MS) && link <= LONGEST_CHAIN) timers.set(id, ms);
-      return id;
+      return (lastTimer = id);
     };
     window[clear] = (id) => {
       timers.delete(id);
@@ -50,10 +51,12 @@
   watch(document);
 
   const shadows = new WeakMap(); // closed ones too
+  let hasShadows = false;
   const attachShadow = Element.prototype.attachShadow;
   Element.prototype.attachShadow = function (options) {
     const root = attachShadow.call(this, options);
     shadows.set(this, root);
+    hasShadows = true;
     watch(root);
     return root;
   };
@@ -103,13 +106,18 @@
     if (!/^i?frame$/.test(node.localName) || node.getAttribute("width") === "0") return null;
     try {
       const { body, URL: address } = node.contentDocument;
-      return goodFrames.includes(address.split("#")[0]) && body.textContent.trim() ? body : null;
+      const hasContent = body.textContent.trim() || body.querySelector("[href], frame, iframe");
+      return goodFrames.includes(address.split("#")[0]) && hasContent ? body : null;
     } catch {
       return null;
     }
   };
+  const isLegacy = () => !/^utf/i.test(document.characterSet || "utf-8");
   const valueOf = (node, { name, value }) => {
-    if (node.ownerDocument === document || !/^(href|src)$/.test(name)) return value;
+    if (!/^(href|src)$/.test(name)) return value;
+    // Its query is sent in the page's own encoding, which the snapshot does not keep.
+    if (isLegacy() && /\?.*[^\0-\x7f]/.test(value) && typeof node[name] === "string") return node[name];
+    if (node.ownerDocument === document) return value;
     try {
       return new URL(value, node.ownerDocument.baseURI).href;
     } catch {
@@ -117,18 +125,33 @@
     }
   };
   // The tree as it is shown: shadow roots and frames in place, and slots filled.
-  const flatten = (node) => {
+  // `edits` has, for some elements, a function that gives their content.
+  const flatten = (node, edits) => {
     if (node.nodeType === Node.TEXT_NODE) return escape(node.data);
     if (node.nodeType !== Node.ELEMENT_NODE) return "";
     const body = framed(node);
     const tag = body || node.localName === "frameset" ? "div" : node.localName;
-    if (RAW.test(tag) || tag === "frame") return node.outerHTML;
+    // Outside a frameset, a parser would drop the tag.
+    if (tag === "frame") return `<a href="${escape(node.src || "")}">${escape(node.name || "")}</a>`;
+    if (RAW.test(tag)) return node.outerHTML;
     const assigned = tag === "slot" && node.assignedNodes ? node.assignedNodes() : [];
     const children = assigned.length ? assigned : (body || shadowOf(node) || node).childNodes;
-    const inside = [...children].map(flatten).join("");
+    const content = () => [...children].map((child) => flatten(child, edits)).join("");
+    const inside = edits?.has(node) ? edits.get(node)(content) : content();
     if (tag === "slot") return inside;
     const attributes = [...node.attributes].map((a) => ` ${a.name}="${escape(valueOf(node, a))}"`);
     return `<${tag}${attributes.join("")}>${VOID.test(tag) ? "" : `${inside}</${tag}>`}`;
+  };
+
+  const click = (target) => {
+    const how = { bubbles: true, cancelable: true, composed: true, button: 0 };
+    for (const phase of ["down", "up"]) {
+      target.dispatchEvent(new PointerEvent(`pointer${phase}`, { ...how, pointerType: "mouse" }));
+      target.dispatchEvent(new MouseEvent(`mouse${phase}`, how));
+    }
+    target.focus?.({ preventScroll: true });
+    if (target.click) target.click();
+    else target.dispatchEvent(new MouseEvent("click", how));
   };
 
   const tamis = {
@@ -144,14 +167,7 @@
       const target = find(selector);
       target.scrollIntoView({ block: "center" });
       target.closest("a[target]")?.removeAttribute("target"); // there is only this tab
-      const how = { bubbles: true, cancelable: true, composed: true, button: 0 };
-      for (const phase of ["down", "up"]) {
-        target.dispatchEvent(new PointerEvent(`pointer${phase}`, { ...how, pointerType: "mouse" }));
-        target.dispatchEvent(new MouseEvent(`mouse${phase}`, how));
-      }
-      target.focus?.();
-      if (target.click) target.click();
-      else target.dispatchEvent(new MouseEvent("click", how));
+      click(target);
       return true;
     },
     focus(selector) {
@@ -165,14 +181,25 @@
       return true;
     },
     timers: () => timers.size,
+    lastTimer: () => lastTimer,
+    // Lends the scripts in expand/ what they need of this one.
+    expand(build) {
+      const markupOf = (node) => (hasShadows || isLegacy() ? flatten(node) : node.outerHTML);
+      const activity = (sinceTimer, longestMs) => ({
+        waiting: [...timers].some(([id, ms]) => id > sinceTimer && !(ms > longestMs)),
+        changes,
+      });
+      tamis.expansion = build({ shadowOf, shadowsIn, flatten, markupOf, click, activity });
+    },
     errors: () => errors,
     height: () => document.documentElement.scrollHeight,
-    snapshot(most, addresses) {
+    snapshot(most, addresses, edits) {
       goodFrames = addresses;
       const root = document.documentElement;
       const frames = [...document.querySelectorAll("iframe, frame")];
       const isLayered = frames.some(framed) || shadowsIn(document).length;
-      const html = !root ? "" : isLayered ? flatten(root) : root.outerHTML;
+      const isRewritten = isLayered || edits?.size || isLegacy();
+      const html = !root ? "" : isRewritten ? flatten(root, edits) : root.outerHTML;
       return { url: location.href, html: `<!DOCTYPE html>${html}`.slice(0, most + 1) };
     },
   };

@@ -18,6 +18,7 @@ from tamis.fetch.render.assets import Assets
 from tamis.fetch.render.chromium import Chromium
 from tamis.fetch.render.devtools import Browser, BrowserFailed, CannotStart
 from tamis.fetch.render.driver import Driver
+from tamis.fetch.render.expand.expansion import Expansion
 from tamis.fetch.render.intercept import Interceptor
 from tamis.fetch.render.keys import key_event
 from tamis.fetch.render.lightpanda import Lightpanda
@@ -64,7 +65,7 @@ class Renderer:
             if action.type == "press":
                 key_event(action.key or "")
         able = [b for b in self._browsers if not b.obstacle]
-        able = [b for b in able if b.takes_screenshots or not rendering.screenshot]
+        able = [b for b in able if b.takes_screenshots or not rendering.needs_layout]
         if not able:
             raise self._unavailable(rendering, {})
         # Scrolling means little without a layout.
@@ -135,10 +136,12 @@ class Renderer:
         return None
 
     def _unavailable(self, rendering: Rendering, failures: dict[str, BrowserFailed]) -> Unavailable:
-        wanted = [b for b in self._known if b.takes_screenshots or not rendering.screenshot]
+        wanted = [b for b in self._known if b.takes_screenshots or not rendering.needs_layout]
         states = " ".join(f"{b.name.title()}: {failures.get(b.name, b.obstacle)}." for b in wanted)
         if rendering.screenshot:
             return Unavailable(f"A screenshot needs a full browser. {states}")
+        if rendering.expand:
+            return Unavailable(f"Expanding a list needs a full browser, to scroll in. {states}")
         return Unavailable(f"This page needs a browser, unless you set render to 'never'. {states}")
 
     async def _in(
@@ -158,14 +161,19 @@ class Renderer:
                     with closing(Interceptor(tab, traffic, gate, tasks)) as network:
                         driver = Driver(tab, network, context, is_last)
                         async with storage_of(request.session, tab, request.url.origin):
-                            page = await self._drive(driver, request, traffic, document)
+                            page = await self._drive(context, driver, request, traffic, document)
             except ExceptionGroup as failures:
                 raise failures.exceptions[0] from None
         egress = "residential/browser" if via else "direct/browser"
         return replace(page, egress=egress, browser=browser.name)
 
     async def _drive(
-        self, driver: Driver, request: FetchRequest, traffic: Traffic, document: Fetched
+        self,
+        context: Context,
+        driver: Driver,
+        request: FetchRequest,
+        traffic: Traffic,
+        document: Fetched,
     ) -> Fetched:
         rendering = request.rendering
         assert rendering
@@ -173,15 +181,21 @@ class Renderer:
         if rendering.wait_selector:
             await driver.wait_for(rendering.wait_selector)
         await asyncio.sleep(rendering.wait_ms / 1000)
-        for action in rendering.actions:
+        for number, action in enumerate(rendering.actions):
             if request.session:
                 request.session.check_action(action, traffic.url)
-            await driver.act(action)
+            await driver.act(action, number)
         page = await _read(driver, traffic, document)
         if not rendering.actions and await driver.may_have_failed() and _same_text(page, document):
             raise BrowserFailed("a script failed in it")
         page = await _once_filled(page, driver, traffic, document)
-        if driver.is_loading:
+        cut_short = None
+        if rendering.expand and page.source.is_html:
+            cut_short = await Expansion(driver, traffic, context).run()
+            page = await _read(driver, traffic, document)
+        if cut_short:
+            page = replace(page, warnings=[cut_short], truncated=True)
+        elif driver.is_loading:
             page = replace(page, warnings=[_STILL_LOADING])
         return replace(page, screenshot=await driver.screenshot()) if rendering.screenshot else page
 

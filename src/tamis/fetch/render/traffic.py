@@ -19,6 +19,7 @@ from tamis.fetch.messages import Fetched, FetchRequest
 from tamis.fetch.redirects import redirection
 from tamis.fetch.refusal import Refused
 from tamis.fetch.render.assets import Assets
+from tamis.fetch.render.failures import Failures
 from tamis.fetch.render.unneeded import NEVER_LOADED, ONLY_SEEN, TRACKERS
 from tamis.fetch.session import Outgoing
 from tamis.net.gate import Gate
@@ -73,6 +74,7 @@ class Traffic:
         self.response = Response(document.status, document.headers, document.body)
         self.too_large: TooLarge | None = None
         self.frames: set[str] = set()  # the addresses of those that came with content
+        self.failures = Failures()
         self._outside = outside
         self._context = context
         self._request = request
@@ -94,6 +96,13 @@ class Traffic:
             )
         return self.too_large is None
 
+    @property
+    def is_nearly_spent(self) -> bool:
+        """Whether the page is close to its limit of requests or of bytes."""
+        return (
+            self._requests > 0.95 * _MOST_REQUESTS or self._bytes > 0.9 * self._outside.most_bytes
+        )
+
     async def answer(self, ask: Ask, follow: bool) -> Response | None:
         """None if it is not to be loaded. Only a failure of the page itself is raised.
 
@@ -104,10 +113,16 @@ class Traffic:
         self._requests += 1
         if self._requests > _MOST_REQUESTS or ask.kind in NEVER_LOADED:
             return None
-        try:
-            return await self._follow(ask) if follow else await self._part(ask)
-        except (TamisError, Refused):
-            return None
+        response = None
+        with suppress(TamisError, Refused):
+            response = await self._follow(ask) if follow else await self._part(ask)
+        if ask.kind in ("Fetch", "XHR"):
+            status, is_own = (
+                response.status if response else None,
+                self.url.site in site_names(ask.url),
+            )
+            self.failures.record(ask.url, ask.body, status, is_own)
+        return response
 
     async def open_socket(self, url: Url, gate: Gate) -> None:
         with suppress(TamisError, Refused):

@@ -1,0 +1,1 @@
+"""`expand`: scrolls, presses "load more", and keeps the rows that a page takes away."""

@@ -1,0 +1,264 @@
+// Watches every element that could be a list, and keeps the rows that scrolling or a pager removes.
+(page, rowsOf) => {
+  const TALLEST_ROW = 10000; // a taller one is a part of the page, and too costly to copy
+  const PLACEHOLDER = /^(loading|scrolling|please wait)?[\s.…]*$/i;
+  const root = document.scrollingElement || document.documentElement;
+
+  const lists = new WeakMap();
+  const byPath = new Map(); // for a list whose element is replaced
+  const gathered = new Set(); // those with rows that are no longer on the page
+  const scrollers = new Map([[root, {}]]);
+  const headings = new Map(); // what each sticky element showed at first
+  const seen = new WeakSet();
+  const copies = new WeakMap();
+  let press = null; // the latest, while its effect may still come
+
+  const parentOf = (node) => node.parentNode || node.host;
+  const forget = (changes) => {
+    const done = new Set();
+    for (const { target } of changes) {
+      for (let node = target; node && !done.has(node); node = parentOf(node)) {
+        done.add(node);
+        seen.delete(node);
+        copies.delete(node);
+      }
+    }
+  };
+  const observer = new MutationObserver(forget);
+  const watch = (node) =>
+    observer.observe(node, { childList: true, characterData: true, attributes: true, subtree: true });
+  watch(document);
+
+  const isShown = (node) =>
+    node.checkVisibility({ visibilityProperty: true }) ||
+    getComputedStyle(node).display === "contents";
+  const boxOf = (node) => {
+    const box = node.getBoundingClientRect();
+    if (box.height || !node.firstElementChild) return box;
+    const range = new Range(); // it has no box of its own, or its children are out of its flow
+    range.selectNodeContents(page.shadowOf(node) || node);
+    return range.getBoundingClientRect();
+  };
+  const viewOf = (scroller) => {
+    const top = scroller.scrollTop;
+    const height = scroller === root ? innerHeight : scroller.clientHeight;
+    const edge = scroller === root ? 0 : scroller.getBoundingClientRect().top;
+    return { top, height, bottom: top + height, origin: edge - top };
+  };
+  const scrolls = (node) => {
+    const { clientHeight: height, scrollHeight: whole } = node;
+    if (height < 40 || whole < height + 4 || /^(textarea|select)$/.test(node.localName)) return false;
+    const { overflowY } = getComputedStyle(node);
+    // A body's overflow is the window's, unless the root has one of its own.
+    if (node === document.body && getComputedStyle(node.parentNode).overflowY === "visible") return false;
+    return /auto|scroll/.test(overflowY) || (overflowY === "hidden" && height > 150 && whole > 2 * height);
+  };
+
+  const copyOf = (node, height) => {
+    if (!copies.has(node)) {
+      const isSmall = height < TALLEST_ROW;
+      const html = isSmall ? page.markupOf(node) : null;
+      const said = page.shadowOf(node) && html ? html.replace(/<[^>]*>/g, "") : node.textContent;
+      const text = (isSmall ? said : said.slice(0, 2000)).trim();
+      const link = node.matches("a[href]") ? node : node.querySelector("a[href], img[alt]");
+      const address = link?.getAttribute("href") ?? link?.getAttribute("alt") ?? "";
+      const name = (node.classList[0] || "").replace(/odd|even|\d+/gi, "");
+      copies.set(node, {
+        html,
+        key: PLACEHOLDER.test(text) && !address ? "" : `${text} ${address}`,
+        kind: `${node.localName} ${name} ${node.firstElementChild?.localName} ${node.cells?.length}`,
+        isSticky: /sticky|fixed/.test(getComputedStyle(node).position),
+      });
+    }
+    return copies.get(node);
+  };
+
+  const weightOf = (rows) => rows.reduce((sum, row) => sum + row.key.length, 0);
+  const keyOf = (rows) => rowsOf.commonest(rows).map((row) => row.key).join("\n");
+  const inOrder = (list, rows) => (list.isVirtual ? rows : rows.toSorted((a, b) => a.order - b.order));
+
+  // Not the page numbers, the cells of one row, or what merely holds the list.
+  const holdsRecords = (rows) => {
+    const weight = weightOf(rows);
+    const isOneLine = rows.at(-1).y < rowsOf.bottom(rows[0]) - 2 && rows[0].height < 80;
+    const isHolder = (row) =>
+      row.key.length > 0.6 * weight && row.node.querySelectorAll("*").length > 3 * rows.length &&
+      rows.every((other) => other.height < row.height / 2 || other === row);
+    return weight > 4 * rows.length && !isOneLine && !rows.some(isHolder);
+  };
+
+  // Whether the latest press has put another page in this list. If so, the old one is kept.
+  const turnPage = (list, shown) => {
+    const { shown: before, rows } = list.before;
+    const isPager = list.earlier.length > 0;
+    if (!before.length || (list.isVirtual && (press.isMore || press.hasScrolled))) return false;
+    if (!rowsOf.isNewPage(before, shown, isPager) || !(isPager || holdsRecords(before))) return false;
+    if (press.isMore && !isPager && !rowsOf.areAllReplaced(before, shown)) return false;
+    list.earlier.push(inOrder(list, rows).filter((row) => !row.node.contains(press.node)));
+    list.pages.add(keyOf(before));
+    list.before = null;
+    press.turned.push(list);
+    if (list.isVirtual) scrollers.get(list.scroller).rewind = 0;
+    return true;
+  };
+
+  const update = (list, children) => {
+    const view = viewOf(list.scroller);
+    const all = children.map((node, order) => {
+      const { left: x, top, width, height } = boxOf(node);
+      return { node, order, x, y: top - view.origin, width, height, ...copyOf(node, height) };
+    });
+    // Spare rows are parked far above the top.
+    const placed = all.filter((row) => row.height > 0 && rowsOf.bottom(row) > -view.height);
+    rowsOf.unstick(placed);
+    const shown = placed.filter((row) => row.key && !row.isPinned).sort(rowsOf.byPlace);
+    list.pinned ??= placed.filter((row) => row.isPinned);
+    for (const { node, isSticky, key } of placed) {
+      if (isSticky && key && !headings.has(node)) headings.set(node, { list, inside: node.innerHTML });
+    }
+    if (press && list.press !== press) {
+      Object.assign(list, { press, before: { shown: list.shown, rows: list.rows } });
+    }
+    const [known, earlier] = [list.rows, list.shown];
+    list.shown = shown;
+    if (!shown.length) return;
+    const hasTurned = press && list.before && turnPage(list, shown);
+    if (press?.turned.includes(list) && !press.hasScrolled) {
+      list.isRepeat = list.pages.has(keyOf(shown)); // the pager has gone round to its start
+    }
+    if (hasTurned) {
+      list.rows = list.isVirtual ? [] : shown;
+      gather(list);
+      return;
+    }
+    const { passed, current, gone, hasGap } = rowsOf.merge(known, shown, view);
+    const state = scrollers.get(list.scroller);
+    if (list.isVirtual && hasGap && list.gapAt !== known.length) {
+      list.gapAt = known.length;
+      state.rewind = known.at(-1).y;
+      return;
+    }
+    const last = passed.at(-1);
+    const fillsView = rowsOf.bottom(current.at(-1)) - current[0].y > view.height / 3;
+    const hasScrolledOff = last && view.top > 0 && last.y < view.top + view.height / 2 && fillsView;
+    const isAlike = last && current.some((row) => row.node.localName === last.node.localName);
+    if (gone > 1 && isAlike && (hasScrolledOff || press?.isMore)) {
+      list.isVirtual = true;
+      gather(list);
+    }
+    list.rows = [...passed, ...current];
+    list.hasLost = gone > 0;
+    const had = press && list.before ? rowsOf.commonest(list.before.rows).length : 0;
+    if (had && rowsOf.commonest(list.rows).length > had + 1) press.hasGrown = true;
+    // Rows that were added above the view have yet to be passed, as has what follows them.
+    const added = !list.isVirtual && earlier.length > 2 && shown[earlier.length];
+    if (added && added.y < view.top && state.main === list) state.rewind = earlier.at(-1).y;
+  };
+
+  const gather = (list) => {
+    gathered.add(list);
+    list.ancestors = [];
+    for (let node = list.node; node; node = parentOf(node)) list.ancestors.push(node);
+  };
+
+  const listAt = (node, path, count, mayInherit) => {
+    if (lists.has(node)) return lists.get(node);
+    let list = mayInherit && byPath.get(path);
+    if (list && !(list.node.isConnected && isShown(list.node))) {
+      if (list.node.isConnected) list.hidden.push(list.node);
+      lists.delete(list.node);
+      list.node = node;
+      if (gathered.has(list)) gather(list);
+    } else if (count > 1) {
+      list = { node, rows: [], shown: [], earlier: [], hidden: [], pages: new Set() };
+    } else {
+      return null;
+    }
+    lists.set(node, list);
+    return list;
+  };
+
+  const visit = (node, path, scroller, mayInherit) => {
+    seen.add(node);
+    const shadow = page.shadowOf(node);
+    if (shadow) watch(shadow);
+    const all = [...(shadow?.children || []), ...node.children];
+    if (!all.length || node.localName === "svg") return;
+    if (node !== root && scrolls(node)) {
+      scroller = node;
+      if (!scrollers.has(node)) scrollers.set(node, {});
+    }
+    const children = all.filter(isShown);
+    const list = listAt(node, path, children.length, mayInherit);
+    if (list) {
+      byPath.set(path, list);
+      list.scroller = scroller;
+      update(list, children);
+      const state = scrollers.get(scroller);
+      const { main } = state;
+      if (!main?.node.isConnected || extentOf(list) > extentOf(main)) state.main = list;
+    }
+    // In a gathered list, only a section is tall enough to hold another.
+    const least = list && gathered.has(list) ? viewOf(scroller).height : 0;
+    const counts = {};
+    for (const child of children) {
+      const tag = child.localName;
+      counts[tag] = (counts[tag] || 0) + 1;
+      if (seen.has(child) || (least && (!list.isVirtual || child.offsetHeight < least))) continue;
+      visit(child, `${path}/${tag}${counts[tag]}`, scroller, mayInherit && !list?.hasLost);
+    }
+  };
+  const extentOf = ({ rows }) =>
+    rows.length && rows.length * (rowsOf.bottom(rows.at(-1)) - rows[0].y);
+
+  const rowsIn = (list) => {
+    const current = list.isRepeat ? [] : inOrder(list, list.rows);
+    return rowsOf.joined([...list.earlier, current]);
+  };
+
+  return {
+    root,
+    scrollers,
+    viewOf,
+    isShown,
+    look() {
+      forget(observer.takeRecords());
+      if (document.body && !seen.has(document.body)) visit(document.body, "", root, true);
+    },
+    expect(latest) {
+      press = latest;
+    },
+    count: () => [...gathered].reduce((sum, list) => sum + rowsIn(list).length, 0),
+    bytes: () =>
+      [...gathered].flatMap(rowsIn).reduce((sum, row) => sum + (row.html?.length || 0), 0),
+
+    // For each element that the gathered rows change, a function from its markup to the new one.
+    edits() {
+      const edits = new Map();
+      const holders = new Set([...gathered].flatMap((list) => list.ancestors));
+      for (const list of gathered) {
+        const own = rowsIn(list);
+        const rows = [...list.pinned.filter(({ key }) => own.every((row) => row.key !== key)), ...own];
+        const uses = Map.groupBy(rows, (row) => row.node);
+        const isSection = ({ node }) => list.isVirtual && holders.has(node) && !uses.get(node)[1];
+        const write = (row) => (!row.html || isSection(row) ? page.flatten(row.node, edits) : row.html);
+        edits.set(list.node, () => rows.map(write).join(""));
+        for (const node of list.hidden) if (node !== list.node) edits.set(node, () => "");
+      }
+      // A heading that follows the scrolling stands above the first rows, so it must be theirs.
+      const scrolled = [...gathered].filter((list) => list.isVirtual).map((list) => list.scroller);
+      for (const [node, { list, inside }] of headings) {
+        if (scrolled.includes(list.scroller) && !holders.has(node)) edits.set(node, () => inside);
+      }
+      // A last page may show a notice in the list's place.
+      for (const list of gathered) {
+        const at = list.ancestors.findIndex((node) => node.isConnected);
+        const isNested = list.ancestors.slice(1).some((node) => gathered.has(lists.get(node)));
+        if (at < 1 || isNested) continue;
+        const lost = list.ancestors.slice(0, at).findLast((node) => node.contains(list.node));
+        edits.set(list.ancestors[at], (inside) => page.flatten(lost, edits) + inside());
+      }
+      return edits;
+    },
+  };
+}

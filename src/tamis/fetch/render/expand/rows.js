@@ -1,0 +1,97 @@
+// What becomes of one list's rows from one look to the next. Nothing here touches the page.
+// A row is {node, html, key, kind, x, y, width, height, order}, and its `key` is what it says.
+() => {
+  const AGREEMENT = 0.8; // the rest may hold a clock or a counter
+
+  const bottom = (row) => row.y + row.height;
+  const isOnLine = (a, b) => Math.abs(a.y - b.y) < Math.min(a.height, b.height) / 2;
+  const byPlace = (a, b) => (isOnLine(a, b) ? a.x - b.x : a.y - b.y);
+  const isBefore = (a, b) => (isOnLine(a, b) ? a.x + a.width / 2 < b.x : a.y < b.y);
+
+  // Rows that stay behind, such as a pinned one, are parted from the rest by rows that have gone.
+  const strays = (known, shown, view) =>
+    Math.max(0, shown.findLastIndex((row, at) => {
+      const above = shown[at - 1];
+      if (!above || row.y > view.bottom || row.y - bottom(above) < row.height / 2) return false;
+      return known.some((old) => old.y >= bottom(above) - 1 && bottom(old) <= row.y + 1);
+    }));
+
+  // Where in `known` the first of `shown` belongs. Its place tells equal rows apart, and its text
+  // finds it when the layout has shifted.
+  const startOf = (known, shown) => {
+    const [first] = shown;
+    const agrees = (at) => {
+      const shared = known.slice(at, at + shown.length);
+      const equal = shared.filter((row, step) => row.key === shown[step].key);
+      return equal.length > 0 && equal.length >= AGREEMENT * shared.length;
+    };
+    const placed = known.findLastIndex((row) => isBefore(row, first)) + 1;
+    if (agrees(placed)) return placed;
+    const distance = (at) => Math.abs(known[at].y - first.y);
+    const equals = [...known.keys()].filter((at) => known[at].key === first.key);
+    return equals.sort((a, b) => distance(a) - distance(b)).slice(0, 50).find(agrees) ?? placed;
+  };
+
+  const commonest = (rows) => {
+    const kinds = [...Map.groupBy(rows, (row) => row.kind).values()];
+    return kinds.reduce((most, same) => (same.length > most.length ? same : most), []);
+  };
+
+  return {
+    bottom,
+    byPlace,
+    commonest,
+
+    // A sticky row, such as a group's heading, is put back where it would stand. One that has no
+    // row before it, and does not touch the next, is pinned: its own place has scrolled away.
+    unstick(rows) {
+      rows.forEach((row, at) => {
+        if (!row.isSticky) return;
+        const [above, below] = [rows[at - 1], rows[at + 1]];
+        if (above?.key && !above.isPinned) row.y = bottom(above);
+        else row.isPinned = !below || Math.abs(below.y - bottom(row)) > 1;
+      });
+    },
+
+    // The rows that came before those now shown, and how many of them have left the page.
+    merge(known, shown, view) {
+      const pinned = strays(known, shown, view);
+      const current = shown.slice(pinned);
+      const start = startOf(known, current);
+      const passed = known.slice(0, start);
+      const shift = known[start]?.key === current[0].key ? current[0].y - known[start].y : 0;
+      if (shift) for (const row of passed) row.y += shift;
+      const last = passed.at(-1);
+      const gap = last && start === known.length ? current[0].y - bottom(last) : 0;
+      return { passed, current, gone: start - pinned, hasGap: gap > current[0].height / 2 };
+    },
+
+    // Whether `after` is another page of the records in `before`.
+    isNewPage(before, after, isKnownPager) {
+      const records = commonest(before);
+      const fresh = after.filter((row) => row.kind === records[0]?.kind);
+      if (!fresh.length || (records.length < 2 && !isKnownPager)) return false;
+      const changed = records.filter((row, at) => row.key !== fresh[at]?.key).length;
+      if (fresh.length > records.length) return changed > records.length / 2;
+      return isKnownPager ? changed > 0 : changed >= records.length / 2;
+    },
+
+    // Not when rows were added, nor when the same rows were given their full texts.
+    areAllReplaced(before, after) {
+      const keys = new Set(after.map((row) => row.key));
+      const opening = (row) => row.key.slice(0, row.key.length / 2);
+      const isUnfolded = (row, at) =>
+        after[at]?.key.length > row.key.length + 10 && after[at].key.startsWith(opening(row));
+      const kept = before.filter((row, at) => keys.has(row.key) || isUnfolded(row, at));
+      return after.length <= before.length && kept.length < Math.max(2, before.length / 4);
+    },
+
+    // The pages' rows in one list. What each page repeats, such as a table's heads, comes once.
+    joined([first = [], ...others]) {
+      const kinds = [...Map.groupBy(first, (row) => row.kind).values()];
+      const alone = kinds.filter((same) => same.length === 1 && first.length > 2).flat();
+      const isHead = (row) => alone.some(({ key, kind }) => key === row.key && kind === row.kind);
+      return [...first, ...others.flat().filter((row) => !isHead(row))];
+    },
+  };
+}

@@ -1,0 +1,37 @@
+"""The requests for data that a page made in vain. A list that ends after one may not be whole."""
+
+import re
+
+from tamis.net.urls import Url
+
+_TRANSIENT = (401, 403, 408, 429)
+
+
+class Failures:
+    def __init__(self) -> None:
+        self._failed: dict[tuple[str, bytes | None], tuple[str, str]] = {}  # endpoint and cause
+        self._endpoints: set[str] = set()  # those that have answered
+        self._origins: set[str] = set()
+
+    @property
+    def latest(self) -> str | None:
+        """The cause of the latest failure that has not been made good."""
+        return next((cause for _, cause in reversed(self._failed.values())), None)
+
+    def record(self, url: Url, body: bytes | None, status: int | None, is_own: bool) -> None:
+        """No status is no answer. Another site's counts only if the page has had data from it."""
+        request, endpoint = (url.href, body), url.origin + re.sub(r"\d+", "", url.path)
+        if status is not None and status < 500 and status not in _TRANSIENT:
+            self._failed.pop(request, None)
+            self._endpoints.add(endpoint)
+            self._origins.add(url.origin)
+        elif is_own or url.origin in self._origins:
+            self._failed[request] = endpoint, f"{url.path[:200]} gave {status or 'no answer'}"
+
+    def forgive(self) -> None:
+        """The list has grown, so an endpoint that has never answered is not its source."""
+        self._failed = {
+            request: failure
+            for request, failure in self._failed.items()
+            if failure[0] in self._endpoints
+        }
