@@ -1,5 +1,6 @@
 """Runs the docs' `sh` and `python` examples, a page at a time, with `shop.example` on loopback."""
 
+import json
 import os
 import re
 import shutil
@@ -9,8 +10,11 @@ from pathlib import Path
 
 import pytest
 
+from support.bookshop import book, plant_books
+from support.browsers import browser_settings
 from support.engines import REPLIES, answer_from, duckduckgo, mirrors
 from support.jobs import page
+from support.site import Page, redirect
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -29,15 +33,32 @@ def shop(new_site):
         site[f"/{name}"] = (ROOT / "examples" / f"{name}.html").read_text()
     cards = [f"<li><h2>Kettle {n}</h2><p class=price>£{n}.50</p></li>" for n in range(1, 6)]
     site["/kettles"] = f"<main><ul>{''.join(cards)}</ul></main>"
-    site.fallback = answer_from(REPLIES | {"duckduckgo": duckduckgo(site.url + "/kettle")})
+    plant_books(site, 9)
+    for path, start, following in [("/api/books", 0, "?page=2"), ("/api/books?page=2", 5, None)]:
+        listed = {"next": following, "results": [book(start + n) for n in range(5)]}
+        site[path] = Page(json.dumps(listed), headers={"Content-Type": "application/json"})
+    engines = answer_from(REPLIES | {"duckduckgo": duckduckgo(site.url + "/kettle")})
+    site.fallback = lambda visit: account(visit) or engines(visit)
     return site
+
+
+def account(visit):
+    """Any name and password log in."""
+    if visit.path.startswith("/login"):
+        if visit.method == "POST":
+            return Page(status=302, headers={"Location": "/account/", "Set-Cookie": "sid=1"})
+        return "<form method=post><input name=user><input name=pw type=password></form>"
+    if visit.path.startswith("/account"):
+        return page("Orders") if "sid" in visit.headers.get("Cookie", "") else redirect("/login")
+    return None
 
 
 @pytest.mark.parametrize(
     "path", [p for p in PAGES if BLOCK.search(p.read_text())], ids=lambda path: path.name
 )
 def test_the_examples_run(path, serve, shop, tmp_path):
-    tamis = serve(**mirrors(shop))
+    needs_browser = any("--expand" in code for _, code in BLOCK.findall(path.read_text()))
+    tamis = serve(**mirrors(shop), **browser_settings("chromium") if needs_browser else {})
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     (tmp_path / "urls.csv").write_text(f"url\n{shop.url}/kettle\n{shop.url}/teapot\n")
     env = tamis.env | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}

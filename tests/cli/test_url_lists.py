@@ -120,3 +120,8 @@ def test_a_lists_own_links_feed_a_batch(tmp_path, kind, field):
         file.write_text(json.dumps(result))
     found = gather_urls([str(file)], with_columns=True)
     assert (found.urls, found.columns) == ([C, D], [{"title": "Saw"}, {"title": "Awl"}])
+
+
+def test_a_list_with_no_links_does_not_feed_its_listing_pages():
+    with pytest.raises(InvalidRequest, match="holds no link"):
+        parse_urls(f"url,title,data.url,fetchedAt,error\n{C},Saw,,,\n{C},Awl,,,\n", "list.csv")

@@ -9,6 +9,7 @@ from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
 from support.accounts import HOSTED, User
+from support.bookshop import REQUEST, book, plant_books
 from support.engines import REPLIES, URL, answer_from, mirrors
 from support.jobs import page
 from support.service import TAMIS, environment
@@ -142,3 +143,19 @@ async def test_chunks_come_in_parts_and_each_is_whole(tamis):
         parts = await parts_of(client, "scrape", **asked, maxChars=2000)
     assert len(parts) > 3
     assert [chunk for part in parts for chunk in part["chunks"]] == tamis.scrape(**asked)["chunks"]
+
+
+async def test_a_job_reports_its_fields_and_is_retried(tamis, site):
+    plant_books(site, 6)
+    site["/books/1"] = Page(status=500)
+    asked = REQUEST | {"url": f"{site.url}/books", "detail": {"fields": ["isbn", "zork"]}}
+    async with over_http(tamis) as client:
+        job = {"id": (await client.call_tool("crawl", asked)).structured_content["id"]}
+        await parts_of(client, "job_results", **job)
+        notice = (await client.call_tool("job_status", job)).structured_content["notice"]
+        assert all(word in notice for word in ("`job_retry`", "zork", "untrusted"))
+        plant_books(site, 6)
+        await client.call_tool("job_retry", job)
+        parts = await parts_of(client, "job_results", **job, maxChars=2500, limit=4)
+    isbns = [result["data"]["isbn"] for part in parts for result in part["results"]]
+    assert sorted(isbns) == [book(n)["isbn"] for n in range(6)]

@@ -1,4 +1,5 @@
 import { TamisError } from "./errors.js";
+import { rowsOf } from "./rows.js";
 
 export { TamisError };
 
@@ -130,6 +131,30 @@ export class Tamis {
   }
 
   /**
+   * Waits for a job, and gives a flat row for each record, in the order of the input or the list.
+   * @param {string | { id: string }} job
+   * @param {CallOptions} [options]
+   * @returns {Promise<Record<string, unknown>[]>}
+   */
+  async records(job, { signal } = {}) {
+    const results = [];
+    for await (const result of this.results(idOf(job), { pageSize: 500, signal }))
+      results.push(result);
+    const { fields = [] } = await this.job(idOf(job), { signal });
+    return rowsOf(results, fields.map(({ name }) => name));
+  }
+
+  /**
+   * Tries an ended job's retryable pages again. Their new results replace their failures.
+   * @param {string | { id: string }} job
+   * @param {CallOptions} [options]
+   * @returns {Promise<Schemas["Job"]>}
+   */
+  retry(job, options) {
+    return this.request("post", "/v1/jobs/{id}/retry", { path: { id: idOf(job) }, ...options });
+  }
+
+  /**
    * Any route that answers in JSON, by its method and its path in the OpenAPI document.
    * @template {Method} M
    * @template {PathOf<M>} P
@@ -162,6 +187,9 @@ export class Tamis {
 
 /** @param {object} [values] */
 const given = (values = {}) => Object.entries(values).filter(([, value]) => value != null);
+
+/** @param {string | { id: string }} job */
+const idOf = (job) => (typeof job === "string" ? job : job.id);
 
 /** @param {string} id */
 function segment(id) {

@@ -42,6 +42,11 @@ test("it pages through a running job, failures included", async () => {
   }
   assert.deepEqual(seen.sort(), ["Kettle 1", "Kettle 2", "Kettle 3", "Slow", "target_error"]);
   assert.equal((await tamis.job(job.id)).status, "completed");
+  const rows = await tamis.records(job);
+  assert.deepEqual(rows.map(({ url }) => url), urls);
+  assert.deepEqual(Object.keys(rows[4]), ["url", "title", "markdown", "fetchedAt", "error"]);
+  assert.deepEqual([rows[3].title, rows[3].error, rows[4].title], ["Slow", null, null]);
+  assert.equal((await tamis.retry(job)).status, "completed");
 });
 
 test("it maps, crawls, watches, searches and reads the account", async () => {

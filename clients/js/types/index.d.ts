@@ -67,6 +67,24 @@ export class Tamis {
         pageSize?: number;
     }): AsyncGenerator<Schemas["PageResult"] | Schemas["PageFailure"], void>;
     /**
+     * Waits for a job, and gives a flat row for each record, in the order of the input or the list.
+     * @param {string | { id: string }} job
+     * @param {CallOptions} [options]
+     * @returns {Promise<Record<string, unknown>[]>}
+     */
+    records(job: string | {
+        id: string;
+    }, { signal }?: CallOptions): Promise<Record<string, unknown>[]>;
+    /**
+     * Tries an ended job's retryable pages again. Their new results replace their failures.
+     * @param {string | { id: string }} job
+     * @param {CallOptions} [options]
+     * @returns {Promise<Schemas["Job"]>}
+     */
+    retry(job: string | {
+        id: string;
+    }, options?: CallOptions): Promise<Schemas["Job"]>;
+    /**
      * Any route that answers in JSON, by its method and its path in the OpenAPI document.
      * @template {Method} M
      * @template {PathOf<M>} P

@@ -153,7 +153,7 @@ def _with_a_head(readings: list[Rows], name: str) -> UrlList | None:
             )
         table.append(dict(zip(head, row + [""] * len(head), strict=False)))
     if set(OWN_COLUMNS) <= set(head):
-        return _from_our_own(head, table)
+        return _from_our_own(head, table, name)
     return _split(table, head[column_index])
 
 
@@ -163,11 +163,15 @@ def _split(table: list[dict[str, str]], column: str) -> UrlList:
     return UrlList(urls, others)
 
 
-def _from_our_own(head: list[str], table: list[dict[str, str]]) -> UrlList:
+def _from_our_own(head: list[str], table: list[dict[str, str]], file: str) -> UrlList:
     """In a list that Tamis wrote, `url` is the listing page. The records' own links are meant."""
     is_a_list = len({row["url"] for row in table}) < len(table)
     names = ["data.url", *(name for name in head if is_a_list and _is_a_link_field(name))]
     column = next((n for n in names if any(_is_url(row.get(n, "")) for row in table)), "url")
+    if column == "url" and is_a_list and "data.url" in head:
+        raise InvalidRequest(
+            f"{file}: `data.url` holds no link. Teach that field, and crawl again."
+        )
     linked = [
         {name: cell for name, cell in row.items() if name == column or name not in OWN_COLUMNS}
         for row in table
