@@ -44,7 +44,11 @@ def soft_404(path, query):
 TRAPS = {"/events/2027/1": calendar, "/filter": facets, "/help/": growing, "/old/1": soft_404}
 
 
-def plant_shop(site, traps):
+def numbered(n):
+    return f"<title>Item {n}</title><main><h1>Item {n}</h1><p>Item {n} is a fine thing.</p>"
+
+
+def plant_shop(site, traps, product=item):
     """60 books on a chain of four list pages. Every page links to the traps first."""
 
     def answer(visit):
@@ -59,7 +63,7 @@ def plant_shop(site, traps):
             body = "<h1>Shelf</h1>" + anchors(*books, f"/shelf?from={min(start + 15, 45)}")
         elif path.startswith("/books/"):
             own = f'<link rel=canonical href="{site.url}{path}"><nav>{anchors(*traps)}</nav>'
-            return own + item(int(path.split("/")[2]))
+            return own + product(int(path.split("/")[2]))
         for entry in traps:
             if path.startswith(entry[:4]):
                 body = TRAPS[entry](path, query)
@@ -69,8 +73,9 @@ def plant_shop(site, traps):
 
 
 @pytest.mark.parametrize("traps", [*([entry] for entry in TRAPS), list(TRAPS)], ids=" ".join)
-def test_every_product_is_found_among_traps(tamis, site, traps):
-    plant_shop(site, traps)
+@pytest.mark.parametrize("product", [item, numbered])
+def test_every_product_is_found_among_traps(tamis, site, traps, product):
+    plant_shop(site, traps, product)
     job, results = crawl(tamis, site.url)
     found = [path for path in paths(site, results) if path.startswith("/books/")]
     assert found == sorted(f"/books/{n}" for n in range(60))

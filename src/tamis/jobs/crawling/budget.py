@@ -8,13 +8,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple, dataclass
 
-from tamis.jobs.crawling.patterns import LISTED, PASSAGE, RECORD, family_of, is_specific
+from tamis.jobs.crawling.patterns import LISTED, PASSAGE, RECORD, REPEATING, family_of, is_simple, is_specific
 
 _MOST_PATTERNS = 200  # then new ones are counted with their family
 _UNKNOWN = 0.5  # the yield that is expected of a new family
-_POOR, _PROVEN = 0.25, 0.6
+_POOR, _PROVEN = 0.25, 0.5
 _FEWEST_AT_RISK, _SHARE_AT_RISK = 4, 0.02  # of the limit: pages in flight that may yield nothing
-_SHARPNESS = 3  # half the yield earns an eighth of the pages
+_SHARPNESS = 4  # half the yield earns a sixteenth of the pages
 # Pages outside `includePaths` that may lead to none inside: of one pattern in a row, and in all.
 _BARREN_RUN, _BARREN_IN_ALL = 25, 200
 _MOST_EXTRA_ROOM = 20_000
@@ -28,6 +28,7 @@ class _Counts:
     claimed: int = 0
     measured: int = 0
     yielded: float = 0
+    novel: float = 0  # of that, by the pages' own content
     barren_run: int = 0
     with_data: int = 0
     without_data: int = 0
@@ -73,13 +74,13 @@ class Budget:
         if novelty is None or pattern in (LISTED, RECORD):
             return
         counts = self._of(pattern)
+        # The first page of any pattern looks new.
+        value = novelty if counts.measured else min(novelty, _UNKNOWN)
+        counts.novel += value
         if pattern.startswith(PASSAGE):
             value = float(any(not other.startswith(PASSAGE) for other in led_to))
         elif any(self._is_worth_reaching(other, pattern) for other in led_to):
             value = 1
-        else:
-            # The first page of any pattern looks new.
-            value = novelty if counts.measured else min(novelty, _UNKNOWN)
         counts.measured += 1
         counts.yielded += value
         counts.barren_run = 0 if value else counts.barren_run + 1
@@ -114,7 +115,7 @@ class Budget:
                 estimate = self._estimate(name, families, in_flight[name] + taken[name])
                 if estimate >= _POOR or (may_risk and promising <= {name}):
                     # Or a trap would gain by having many patterns, as facets do.
-                    family = families.get(family_of(name), _Counts())
+                    family = self._kin(name, families)
                     spent = self._of(name).claimed + taken[name] + family.measured - family.yielded
                     costs[name] = (spent + 1) / estimate**_SHARPNESS
             if not costs:
@@ -131,9 +132,14 @@ class Budget:
         """The yield that the pattern's next page is expected to have."""
         if pattern in (LISTED, RECORD):
             return 1
-        counts, family = self._of(pattern), families.get(family_of(pattern), _Counts())
+        counts, family = self._of(pattern), self._kin(pattern, families)
         prior = (family.yielded + _UNKNOWN) / (family.measured + 1)
         return (counts.yielded + prior) / (counts.measured + unanswered + 1)
+
+    def _kin(self, pattern: str, families: dict[str, _Counts]) -> _Counts:
+        """Its family's counts. A simple pattern gets its first page whatever those are."""
+        is_on_trial = is_simple(pattern) and self._of(pattern).measured < 1
+        return _Counts() if is_on_trial else families.get(family_of(pattern), _Counts())
 
     def _families(self) -> dict[str, _Counts]:
         families: dict[str, _Counts] = defaultdict(_Counts)
@@ -146,8 +152,8 @@ class Budget:
         """A trap leads to more of its own family, so there the pattern must have proved itself."""
         counts = self._of(pattern)
         if family_of(pattern) == family_of(source):
-            return pattern != source and counts.yielded >= max(1.5, _PROVEN * counts.measured)
-        return counts.yielded + 1 >= _PROVEN * counts.measured
+            return pattern != source and counts.novel >= max(1.5, _PROVEN * counts.measured)
+        return pattern != REPEATING and counts.yielded + 1 >= _PROVEN * counts.measured
 
     def _of(self, pattern: str) -> _Counts:
         return self._patterns.get(pattern) or self._patterns.setdefault(pattern, _Counts())

@@ -19,6 +19,8 @@ _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
 _CALENDAR = frozenset(
     name.lower() for name in (*calendar.month_name, *calendar.month_abbr, *calendar.day_name)
 )
+# When the only new words stand in the address too: in a heading, as an item's name does, or below.
+_NAMED, _ECHOED = 0.6, 0.2
 _MOST_LINES = 50_000
 _FIRST_PAGES, _THEN_EVERY = 50, 10  # of each pattern; the others are not measured
 
@@ -37,22 +39,23 @@ class Novelty:
         return self._add({hash(json.dumps(row, sort_keys=True)) for row in rows})
 
     def of_text(self, text: str, url: str, pattern: str) -> float:
-        """1 for new words, 0.5 if the only new ones stand in the address too, or else 0."""
+        """1 for new words, less if the only new ones stand in the address too, or else 0."""
         parts = urlsplit(unquote_plus(url).lower())
         in_path, in_query = set(_WORD.findall(parts.path)), set(_WORD.findall(parts.query))
         is_dated = bool(_YEAR.search(f"{parts.path} {parts.query}"))
         echoed = _CALENDAR | (in_query if "&" in parts.query else set())
         echoed |= in_path if pattern == REPEATING else set()
-        own, named = set(), set()
-        for line in _MOMENT.sub("", _LINK.sub("", text.lower())).splitlines():
+        text = _LINK.sub("", text.lower()).replace(parts.path, " ").strip()
+        own, headings, lines = set(), set(), set()
+        for number, line in enumerate(_MOMENT.sub("", text).splitlines()):
             words = [
                 word
                 for word in _WORD.findall(line)
                 if word not in echoed and not (is_dated and word.isdecimal())
             ]
-            named.add(hash((0, *words)))
+            (lines if number and not line.startswith("#") else headings).add(hash((0, *words)))
             own.add(hash(tuple(w for w in words if w not in in_path and w not in in_query)))
-        return max(self._add(own), self._add(named) / 2)
+        return max(self._add(own), self._add(headings) * _NAMED, self._add(lines) * _ECHOED)
 
     def _add(self, lines: set[int]) -> float:
         is_new = not lines <= self._lines

@@ -39,6 +39,11 @@ def family_of(pattern: str) -> str:
     return "/".join(path.split("/")[:2]) + mark
 
 
+def is_simple(pattern: str) -> bool:
+    """Facets and growing paths make many patterns, but few of these."""
+    return "&" not in pattern and pattern.count("/") <= _NAMED_STEPS + 1
+
+
 def is_specific(pattern: str) -> bool:
     """`/*` may hold products, categories and "About us" alike."""
     return pattern.startswith("/") and pattern not in ("/", "/*", REPEATING)
