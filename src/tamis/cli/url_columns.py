@@ -1,0 +1,167 @@
+"""Finds the URLs in a list's lines or cells, with or without a head."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from tamis.cli.sheets import Rows
+from tamis.contract.errors import InvalidRequest
+from tamis.export.table import OWN_COLUMNS
+
+_HEADS = ("url", "urls", "link", "links", "address", "website", "href", "page")
+_LOOKS_LIKE_URL = re.compile(
+    r"(https?://|localhost[:/]|[\w-]+(\.[\w-]+)+([:/?#]|$))", re.IGNORECASE
+)
+_INVISIBLE = " \t\u00a0\u200b\ufeff"
+_HEAD_ROWS = 30
+_REST_OF_A_URL = re.compile(r"\A[_+]|[/?&=%]|\.(html?|php|aspx?)\Z")
+
+
+@dataclass
+class UrlList:
+    urls: list[str] = field(default_factory=list)
+    columns: list[dict[str, str]] = field(default_factory=list)  # each URL's other cells
+    remarks: list[str] = field(default_factory=list)  # on what was left out or chosen
+
+
+def cleaned(rows: Iterable[list[str]]) -> Rows:
+    stripped = ([cell.strip(_INVISIBLE) for cell in row] for row in rows)
+    return [row for row in stripped if any(row) and not row[0].startswith(("sep=", "```"))]
+
+
+def is_url(cell: str) -> bool:
+    return bool(_LOOKS_LIKE_URL.match(cell)) and not re.fullmatch(r"[\d.]+", cell)
+
+
+def _is_comment(row: list[str]) -> bool:
+    return row[0].startswith("#") and not any(map(is_url, row))
+
+
+def from_table(readings: list[Rows], name: str) -> UrlList | None:
+    """The head is the row above the first URL, or a higher one that names the column."""
+    choices = []
+    for rows in readings:
+        for at, head in enumerate(rows[:_HEAD_ROWS]):
+            if any("://" in cell for cell in head) and not head[0].startswith("#"):
+                break
+            column = _url_column(head, rows[at + 1 : at + 2])
+            if column and len(head) > 1:
+                choices.append((column[0], -len(head), at, column[1], rows))
+    if not choices:
+        return None
+    _, _, at, column_index, rows = min(choices)
+    head, table = _distinct(rows[at]), []
+    for row in rows[at + 1 :]:
+        if row == rows[at] or _is_comment(row):
+            continue
+        if any(row[len(head) :]):
+            raise InvalidRequest(
+                f"{name}: the row that starts {row[0][:60]!r} has more cells than the head. "
+                "Put quotes around a cell that holds the separator."
+            )
+        table.append(dict(zip(head, row + [""] * len(head), strict=False)))
+    if set(OWN_COLUMNS) <= set(head):
+        return _from_our_own(head, table, name)
+    return _split(table, head[column_index])
+
+
+def _split(table: list[dict[str, str]], column: str) -> UrlList:
+    urls = [cells.pop(column) for cells in table]
+    others = [{k: v for k, v in row.items() if v or not k.startswith("column ")} for row in table]
+    return UrlList(urls, others)
+
+
+def _from_our_own(head: list[str], table: list[dict[str, str]], file: str) -> UrlList:
+    """In a list that Tamis wrote, `url` is the listing page. The records' own links are meant."""
+    is_a_list = len({row["url"] for row in table}) < len(table)
+    names = ["data.url", *(name for name in head if is_a_list and _is_a_link_field(name))]
+    column = next((n for n in names if any(is_url(row.get(n, "")) for row in table)), "url")
+    if column == "url" and is_a_list and "data.url" in head:
+        raise InvalidRequest(
+            f"{file}: `data.url` holds no link. Teach that field, and crawl again."
+        )
+    linked = [
+        {name: cell for name, cell in row.items() if name == column or name not in OWN_COLUMNS}
+        for row in table
+        if row[column]
+    ]
+    found = _split(linked, column)
+    if column != "url":
+        lacking = f"; {len(table) - len(linked)} rows have none" * (len(linked) < len(table))
+        found.remarks.append(f"reading the records' own links, from `{column}`{lacking}.")
+    return found
+
+
+def _is_a_link_field(name: str) -> bool:
+    is_another = re.search(r"\Aurl\Z|\Ainput\.|image|img|photo|picture|thumb", name, re.IGNORECASE)
+    return _is_head(name) and not is_another
+
+
+def is_a_table(rows: Rows, delimiter: str, text: str, name: str) -> bool:
+    """Whether lines with no head are cells, as in `URL,name`, or URLs that hold the delimiter."""
+    rows = [row for row in rows if any(map(is_url, row)) and not row[0].startswith("#")]
+    split = [row for row in rows if sum(map(bool, row)) > 1]
+    if not split:
+        return False
+    if delimiter == "\t" or not is_url(split[0][0]):
+        return True
+    rest = [cell for row in split for cell in row[1:] if cell]
+    # No URL holds a space or a quote, and few hold another URL.
+    is_spaced = re.search(rf'://\S*[{delimiter}][ "]+\w', text)
+    if is_spaced or any(" " in cell or cell.startswith(("http:", "https:")) for cell in rest):
+        return True
+    is_csv = name.lower().endswith(".csv")  # whose writer would have quoted such a URL
+    if (all if is_csv else any)(map(_REST_OF_A_URL.search, rest)):
+        return False
+    if len(split) < len(rows):
+        return is_csv and any(cell[0].isupper() for cell in rest)
+    has_queries = all("?" in row[0] for row in split)
+    return is_csv or any(cell[0].isupper() if has_queries else cell[0].isalpha() for cell in rest)
+
+
+def from_headless_table(rows: Rows) -> UrlList:
+    rows = [row for row in rows if not _is_comment(row)]
+    first = next((n for n, row in enumerate(rows) if any(map(is_url, row))), None)
+    if first is None:
+        return UrlList()
+    if len(rows) == 1 and all("://" in cell for cell in rows[0] if cell):
+        return from_lines(rows[0])
+    head = _distinct([""] * max(map(len, rows)))
+    table = [dict(zip(head, row + [""] * len(head), strict=False)) for row in rows[first:]]
+    surest = max(head, key=lambda n: sum(is_url(row[n]) + ("://" in row[n]) for row in table))
+    return _split(table, surest)
+
+
+def _is_head(name: str) -> bool:
+    return bool(set(re.findall(r"[a-z]+", name.casefold())) & set(_HEADS))
+
+
+def _url_column(head: list[str], below: list[list[str]]) -> tuple[int, int] | None:
+    """How sure the choice is (lower is surer), and the column."""
+    names = [cell.casefold() for cell in head]
+    if "url" in names:
+        return 0, names.index("url")
+    holding = [n for row in below for n, cell in enumerate(row[: len(head)]) if is_url(cell)]
+    named = [n for n in holding if _is_head(names[n])]
+    certain = [n for n in holding if "://" in below[0][n]]
+    if named or (certain and len(head) == len(below[0])):
+        return (1, named[0]) if named else (2, certain[0])
+    return None
+
+
+def _distinct(head: list[str]) -> list[str]:
+    names: list[str] = []
+    for number, name in enumerate(head, 1):
+        names.append(f"{name} {number}" if name in names else name or f"column {number}")
+    return names
+
+
+def from_lines(given: list[str]) -> UrlList:
+    lines = (line.strip(_INVISIBLE + ",;").removeprefix("- ") for line in given)
+    entries = [
+        line.strip("\"'<>" + _INVISIBLE) for line in lines if not line.startswith(("#", "```"))
+    ]
+    # A title or a head may come first.
+    first = next((n for n, entry in enumerate(entries) if is_url(entry)), len(entries))
+    urls = [entry for entry in entries[first:] if entry and entry.casefold() not in _HEADS]
+    return UrlList(urls, [{} for _ in urls])
