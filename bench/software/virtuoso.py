@@ -13,7 +13,7 @@ from support.browsers import script
 from support.site import Page, Site
 
 BOOKS = books(240)
-FIELDS = ["title", "author", "price:number", "url:url"]
+FIELDS = ["title", "author", "price:number", "link:url"]
 FORMS = ["list", "window", "endless", "button", "grouped", "grid", "table"]
 _PACKAGES = ["react@19", "react-dom@19", "react-virtuoso@4", "esbuild@0.28"]
 _SHELL = """<!doctype html><html lang="en"><title>Books</title>
@@ -55,7 +55,7 @@ def serving():
 
 def check() -> bool:
     with serving() as url:
-        expected = [book | {"url": f"{url}/books/{book['id']}"} for book in BOOKS]
+        expected = [book | {"link": f"{url}/books/{book['id']}"} for book in BOOKS]
         results = [
             crawl_matches(f"react-virtuoso {form}", f"{url}/{form}", FIELDS, expected)
             for form in FORMS
