@@ -72,6 +72,7 @@ async def test_records_go_into_pandas(tamis, site):
         job = client.crawl(f"{site.url}/books", **REQUEST)
         rows = client.records(job)
     assert books(pd.DataFrame(rows)) == BOOKS
+    assert [field.type for field in job.fields] == ["string", "number", "string", "integer"]
     async with AsyncTamis(tamis.url) as client:
         assert await client.records(job.id) == rows
         site["/down"] = Page(status=500)

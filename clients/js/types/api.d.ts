@@ -1288,6 +1288,12 @@ export interface components {
              * @description A nested field is written `a.b`.
              */
             name: string;
+            /**
+             * Type
+             * @description As it was asked for, such as `number` or `date[]`.
+             * @default string
+             */
+            type: string;
             /** Filled */
             filled: number;
             /**

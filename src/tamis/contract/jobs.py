@@ -98,6 +98,7 @@ class BatchRequest(JobOptions):
 
 class FieldReport(Reply):
     name: str = Field(description="A nested field is written `a.b`.")
+    type: str = Field("string", description="As it was asked for, such as `number` or `date[]`.")
     filled: int
     total: int = Field(description="The records that could have had it.")
     guessed: int = Field(description="Of the filled, those whose rule nobody taught.")

@@ -17,7 +17,7 @@ class Column:
 
 def asked_types(fields: Fields | None) -> dict[str, str]:
     """Each field's type, as `-f` would name it. A nested field is `a.b`."""
-    return {name: f.type + "[]" * f.many for name, f in parse_schema(fields).leaves.items()}
+    return dict(parse_schema(fields).types)
 
 
 def _time(value: Any) -> datetime | None:

@@ -62,6 +62,11 @@ class Schema:
                 leaves[field.name] = field
         return leaves
 
+    @cached_property
+    def types(self) -> dict[str, str]:
+        """Each leaf's type, as `-f` would name it."""
+        return {name: leaf.type + "[]" * leaf.many for name, leaf in self.leaves.items()}
+
     def leaves_for(self, columns: Iterable[str]) -> dict[str, Field]:
         """With no fields asked, a spec's own columns, as text."""
         return self.leaves or {name: Field(name) for name in columns}

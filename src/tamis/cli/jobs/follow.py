@@ -29,6 +29,9 @@ def job_path(job_id: str, rest: str = "") -> str:
 def follow(connection: Connection, job_id: str, plan: Plan) -> None:
     outcome, plan.awaits_retry = Outcome(), False
     try:
+        if not plan.types:
+            fields = connection.send(Exchange("GET", job_path(job_id)))["fields"]
+            plan.types = {field["name"]: field["type"] for field in fields}
         save_plan(job_id, plan)
         with closing(open_sink(plan)) as sink:
             outcome.job = job = _collect(connection, job_id, plan, sink, outcome)

@@ -108,8 +108,6 @@ class _TableSink:
         self._table.add(result)
 
     def finish(self, outcome: Outcome) -> None:
-        if outcome.job and not self._plan.types:
-            self._table.expect(field["name"] for field in outcome.job["fields"])
         kind, columns, rows = self._plan.kind, self._table.columns(), self._table.rows
         if self._plan.output is None:
             show_parts(table_lines(kind, columns, rows()))

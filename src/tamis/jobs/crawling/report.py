@@ -1,6 +1,6 @@
 """What a job has to say of its fields and of the pages that it left out. Stored as JSON."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -43,10 +43,10 @@ class Report:
         self.stored = stored or {}
 
     @classmethod
-    def blank(cls, names: Iterable[str]) -> "Report":
+    def blank(cls, types: Mapping[str, str]) -> "Report":
         report = cls(None)
-        for name in names:
-            report._field(name)
+        for name, kind in types.items():
+            report._field(name)["type"] = kind
         return report
 
     def add(self, tally: Tally, url: str) -> None:

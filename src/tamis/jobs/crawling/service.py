@@ -75,7 +75,7 @@ class Jobs:
         warnings: Sequence[str] = (),
     ) -> Job:
         schema = Question.of(request.scrape).schema
-        names = list(schema.leaves) if schema else []
+        types = schema.types if schema else {}
         await self._webhooks.vet(request.webhook)
         stored = request.model_dump(exclude_defaults=True)
         row: dict[str, Any] = {
@@ -92,7 +92,8 @@ class Jobs:
         pages: list[Link] = []
         if isinstance(request, CrawlRequest):
             check_filter(request)
-            names = Details(request, request.detail).names() if request.detail else names
+            if request.detail:
+                types = types | Details(request, request.detail).schema.types
             await self._fetcher.admit(parse_url(request.url))
             row |= {"kind": "crawl", "page_limit": request.limit}
         else:
@@ -105,7 +106,7 @@ class Jobs:
         if request.webhook:
             hidden["secret"] = new_secret()
         row |= {"request": stored, "sealed": self._vault.seal(hidden) if hidden else None}
-        row["report"] = Report.blank(names).stored
+        row["report"] = Report.blank(types).stored
         await self._node.beat()
 
         def create(connection: Connection) -> Row[Any]:
