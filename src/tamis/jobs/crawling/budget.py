@@ -8,7 +8,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple, dataclass
 
-from tamis.jobs.crawling.patterns import LISTED, PASSAGE, RECORD, REPEATING, family_of, is_simple, is_specific
+from tamis.jobs.crawling.patterns import (
+    LISTED,
+    PASSAGE,
+    RECORD,
+    REPEATING,
+    family_of,
+    is_simple,
+    is_specific,
+)
 
 _MOST_PATTERNS = 200  # then new ones are counted with their family
 _UNKNOWN = 0.5  # the yield that is expected of a new family
