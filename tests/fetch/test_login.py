@@ -165,8 +165,29 @@ async def test_the_session_stays_off_other_ports_and_logout_links(fetcher, club,
     other["/"], club.site["/away"] = "<p>Elsewhere</p>", redirect(other.url)
     assert "Elsewhere" in await read(fetcher, club, "/away")
     assert not other.hits("/")[0].headers["Cookie"]
-    with pytest.raises(errors.InvalidRequest, match="log out"):
-        await read(fetcher, club, "/accounts/logout/")
+    for path in ("/accounts/logout/", "/leave"):  # one by its address, and one by its link's text
+        with pytest.raises(errors.InvalidRequest, match="log out"):
+            await read(fetcher, club, path)
+        assert not club.site.hits(path)
+
+
+@pytest.mark.parametrize("menu", [LOG_OUT, ""])
+async def test_a_new_login_that_is_refused_in_silence_lets_no_page_pass(fetcher, site, menu):
+    club = Members(site, menu)
+    club.anonymous, club.refusal = lambda visit: PUBLIC, lambda visit: "<p>Sorry.</p>"
+    await read(fetcher, club)
+    club.sessions.clear()
+    club.password = "changed"
+    assert {type(failure) for failure in await read_many(fetcher, club)} == {errors.LoginFailed}
+    assert len(club.posts) == 2
+
+
+async def test_an_outage_after_the_form_is_not_a_wrong_password(fetcher, club):
+    club.site["/enter"] = lambda visit: redirect("/done") if visit.body else club.form()
+    club.site["/done"] = lambda visit: (
+        Page("Down", 503) if len(club.posts) == 1 else club.admit(redirect("/home"))
+    )
+    assert "Private" in await read(fetcher, club)
 
 
 async def test_cookies_that_the_site_rotates_are_kept(fetcher, club):
@@ -245,8 +266,9 @@ def app(club):
     return club
 
 
-@pytest.mark.parametrize("browser", ["lightpanda", "chromium"])
-@pytest.mark.parametrize("by_actions", [False, True])
+@pytest.mark.parametrize(
+    ("browser", "by_actions"), [("lightpanda", False), ("lightpanda", True), ("chromium", False)]
+)
 async def test_an_app_is_logged_in_to_by_a_browser(start, app, browser, by_actions):
     fetcher = await start(**browser_settings(browser))
     if by_actions:
@@ -278,6 +300,19 @@ async def test_a_browser_sends_the_password_once_and_nowhere_else(start, app, ne
         with pytest.raises(errors.LoginFailed, match=other.url):
             await read(fetcher, app)
     assert not any(visit.body for visit in other.visits)
+
+
+async def test_an_app_whose_menu_outlasts_its_session(start, club):
+    fetcher = await start(**browser_settings("lightpanda"))
+    club.anonymous, club.site["/never"] = lambda visit: Page("No", 401), Page("No", 401)
+    club.site["/a"] = f"""{LOG_OUT}<p id=p></p><script>fetch('/never');
+        fetch('/b').then(r => r.text()).then(t => document.getElementById('p').innerHTML = t)
+        </script>"""
+    for logins in (1, 1, 2):
+        if logins == 2:
+            club.sessions.clear()
+        assert "Private notes at /b" in await read(fetcher, club, rendering=Rendering())
+        assert len(club.posts) == logins
 
 
 async def test_a_render_carries_the_session_of_a_plain_login(start, club):

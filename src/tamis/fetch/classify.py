@@ -34,7 +34,7 @@ _BLOCKS = {
 _BY_STATUS: dict[int, Kind] = {401: "login_required", 451: "legal_block"}
 _TAG = re.compile(rb"<[^<>]*>")
 _PROGRAM = re.compile(markers.PROGRAM.encode(), re.IGNORECASE)
-_PASSWORD_FIELD = re.compile(rb"""<input\b[^<>]{0,600}type ?= ?["']?password""", re.IGNORECASE)
+_PASSWORD_TYPE = re.compile(rb"""type ?= ?["']?password""", re.IGNORECASE)
 _QUOTED = re.compile(r"(<(?:p|li|code|pre|blockquote|h\d|em|strong)\b[^<>]*+>|</\w+>)[^<>]++")
 _SCRIPTS_BYTES = 1024 * 1024
 _SEPARATOR = re.compile(r" [-–—|·•»/] |: |\|")
@@ -123,10 +123,19 @@ def _is_a_default_page(body: bytes, headings: list[str]) -> bool:
 
 def _is_a_login_page(source: Source) -> bool:
     body = source.body
-    if len(body) > _LARGEST_LOGIN_PAGE or not (b"assword" in body or b"ASSWORD" in body):
+    if len(body) > _LARGEST_LOGIN_PAGE or not _has_password_field(body):
         return False
-    has_field = _PASSWORD_FIELD.search(body) and glance(body, _TEXT_OF_A_LOGIN_PAGE)
-    return bool(has_field) and is_login_page(Page(source))
+    return bool(glance(body, _TEXT_OF_A_LOGIN_PAGE)) and is_login_page(Page(source))
+
+
+def _has_password_field(body: bytes) -> bool:
+    """By plain searches, which are many times quicker than a pattern over the whole page."""
+    at = body.find(b"assword")
+    while at >= 0:
+        if _PASSWORD_TYPE.search(body, max(at - 10, 0), at + 7):
+            return True
+        at = body.find(b"assword", at + 7)
+    return len(body) <= _SEARCHED_BYTES and b"PASSWORD" in body
 
 
 def _by_its_text(body: bytes, headings: list[str], headers: Mapping[str, str]) -> Verdict:

@@ -1,5 +1,6 @@
 """What a logged-in visitor carries from one page to the next."""
 
+import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import ClassVar
@@ -29,7 +30,7 @@ class Session:
 
     jar: SessionJar = field(default_factory=SessionJar, repr=False)
     storage: Storage = field(default_factory=dict, repr=False)
-    unauthorized: set[str] = field(default_factory=set)  # the origins that answered 401
+    unauthorized: set[str] = field(default_factory=set)  # what refused a page's scripts
 
     def check_action(self, action: Action, page: Url) -> None:
         """Raises if a browser may not do this on that page."""
@@ -42,6 +43,9 @@ class Session:
     ) -> Response:
         """Every request that is made with the session passes through here."""
         response = await send()
-        if response.status == 401:
-            self.unauthorized.add(outgoing.url.origin)
+        endpoint = re.sub(r"\d+", "0", outgoing.url.origin + outgoing.url.path)
+        if response.status == 401 and not outgoing.is_page:
+            self.unauthorized.add(endpoint)
+        elif response.status < 300:  # the app has renewed its token
+            self.unauthorized.discard(endpoint)
         return response

@@ -36,6 +36,7 @@ class Landing:
     page: Fetched | None  # None: it could not be read, or cannot be asked for again
     shows_logout: bool
     logout_means_nothing: bool  # the site shows that link to everyone
+    was_cut_short: bool = False  # by an outage, so the site may not have finished logging in
 
 
 class Attempt:
@@ -57,7 +58,7 @@ class Attempt:
         self._session = session
         self._via = via
         self._is_landing_a_page = True  # and not the answer to a POST
-        self._logout_means_nothing = False
+        self._logout_means_nothing = self._was_cut_short = False
 
     async def run(self) -> Landing:
         page = await self._visit(self._request.url)
@@ -115,9 +116,11 @@ class Attempt:
         self._is_landing_a_page = True
         try:
             landing = await self._visit(target)
-        except TamisError:
+        except TamisError as failure:
+            self._was_cut_short = failure.retryable
             return None  # the first page that is asked for will tell
-        return None if landing.status >= 500 else landing
+        self._was_cut_short = _is_outage(landing.status)
+        return None if self._was_cut_short else landing
 
     async def _in_browser(self, page: Fetched, actions: list[Action]) -> Fetched | None:
         session = self._session
@@ -133,6 +136,7 @@ class Attempt:
                 self._check_answer()
             if not isinstance(failure, Timeout) or failure.details:
                 if session.was_sent:
+                    self._was_cut_short = failure.retryable
                     return None
                 raise
             if session.saw_outage:
@@ -167,7 +171,7 @@ class Attempt:
             if session.was_sent:
                 self._check_answer()
         if landing is None or signs is None:
-            return Landing(None, False, self._logout_means_nothing)
+            return Landing(None, False, self._logout_means_nothing, self._was_cut_short)
         is_back = parse_url(landing.final_url).path == self._request.url.path
         if not shows_logout:
             is_form = landing.kind == "login_required" and landing.status < 400

@@ -35,6 +35,7 @@ class Outcome:
     ended: float
     signs: Signs
     is_denied: bool
+    unauthorized: set[str]  # the endpoints that answered its scripts with a 401
 
 
 Ask = Callable[[FetchRequest], Awaitable[Outcome]]
@@ -49,7 +50,9 @@ class _Tells(IntEnum):
 class LiveSession:
     def __init__(self, made: GuardedSession, landing: Landing, request: FetchRequest) -> None:
         self.began = self._confirmed = time.monotonic()
-        self.has_lapsed = False
+        self.has_lapsed = self.has_read = False
+        self.was_cut_short = landing.was_cut_short
+        self.logout_url: str | None = None
         self.has_shown_logout = landing.shows_logout
         self.changed_cookies = made.jar.values != made.cookies_before or bool(made.storage)
         self.jar, self._storage = made.jar, made.storage
@@ -63,10 +66,17 @@ class LiveSession:
             url = parse_url(page.final_url)
             own = request if url.origin == request.url.origin else FetchRequest(url)
             probe = replace(own, url=url, country=request.country, rendering=rendering)
+            signs = signs_of(page.source)
+            self.logout_url = signs.logout_url
             if landing.shows_logout:
                 self._probe, self._tells = probe, _Tells.BY_LOGOUT
-            elif not signs_of(page.source).offers_login:
+            elif not signs.offers_login:
                 self._probe = probe
+
+    def succeed(self, earlier: "LiveSession") -> None:
+        """What told of the earlier session's end tells whether this one has begun."""
+        if earlier._probe and self._tells <= earlier._tells and not self.has_shown_logout:
+            self._probe, self._tells = earlier._probe, earlier._tells
 
     def for_one_fetch(self) -> Session:
         return Session(self.jar, self._storage)
@@ -93,7 +103,7 @@ class LiveSession:
         page, request = outcome.result, outcome.request
         if isinstance(page, TamisError) or page.kind != "ok" or not page.source.is_html:
             return
-        shows_logout = self._shows_logout(outcome)
+        self.has_read, shows_logout = True, self._shows_logout(outcome)
         self._logout_lead = max(min(self._logout_lead + (1 if shows_logout else -1), 20), 0)
         tells = _Tells.BY_OPENING if was_denied else _Tells.LITTLE
         if shows_logout:

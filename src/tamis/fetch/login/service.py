@@ -12,7 +12,7 @@ from tamis.context import Context
 from tamis.contract.errors import Blocked, InvalidRequest, TamisError
 from tamis.contract.scrape import Login
 from tamis.fetch.login.attempt import Landing, refused
-from tamis.fetch.login.lapse import Ask, Doubt, LiveSession, Outcome
+from tamis.fetch.login.lapse import Ask, Doubt, LiveSession, Outcome, State
 from tamis.fetch.login.secret import GuardedSession
 from tamis.fetch.login.signs import Signs, signs_of
 from tamis.fetch.login.visitor import Visitor, keeps_lapsing
@@ -29,6 +29,7 @@ _IDLE_SECONDS = 12 * 3600
 _LOGIN_MS = 90_000
 _SESSIONS_A_PAGE = 4
 _DENIALS_SECONDS = 60
+_MOST_REFUSALS = 200
 _MAY_BE_ANONYMOUS = "This page offers a login even after logging in, so it may be the public one."
 
 
@@ -46,8 +47,6 @@ class Logins:
     async def fetch(
         self, context: Context, request: FetchRequest, held: Fetched | None, fetch: Fetch
     ) -> Fetched:
-        if is_logout(request.url.href):
-            raise InvalidRequest(f"{request.url.path} would log out, so it is not fetched.")
         form = _form_request(request)
         visitor, began, was_denied = self._visitor(context, request, form), time.monotonic(), False
         for _ in range(_SESSIONS_A_PAGE):
@@ -55,8 +54,20 @@ class Logins:
             if request.rendering and held is None:
                 held = await self.fetch(context, replace(request, rendering=None), None, fetch)
             session = await visitor.session(partial(self._log_in, context, request, form))
+            if is_logout(request.url.href) or request.url.href in visitor.logout_urls:
+                raise InvalidRequest(
+                    f"{request.url.path} would log out, so it is not fetched.", {"class": "logout"}
+                )
             ask = partial(_ask, fetch, session, form.url)
             outcome, held = await ask(request, held), None
+            visitor.note_logout(outcome.signs.logout_url)
+            # An app's menus may outlast its session, and then only its requests show the lapse.
+            if refusals := outcome.unauthorized - visitor.usual_refusals:
+                if session.began < began or session.has_lapsed:
+                    session.has_lapsed = True
+                    continue
+                if not outcome.is_denied and len(visitor.usual_refusals) < _MOST_REFUSALS:
+                    visitor.usual_refusals |= refusals
             doubt = session.doubt(outcome)
             if doubt and await _has_lapsed(visitor, session, outcome, doubt, began, ask):
                 session.has_lapsed = True
@@ -108,24 +119,27 @@ async def _ask(
 ) -> Outcome:
     session, started = live.for_one_fetch(), time.monotonic()
     session.jar.ports.add(request.url.port)
+    result: Fetched | TamisError
     try:
-        page = await fetch(replace(request, session=session), held)
+        result = await fetch(replace(request, session=session), held)
     except TamisError as failure:
-        details = failure.details
-        is_forbidden = details.get("status") in (401, 403) and not details.get("vendor")
-        is_denied = is_forbidden or details.get("class") == "login_required"
-        is_denied |= request.url.origin in session.unauthorized
-        return Outcome(request, failure, started, time.monotonic(), Signs(), is_denied)
-    asked, final = request.url, parse_url(page.final_url)
+        result = failure
+    ended = time.monotonic()
+    signs, is_denied = _read(request.url, form, result)
+    return Outcome(request, result, started, ended, signs, is_denied, session.unauthorized)
+
+
+def _read(asked: Url, form: Url, result: Fetched | TamisError) -> tuple[Signs, bool]:
+    """Its signs, and whether the page was withheld."""
+    if isinstance(result, TamisError):
+        kind, status = result.details.get("class"), result.details.get("status")
+        is_forbidden = status in (401, 403) and not result.details.get("vendor")
+        return Signs(), is_forbidden or kind == "login_required"
+    signs = signs_of(result.source)
     if _is_same_page(asked, form) or is_login_url(asked.href):
-        signs = Signs(offers_logout=signs_of(page.source).offers_logout)
-        return Outcome(request, page, started, time.monotonic(), signs, False)
-    signs = signs_of(page.source)
-    is_form = page.kind == "login_required" or (_is_same_page(final, form) and signs.offers_login)
-    is_denied = is_form and not signs.offers_logout
-    if asked.origin in session.unauthorized:  # an app's menus may outlast its session
-        signs = Signs(offers_login=True)
-    return Outcome(request, page, started, time.monotonic(), signs, is_denied)
+        return replace(signs, offers_login=False), False
+    is_at_form = _is_same_page(parse_url(result.final_url), form) and signs.offers_login
+    return signs, (result.kind == "login_required" or is_at_form) and not signs.offers_logout
 
 
 def _is_same_page(url: Url, form: Url) -> bool:
@@ -142,11 +156,12 @@ async def _has_lapsed(
     if doubt == "unclear" and is_new and not session.has_lapsed:
         return False
     state = await session.state_at(outcome.ended, ask)
-    is_unproven = not visitor.has_worked and not session.has_shown_logout
-    is_as_before = doubt == "denied" or (doubt == "anonymous" and not session.changed_cookies)
-    if is_unproven and is_as_before and state != "alive":
-        origin = outcome.request.url.origin
-        raise visitor.refuse(refused(origin, "still asks for a login after the form was sent"))
+    if doubt != "unclear" and state != "alive" and not session.has_read:
+        if session.was_cut_short:
+            return True
+        if _never_began(visitor, session, doubt, state):
+            origin = outcome.request.url.origin
+            raise visitor.refuse(refused(origin, "still asks for a login after the form was sent"))
     if state != "unknown" or doubt == "unclear":
         return state == "lapsed"
     # No page tells, so only a new login can. If that changed nothing, the page is as it is.
@@ -156,6 +171,15 @@ async def _has_lapsed(
     if is_new:
         visitor.believes_denials_until = time.monotonic() + _DENIALS_SECONDS
     return time.monotonic() >= visitor.believes_denials_until
+
+
+def _never_began(visitor: Visitor, session: LiveSession, doubt: Doubt, state: State) -> bool:
+    """Whether the site refused the login without saying so."""
+    if session.has_shown_logout:
+        return False
+    if visitor.has_worked:
+        return state == "lapsed" and not session.changed_cookies
+    return doubt == "denied" or not session.changed_cookies
 
 
 def _result(

@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass, replace
 
+from turbohtml import Element
+
 from tamis.fetch.logout import is_logout, says_logout
 from tamis.page.document import Page
 from tamis.page.forms import login_form
@@ -29,26 +31,39 @@ _REFUSAL = re.compile(rf"(?:{_WRONG}).{{0,40}}(?:{_SUBJECT})|(?:{_SUBJECT}).{{0,
 @dataclass(frozen=True, slots=True)
 class Signs:
     offers_logout: bool = False
-    offers_login: bool = False  # by a link, a button or a form
+    offers_login: bool = False  # by a link or a button
+    logout_url: str | None = None
 
 
 def signs_of(source: Source) -> Signs:
     if not source.is_html:
         return Signs()
     page, offers_login = _ends_of(source), False
+    logouts = []
     for element in page.tree.select("a, button, form[action], input[type=submit]"):
         address = element.attr("href") or element.attr("action") or ""
         label = "" if element.tag == "form" else element.attr("value") or element.text
         label = " ".join(label.split()).lower() or element.attr("aria-label") or ""
         is_short = len(label) <= _LONGEST_LABEL
         if is_logout(address) or (is_short and says_logout(label)):
-            return Signs(offers_logout=True)
-        if is_short and not offers_login and element.tag != "form":
+            logouts.append(element)
+            if not is_out_of_sight(element):
+                return Signs(True, False, _target(page, element))
+        elif is_short and not offers_login and element.tag != "form":
             is_login = _SAYS_LOGIN.fullmatch(label) or (
                 mentions_login(address) and is_login_url(address)
             )
             offers_login = bool(is_login) and not is_out_of_sight(element)
+    # A hidden one is in a closed menu, unless the page has both links and shows the other.
+    if logouts and not offers_login:
+        return Signs(True, False, _target(page, logouts[0]))
     return Signs(offers_login=offers_login)
+
+
+def _target(page: Page, link: Element) -> str | None:
+    """None if a script does the work, and the link itself leads to this page or the home page."""
+    url = page.absolute(link.attr("href") or "").partition("#")[0]
+    return None if url in (page.url, page.absolute("/"), page.base_url) else url
 
 
 def shows_login_form(source: Source) -> bool:

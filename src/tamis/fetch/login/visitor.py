@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections import deque
 from collections.abc import Callable, Coroutine
 from typing import Any
 
@@ -16,6 +17,7 @@ _REFUSAL_SECONDS = 60  # long enough for every page in flight to hear of it
 _RETRY_SECONDS = 2
 _MOST_UNUSED_LOGINS = 3
 _REST_SECONDS = 30
+_MOST_LOGOUT_URLS = 50
 
 
 class Visitor:
@@ -24,6 +26,8 @@ class Visitor:
         self.has_worked = False  # a page has been read with this login
         self.always_offers_login = False
         self.believes_denials_until = 0.0
+        self.logout_urls: deque[str] = deque(maxlen=_MOST_LOGOUT_URLS)
+        self.usual_refusals: set[str] = set()  # endpoints that answer 401 to a new session too
         self.task: asyncio.Task[LiveSession | TamisError] | None = None
         self._login = login
         self._session: LiveSession | None = None
@@ -50,17 +54,26 @@ class Visitor:
     def note_page(self) -> None:
         self.has_worked, self._unused_logins = True, 0
 
+    def note_logout(self, url: str | None) -> None:
+        if url and url not in self.logout_urls:
+            self.logout_urls.append(url)
+
     def refuse(self, failure: TamisError) -> TamisError:
-        self._session, self._refusal, self._ended_at = None, failure, time.monotonic()
+        if self._session:
+            self._session.has_lapsed = True
+        self._refusal, self._ended_at = failure, time.monotonic()
         return failure
 
     async def _log_in(self, log_in: LogIn) -> LiveSession | TamisError:
         await asyncio.sleep(self._not_before - time.monotonic())
         guarded = GuardedSession(self._login)
         try:
-            self._session = await log_in(guarded)
+            session = await log_in(guarded)
         except TamisError as failure:
             if guarded.was_sent and not failure.retryable:
+                if not isinstance(failure, LoginFailed):  # such as a challenge
+                    details = failure.details | {"reason": "refused"}
+                    return self.refuse(LoginFailed(failure.message, details))
                 return self.refuse(failure)
             if guarded.was_sent:
                 self._not_before = time.monotonic() + _RETRY_SECONDS
@@ -68,9 +81,12 @@ class Visitor:
                 # The form was there before, so this is more likely an outage than a mistake.
                 return Blocked(failure.message, {"class": "login_required"}, retryable=True)
             return failure
-        self._refusal, self._ended_at = None, time.monotonic()
+        if self._session:
+            session.succeed(self._session)
+        self.note_logout(session.logout_url)
+        self._session, self._refusal, self._ended_at = session, None, time.monotonic()
         self._unused_logins += 1
-        return self._session
+        return session
 
 
 def keeps_lapsing() -> Blocked:

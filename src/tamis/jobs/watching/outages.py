@@ -28,6 +28,8 @@ def check_is_the_page(url: str, reply: ScrapeReply) -> None:
         raise TargetError(f"The site answered with {instead}.", retryable=True)
     if reply.data is None and not (reply.markdown or "").strip():
         raise TargetError("The page came back with no text.", retryable=True)
+    if reply.meta.truncated:  # what was not reached would count as removed
+        raise TargetError("The list was not expanded to its end. Raise timeoutMs.", retryable=True)
     if final.path + final.query == "/" and not re.fullmatch(r"/(index\.\w+|home/?)?", asked.path):
         raise TargetError("The page now redirects to the home page.", retryable=True)
 
