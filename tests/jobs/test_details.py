@@ -5,6 +5,7 @@ import json
 import pytest
 
 from support.bookshop import DETAILED, LISTED, REQUEST, book, in_order, item, plant_books
+from support.generated_shops import generate
 from support.jobs import crawl, finish, page, start, status
 from support.service import wait_until
 from support.shop import document
@@ -168,3 +169,29 @@ def test_the_link_of_a_json_record():
     source = Source(json.dumps({"items": rows}).encode(), "application/json", "https://a.example/")
     found = record_links(source, spec, parse_schema(["name"], True), None, None)
     assert found == [f"https://a.example/i/{n}" for n in range(3)]
+
+
+def plant_generated(site, seed):
+    shop = generate(seed)
+    for one in shop.pages:
+        site[one.path] = one.html
+    return shop, {site.url + one.path: one.data for one in shop.pages if one.data}
+
+
+@pytest.mark.parametrize("seed", [6, 9], ids=["a basket's total", "a featured product"])
+def test_a_price_on_the_home_page_makes_no_row(tamis, site, seed):
+    shop, products = plant_generated(site, seed)
+    fields = shop.fields if seed == 6 else LISTED
+    job, results = crawl(tamis, site.url, scrape={"fields": fields})
+    assert {result["url"]: result["data"]["price"] for result in results} == {
+        url: data["price"] for url, data in products.items()
+    }
+    assert job["skipped"] == 5
+
+
+def test_a_list_that_is_mostly_on_sale_gives_its_full_prices_too(tamis, site):
+    _, products = plant_generated(site, 9)
+    request = REQUEST | {"detail": {"fields": ["isbn"]}}
+    results = crawl(tamis, site.url + "/fiction.html", **request)[1]
+    assert len(results) == 7
+    assert all(result["data"]["price"] == products[result["url"]]["price"] for result in results)

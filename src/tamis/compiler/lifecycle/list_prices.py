@@ -27,9 +27,10 @@ def for_every_record(scorer: Scorer, run: VariantRun, spec: Spec, name: str) -> 
     if group is None or not query.is_about("price") or field.many:
         return rule
     profile = run.layout.memory.traits.get(name)
-    wanted = roles_in(" ".join((*query.name, *query.hint, rule.label or rule.column or "")))
-    wanted = wanted.union(profile.flaws if profile else ())
-    kept, mended = list[Case](), list[Case]()
+    asked = roles_in(" ".join((*query.name, *query.hint, rule.label or rule.column or "")))
+    wanted = asked.union(profile.flaws if profile else ())
+    kept, mended, at_full_price = list[Case](), list[Case](), list[Case]()
+    reads_only_sales = True
     for record in group.records[:_MOST_RECORDS]:
         found = run_rule(index.locator, record.box.element, rule, field)
         given = value_of(index, found, printed(found)) if found.value is not None else None
@@ -40,9 +41,14 @@ def for_every_record(scorer: Scorer, run: VariantRun, spec: Spec, name: str) -> 
         allowed = wanted if to_pay else wanted | {"rate", "member"}
         if given and not roles.rule_out(given, allowed, bool(profile)):
             kept.append(Case(index, Field(name), given.text, record, is_exact=True))
+            reads_only_sales &= len(prices) > len(to_pay)
         elif given or (is_plain and len(prices) > 1):
             price = to_pay[0].text if is_plain else None
             mended.append(Case(index, Field(name), price, record, is_exact=True))
+        elif is_plain:
+            at_full_price.append(Case(index, Field(name), to_pay[0].text, record, is_exact=True))
+    if kept and reads_only_sales and rule.confidence and not asked:
+        mended += at_full_price
     if not mended or (name in run.layout.variant.taught and not profile):
         return rule
     cases = [*mended[:2], *kept[:2], *mended[2:12], *kept[2:12]]

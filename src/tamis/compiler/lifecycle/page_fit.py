@@ -116,10 +116,19 @@ def _is_the_pages_own(scorer: Scorer, found: Found, is_known: bool) -> bool:
     """A card's price is another page's, and every page of a site has its menus and `meta` tags."""
     if found.rule.source in ("meta", "url", "script"):
         return not is_stray(scorer, False)
+    is_unlikely = scorer.page_type["record"] < (_LIKELY if is_known else _POSSIBLE)
+    return not (is_unlikely and _is_aside(scorer, found))
+
+
+def stands_in_the_record(scorer: Scorer, found: Found) -> bool:
+    """Whether the page is about one thing, and the value is outside its menus and cards."""
+    return found.value is not None and _is_a_record(scorer) and not _is_aside(scorer, found)
+
+
+def _is_aside(scorer: Scorer, found: Found) -> bool:
     box = scorer.index.elements.boxes.get(found.element) if found.element else None
     subject = scorer.index.once(Subject)
-    is_aside = box and (box.chrome or subject.is_in_a_card(box) or subject.is_in_a_teaser(box))
-    return not (is_aside and scorer.page_type["record"] < (_LIKELY if is_known else _POSSIBLE))
+    return bool(box and (box.chrome or subject.is_in_a_card(box) or subject.is_in_a_teaser(box)))
 
 
 def is_empty_list(scorer: Scorer, run: VariantRun, samples: list[Sample], related: bool) -> bool:

@@ -29,6 +29,7 @@ from tamis.extract.schema import Schema
 from tamis.extract.spec import Spec
 
 _CONTENDERS = 3
+_ASIDE = {"chrome", "teaser", "repeated"}
 
 
 @dataclass(frozen=True)
@@ -113,6 +114,9 @@ def _rebuilt(scorer: Scorer, contender: _Contender, layouts: list[Layout]) -> Ou
     is_young = max((profile.seen for profile in memory.traits.values()), default=0) < PROBATION
     is_poor = (is_young or judgement.replaced <= set(run.constant)) and not judgement.reduced
     is_same_layout = all(map(run.is_familiar, judgement.replaced | run.appearances.keys()))
+    if is_own and not old.taught and not old.is_users and _was_made_elsewhere(scorer, contender):
+        old.spec, run.layout.memory = spec, Memory()
+        return _concluded(scorer, run.schema, "compiled", layouts, run.layout, judgement)
     if is_own and is_poor and is_same_layout and not old.taught and not old.is_users:
         # Later pages have shown the first one's guess to be poor.
         old.spec, memory.samples = spec, []
@@ -136,6 +140,22 @@ def _rebuilt(scorer: Scorer, contender: _Contender, layouts: list[Layout]) -> Ou
     change: Change = "healed" if is_kin and judgement.replaced - judgement.reduced else "compiled"
     outcome = _concluded(scorer, run.schema, change, layouts, layout, judgement)
     return replace(outcome, family=old.family if change == "healed" else None)
+
+
+def _was_made_elsewhere(scorer: Scorer, contender: _Contender) -> bool:
+    """Whether the variant is from a page with no record of its own, such as a shop's home page.
+
+    Its price was a basket's total or a featured product's, and this page has its own.
+    """
+    run, judgement = contender.run, contender.judgement
+    traits, names = run.layout.memory.traits, page_fit.specific(run.leaves) & run.spec.fields.keys()
+    if run.schema.is_list or contender.is_related or not names or not names <= judgement.replaced:
+        return False
+    if not all(name in traits and _ASIDE.intersection(traits[name].flaws) for name in names):
+        return False
+    new = VariantRun(run.locator, Layout(Variant("structure", judgement.spec)), run.schema)
+    found = [new.rows[0].found.get(name) for name in names]
+    return all(one and page_fit.stands_in_the_record(scorer, one) for one in found)
 
 
 def guess(scorer: Scorer, schema: Schema) -> tuple[VariantRun, Judgement]:

@@ -46,7 +46,7 @@ class Novelty:
         echoed = _CALENDAR | (in_query if "&" in parts.query else set())
         echoed |= in_path if pattern == REPEATING else set()
         text = _LINK.sub("", text.lower()).replace(parts.path, " ").strip()
-        own, headings, lines = set(), set(), set()
+        own, headings, lines = set[int](), set[int](), set[int]()
         for number, line in enumerate(_MOMENT.sub("", text).splitlines()):
             words = [
                 word
