@@ -5,14 +5,11 @@ import pytest
 
 from support.engines import REPLIES, TITLE, URL, answer_from, mirrors
 from support.service import Service, run_cli
+from support.site import Page
 from tamis.settings.search import ENGINE_NAMES
 
 QUERY = "kettle & café"
-KEYS = {
-    "TAMIS_BRAVE_KEY": "brave-secret",
-    "TAMIS_GOOGLE_KEY": "google-secret",
-    "TAMIS_GOOGLE_CX": "cx1",
-}
+KEYS = {"TAMIS_BRAVE_KEY": "brave-secret"}
 
 # engine: the path asked, some of what is sent to it, and the link that comes of its reply
 EXPECTED = {
@@ -28,8 +25,6 @@ EXPECTED = {
     "docker-hub": ("/v2/search/repositories/", {"query": QUERY}, "https://hub.docker.com/_/kettle"),
     "duckduckgo": ("/html/", {"q": QUERY, "kl": "at-de", "sec-fetch-site": "same-origin"}, URL),
     "github": ("/search/repositories", {"q": QUERY, "accept": "application/vnd.github+json"}, URL),
-    "google": ("/customsearch/v1", {"q": QUERY, "key": "google-secret", "lr": "lang_de"}, URL),
-    "google-cse": ("/cse/element/v1", {"q": QUERY, "cx": "cx1", "cse_tok": "t0"}, URL),
     "hacker-news": ("/api/v1/search", {"query": QUERY}, "https://news.ycombinator.com/item?id=7"),
     "hugging-face": ("/api/models", {"search": QUERY}, "https://huggingface.co/tea/kettle"),
     "mwmbl": ("/api/v1/search/", {"s": QUERY}, URL),
@@ -51,7 +46,7 @@ EXPECTED = {
     "wikipedia": ("/w/api.php", {"srsearch": QUERY}, "https://de.wikipedia.org/wiki/Kettle_(pot)"),
     "yahoo": ("/search", {"p": QUERY}, URL),
 }
-AS_BROWSER = {"bing", "brave-web", "duckduckgo", "google-cse", "yahoo"}
+AS_BROWSER = {"bing", "brave-web", "duckduckgo", "yahoo"}
 
 
 @pytest.fixture(scope="module")
@@ -87,17 +82,14 @@ def test_a_reply_that_no_longer_parses_is_a_failure_and_shows_no_key(world, name
     site.fallback = lambda visit: json.dumps({"echo": visit.path})
     response = tamis.post("/v1/search", query="teapot", engines=[name])
     assert response.json()["error"]["code"] == "search_failed"
-    assert ("2027-01-01" in response.text) == name.startswith("google")
     assert "-secret" not in response.text + tamis.log
 
 
 @pytest.mark.parametrize(
     ("name", "parameter", "value"),
     [
-        ("bing", "filters", 'ex1:"ez2"'),
         ("duckduckgo", "df", "w"),
         ("github", "q", "kettle pushed:>20"),
-        ("google-cse", "sort", "date:r:20"),
         ("hacker-news", "numericFilters", "created_at_i>=1"),
         ("nvd", "pubStartDate", "20"),
     ],
@@ -113,6 +105,59 @@ def test_bings_results_on_another_subject_are_a_failure(world):
     tamis, site = world
     site.fallback = answer_from(REPLIES)
     assert "something else" in tamis.post("/v1/search", query="bicycles", engines=["bing"]).text
+
+
+def test_bing_gets_no_time_filter_and_no_country_that_breaks_it(world):
+    tamis, site = world
+    site.fallback = answer_from(REPLIES)
+    asked = {"query": "kettle", "engines": ["bing"]}
+    assert tamis.post("/v1/search", **asked, language="en-US").is_success
+    assert "cc" not in sent(site.visits[-1])
+    assert "cannot filter by time" in tamis.post("/v1/search", **asked, timeRange="week").text
+
+
+def test_yahoo_gets_the_cookies_that_its_redirects_set(world):
+    tamis, site = world
+
+    def answer(visit):
+        cookies = visit.headers["Cookie"]
+        if "YBV=day" in cookies and "minute" not in cookies and "sB=v=1&" in cookies:
+            return REPLIES["yahoo"]
+        value, to = ("day", "search?p=a") if "YBV=minute" in cookies else ("minute", "_bv/v.gif")
+        return Page("", 307, {"Location": f"/yahoo/{to}", "Set-Cookie": f"YBV={value}; Path=/"})
+
+    site.fallback = answer
+    reply = tamis.post("/v1/search", query="kettles", engines=["yahoo"]).json()
+    assert [result["url"] for result in reply["results"]] == [URL]
+
+
+@pytest.mark.parametrize(
+    ("language", "codes"),
+    [
+        ("ja-JP", ("jp", "JP")),
+        ("zh", ("zh-hans", None)),
+        ("zh-TW", ("zh-hant", "TW")),
+        ("pt-BR", ("pt-br", "BR")),
+        ("en-GB", ("en-gb", "GB")),
+        ("en-IE", ("en", "ALL")),
+        ("sw-KE", (None, "ALL")),
+    ],
+)
+def test_brave_gets_only_codes_from_its_lists(world, language, codes):
+    tamis, site = world
+    site.fallback = answer_from(REPLIES)
+    assert tamis.post("/v1/search", query="kettle", engines=["brave"], language=language).is_success
+    assert tuple(map(sent(site.visits[-1]).get, ("search_lang", "country"))) == codes
+
+
+def test_a_removed_engine_is_explained(serve, site):
+    site.fallback = answer_from(REPLIES)
+    tamis = serve(TAMIS_SEARCH_ENGINES="google,bing", TAMIS_GOOGLE_CX="cx", **mirrors(site))
+    refused = tamis.post("/v1/search", query="kettle", engines=["google-cse"])
+    assert (refused.status_code, "2027-01-01" in refused.text) == (400, True)
+    assert tamis.post("/v1/search", query="kettle").json()["meta"]["engines"] == ["bing"]
+    for said in (tamis.log, run_cli(tamis.home, "doctor", "--json").stdout):
+        assert "ignored in: TAMIS_SEARCH_ENGINES, TAMIS_GOOGLE_CX" in said
 
 
 def test_the_command_and_the_doctor(world):

@@ -31,7 +31,6 @@ def _two_steps(first_path, first, second):
     return lambda visit: Page(first if first_path in visit.path else second)
 
 
-_CSE = {"results": [{"unescapedUrl": URL, "titleNoFormatting": TITLE, "contentNoFormatting": TEXT}]}
 _JSON = {
     "brave": {"web": {"results": [{"url": URL, "title": TITLE, "description": f"<b>{TEXT}</b>"}]}},
     "crates-io": {"crates": [{"id": "kettle", "description": None}]},
@@ -41,7 +40,6 @@ _JSON = {
     },
     "docker-hub": {"results": [{"repo_name": "kettle", "is_official": True}]},
     "github": {"items": [{"html_url": URL, "full_name": TITLE}]},
-    "google": {"items": [{"link": URL, "title": TITLE, "snippet": TEXT}]},
     "hacker-news": {"hits": [{"title": TITLE, "url": None, "objectID": "7"}]},
     "hugging-face": [{"id": "tea/kettle", "downloads": 3}],
     "npm": {"objects": [{"package": {"name": TITLE, "links": {"npm": URL}}}]},
@@ -60,11 +58,6 @@ REPLIES = {name: json.dumps(reply) for name, reply in _JSON.items()} | {
     "brave-web": f'<div class="snippet" data-type="web"><a href="{URL}">'
     f'<div class="title">{TITLE}</div></a><div class="content">{TEXT}</div></div>',
     "duckduckgo": duckduckgo(URL + "?utm_source=x#top", "https://duckduckgo.com/y.js?ad=1"),
-    "google-cse": _two_steps(
-        "cse.js",
-        '(function(){})({"cse_token": "t0", "cselibVersion": "v1", "exp": ["a"]});',
-        f"/*O_o*/\n_({json.dumps(_CSE)});",
-    ),
     "mwmbl": mwmbl(URL),
     "pubmed": _two_steps(
         "esearch",

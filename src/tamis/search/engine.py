@@ -57,6 +57,7 @@ class Engine:
     as_browser: bool = False
     only_when_named: bool = False
     filters_by_time: bool = True
+    sends_unrelated: bool = False  # in place of an empty page, even while other queries work
     needs: tuple[str, ...] = ()  # settings
     notice: str = ""  # said with each of its failures
 

@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from tamis.contract.errors import InvalidRequest
 from tamis.contract.search import SearchRequest
 from tamis.search.source import Source
+from tamis.settings.search import REMOVED_ENGINES, WHY_REMOVED
 
 DEFAULT_ENGINE = "duckduckgo"
 
@@ -30,12 +31,16 @@ def select(sources: Mapping[str, Source], request: SearchRequest) -> Selection:
     if request.categories and "github" not in request.categories:
         return Selection(picked, [])
     web = [source for source in usable if source.engine.kind == "web"]
+    # An allowlist of only such engines as must be named has named them.
+    web = web or [s for s in allowed.values() if s.engine.kind == "web" and not s.missing]
     default = [source for source in web if source.name == DEFAULT_ENGINE]
     others = [source for source in web if source not in default]
     return Selection(picked + default, others) if default else Selection(picked + others, [])
 
 
 def _why_not(sources: Mapping[str, Source], allowed: list[str], name: str) -> str:
+    if name in REMOVED_ENGINES:
+        return WHY_REMOVED
     if name in sources and sources[name].missing:
         return f"{name} is not set up here: {sources[name].state().detail}."
     nearest = "".join(f" The nearest is {n}." for n in get_close_matches(name[:80], allowed, n=1))

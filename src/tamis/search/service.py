@@ -1,6 +1,7 @@
 """One search: ask the engines at once, wait a moment past the first answer, fuse, and read."""
 
 import asyncio
+import logging
 import time
 from collections import OrderedDict
 from collections.abc import Callable
@@ -24,6 +25,8 @@ from tamis.search.source import Source
 from tamis.settings import Settings
 from tamis.settings.search import ENGINE_NAMES
 
+log = logging.getLogger(__name__)
+
 WINDOW_SECONDS = 0.9
 _CACHE_SECONDS, _CACHE_ENTRIES = 60, 512
 
@@ -42,6 +45,8 @@ class Search:
         self._http = http
         self._ladder = ladder
         self._cache: OrderedDict[tuple[str, str, Query], tuple[float, list[Hit]]] = OrderedDict()
+        if warning := settings.search_warning:
+            log.warning(warning)
 
     @cached_property
     def _sources(self) -> dict[str, Source]:

@@ -11,6 +11,7 @@ from tamis.net.http import HttpClient
 from tamis.net.identity import without_noise
 from tamis.net.urls import parse_url
 from tamis.search.engine import Engine, EngineFailure, Hit, Query, unreadable
+from tamis.search.relevance import check_relevance
 from tamis.search.wire import Wire
 from tamis.settings import Settings
 
@@ -62,6 +63,8 @@ class Source:
                 raise EngineFailure(state.detail or "")
             try:
                 hits = await self._search(query)
+                if self.engine.kind == "web":
+                    await check_relevance(self.engine, query, hits, self._search)
             except EngineFailure as failure:
                 said = self._said(str(failure))
                 if failure.is_engines_fault:

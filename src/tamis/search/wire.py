@@ -13,6 +13,7 @@ from pydantic import SecretStr
 
 from tamis.contract.errors import TamisError
 from tamis.contract.limits import MIB
+from tamis.fetch.cookies import Jar, header_of, pairs_of
 from tamis.net.http import HttpClient, Response
 from tamis.net.urls import Url, parse_url
 from tamis.page.source import Source
@@ -22,7 +23,7 @@ from tamis.settings import Settings
 Parameters = Mapping[str, str | int | SecretStr | None]
 
 _LARGEST_REPLY = 4 * MIB
-_REDIRECTS = 3
+_REDIRECTS = 6
 _LONGEST_WAIT = 3
 _LONGEST_PAUSE = 86400
 
@@ -91,16 +92,20 @@ class Wire:
 
     async def _exchange(self, url: Url, headers: dict[str, str], body: bytes | None) -> Response:
         as_browser = self._engine.as_browser
+        # Yahoo sets a cookie on one redirect and wants it on the next. None outlasts the search.
+        jar, own = Jar(), pairs_of(headers.get("cookie", ""))
         for _ in range(_REDIRECTS + 1):
+            cookies = header_of(own | pairs_of(jar.header_for(url)))
             response = await self._http.send_trusted(
                 url,
                 method="POST" if body else "GET",
-                headers=headers,
+                headers=headers | ({"cookie": cookies} if cookies else {}),
                 body=body,
                 as_browser=as_browser,
             )
             if body or not 300 <= response.status < 400 or "location" not in response.headers:
                 break
+            jar.add(url, response.cookies)
             following = url.join(response.headers["location"])
             # A results page may move to a regional host. A key never leaves its origin.
             family = "." + ".".join(parse_url(self._engine.origin or url.href).host.split(".")[-2:])

@@ -1,25 +1,21 @@
 import base64
-import re
-import time
 
-from tamis.search.engine import Engine, EngineFailure, Hit, Query
+from tamis.search.engine import Engine, Hit, Query
 from tamis.search.markup import accept_language, href, judged, parameter, text_at
 from tamis.search.wire import Wire
 
-_PERIODS = {"d": "ez1", "w": "ez2", "m": "ez3"}
+# With one of these as `cc`, it answers for the first word or for nothing that was asked.
+_BROKEN_COUNTRIES = ("us", "cn", "ru")
 
 
 async def search(query: Query, wire: Wire) -> list[Hit]:
-    today = int(time.time() // 86400)
-    period = _PERIODS.get(query.period, f"ez5_{today - 365}_{today}")
     page = await wire.html(
         "/search",
         {
             "q": query.text,
             "setlang": query.language,
-            "cc": query.country,
+            "cc": None if query.country in _BROKEN_COUNTRIES else query.country,
             "adlt": "moderate",
-            "filters": f'ex1:"{period}"' if query.period else None,
         },
         headers={"accept-language": accept_language(query)},
     )
@@ -33,8 +29,6 @@ async def search(query: Query, wire: Wire) -> list[Hit]:
         for row in page.select("#b_results li.b_algo")
         if (link := row.select_one("h2 a[href]"))
     ]
-    if hits and not _are_about(query.text, hits):
-        raise EngineFailure("its results are about something else, as when it distrusts a client")
     is_empty = page.select_one("li.b_no") or "There are no results for" in text_at(
         page, "#b_results"
     )
@@ -48,12 +42,14 @@ def _unwrapped(url: str) -> str:
     return base64.urlsafe_b64decode(target[2:] + "==").decode(errors="replace")
 
 
-def _are_about(text: str, hits: list[Hit]) -> bool:
-    words = re.findall(r"\w+", re.sub(r"\b(site|filetype):\S+", "", text.casefold()))
-    # A stem is enough, and scripts with no spaces are matched by two characters.
-    stems = [w[:4] if w.isascii() else w[:2] for w in words if len(w) > 2 or not w.isascii()]
-    found = " ".join(f"{hit.url} {hit.title} {hit.snippet}" for hit in hits).casefold()
-    return not stems or any(stem in found for stem in stems)
-
-
-ENGINE = Engine("bing", "https://www.bing.com", search, "web", 1.0, as_browser=True)
+ENGINE = Engine(
+    "bing",
+    "https://www.bing.com",
+    search,
+    "web",
+    1.0,
+    as_browser=True,
+    only_when_named=True,
+    filters_by_time=False,  # its filter needs JavaScript, and is ignored without it
+    sends_unrelated=True,
+)

@@ -18,4 +18,6 @@ async def doctor(request: Request) -> Diagnosis:
     ]
     findings += await engine.fetcher.diagnose()
     findings += await engine.extractors.diagnose()
+    if warning := settings.search_warning:
+        findings.append(Finding(name="search", ok=False, detail=warning))
     return Diagnosis(findings=findings)
