@@ -40,9 +40,8 @@ def test_the_json_format(firecrawl, site):
 
 
 def test_errors_have_the_sdks_classes_and_are_not_retried(firecrawl, site):
-    for options in ({"mobile": True}, {"formats": ["summary"]}, {"store_in_cache": False}):
-        with pytest.raises(errors.BadRequestError, match=r"mobile|summary|storeInCache"):
-            firecrawl.scrape(site.url, **options)
+    with pytest.raises(errors.BadRequestError, match="mobile"):
+        firecrawl.scrape(site.url, mobile=True)
     with pytest.raises(errors.BadRequestError, match="ignoreRobotsTxt"):
         firecrawl.start_crawl(site.url, ignore_robots_txt=True)
     with pytest.raises(errors.FirecrawlError, match="404"):

@@ -56,6 +56,8 @@ class MapReply(Reply):
 class JobOptions(Request):
     scrape: ScrapeOptions = Field(default_factory=lambda: ScrapeOptions.of())
     webhook: Webhook | None = Field(None, description="Called once, when the job ends.")
+    max_concurrency: int | None = Field(None, ge=1, description="The most pages read at once.")
+    delay_ms: int = Field(0, ge=0, le=600_000, description="One page at a time, after this pause.")
 
 
 class Detail(Request):

@@ -55,6 +55,12 @@ class Login(Request):
         return self
 
 
+class Screenshot(Request):
+    width: int = Field(1280, ge=100, le=3840)
+    height: int = Field(800, ge=100, le=4320)
+    full_page: bool = Field(True, description="If false, only the top, to `height`.")
+
+
 class ScrapeOptions(Request):
     formats: list[Format] | None = Field(
         None, description="By default `markdown`, or none when data is asked for."
@@ -70,14 +76,19 @@ class ScrapeOptions(Request):
         None, description="Names, an object of name to type or hint, or a JSON Schema."
     )
     is_list: bool = Field(False, alias="list", description="`data` is an array of records.")
+    require_data: bool = Field(
+        True, description="If false, a page with none of the fields gives nulls, not an error."
+    )
     compiler: Compiler = "auto"
     render: Literal["auto", "always", "never"] = "auto"
     wait_for_ms: int | None = Field(None, ge=0, le=120_000)
     wait_for_selector: Selector | None = None
     actions: list[Action] = Field(default_factory=list, max_length=50)
     expand: bool = Field(False, description='Scroll and press "load more" until nothing new comes.')
+    screenshot: Screenshot | None = Field(None, description="For the format of that name.")
     timeout_ms: int = Field(30_000, ge=100, le=120_000)
     max_age_ms: int = Field(300_000, ge=0, le=2**53)
+    store_in_cache: bool = True
     headers: dict[str, str] = Field(default_factory=dict, max_length=100, repr=False)
     cookies: dict[str, str] = Field(default_factory=dict, max_length=300, repr=False)
     login: Login | None = Field(None, repr=False)

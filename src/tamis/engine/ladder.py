@@ -17,7 +17,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from tamis.context import Context
-from tamis.contract.errors import TamisError
+from tamis.contract.errors import CannotExtract, HealLimit, TamisError
 from tamis.contract.scrape import ScrapeReply, ScrapeRequest
 from tamis.engine.answer import Answer, Question
 from tamis.engine.cache import Cache, Entry
@@ -84,7 +84,10 @@ class Ladder:
         assert page
         try:
             async with context.within(request.timeout_ms):
-                answer = await self._ask(context, trace, page, Question.of(request))
+                try:
+                    answer = await self._ask(context, trace, page, Question.of(request))
+                except (CannotExtract, HealLimit) as refusal:
+                    answer = await self._without_data(context, request, page.source, refusal, trace)
         except TamisError as failure:
             self._observe_if_paid(context, request, failure)
             raise
@@ -109,17 +112,46 @@ class Ladder:
         question = Question.of(request)
         if request.is_given:
             source = await given_source(request)
-            return build_reply(source.url, source, await self._answer(context, source, question))
+            try:
+                answer = await self._answer(context, source, question)
+            except (CannotExtract, HealLimit) as refusal:
+                answer = await self._without_data(context, request, source, refusal, trace)
+            return build_reply(source.url, source, answer)
 
         url = parse_url(request.url or "")
         page = await self._pages.get(context, url, request)
         if trace:
             trace.page = page
         ask = partial(self._ask, context, trace)
-        page, answer = await self._escalation.answer(context, request, page, question, ask)
+        try:
+            page, answer = await self._escalation.answer(context, request, page, question, ask)
+        except (CannotExtract, HealLimit) as refusal:
+            answer = await self._without_data(context, request, page.source, refusal, trace)
         if trace:
             trace.page, trace.stamp, trace.spec = page, answer.stamp, answer.spec
         return build_reply(url.href + url.fragment, page.source, answer, page)
+
+    async def _without_data(
+        self,
+        context: Context,
+        request: ScrapeRequest,
+        source: Source,
+        refusal: TamisError,
+        trace: Trace | None,
+    ) -> Answer:
+        """The page's other formats, with every field unresolved, if the request allows that."""
+        question = Question.of(request)
+        if request.require_data or question.schema is None:
+            raise refusal
+        schema = question.schema
+        answer = await self._answer(context, source, replace(question, schema=None))
+        return replace(
+            answer,
+            data=None if schema.is_list else {field.name: None for field in schema.fields},
+            unresolved=list(schema.leaves),
+            warnings=[refusal.message],
+            stamp=trace.stamp if trace else None,
+        )
 
     async def _ask(
         self, context: Context, trace: Trace | None, page: Obtained, question: Question

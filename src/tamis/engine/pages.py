@@ -83,7 +83,7 @@ class Pages:
 
     async def get(self, context: Context, url: Url, options: ScrapeOptions) -> Obtained:
         """Rendered if that was asked for, if it is a shell, or if its fragment is a route."""
-        obtained = await self.obtain(context, FetchRequest.of(url, options), options.max_age_ms)
+        obtained = await self.obtain(context, FetchRequest.of(url, options), options)
         is_shell = obtained.entry.page.kind == "js_shell" and not obtained.request.rendering
         is_routed = url.fragment.startswith(("#/", "#!")) and self.could_render(obtained, options)
         if is_routed or (is_shell and options.render == "auto"):
@@ -108,7 +108,7 @@ class Pages:
     ) -> Obtained:
         request = replace(static.request, rendering=Rendering())
         document = None if static.tier else replace(static.entry.page, cookies=static.cookies)
-        return await self.obtain(context, request, options.max_age_ms, document)
+        return await self.obtain(context, request, options, document)
 
     async def tentatively_rendered(
         self, context: Context, static: Obtained, options: ScrapeOptions
@@ -125,7 +125,7 @@ class Pages:
         self,
         context: Context,
         request: FetchRequest,
-        max_age_ms: int,
+        options: ScrapeOptions,
         document: Fetched | None = None,
     ) -> Obtained:
         """`document` has just been fetched, and is what a render starts from."""
@@ -136,7 +136,7 @@ class Pages:
             return Obtained(request, Entry("", context.account, page), cookies=page.cookies)
         key = self._key(context, request)
         held = await self._cache.get(key)
-        if held and self._is_fresh(held, max_age_ms):
+        if held and self._is_fresh(held, options.max_age_ms):
             if held.page.final_url != request.url.href:
                 await self._fetcher.admit(parse_url(held.page.final_url))
             return Obtained(request, held, "cache")
@@ -147,7 +147,8 @@ class Pages:
         shared.deadline = max(shared.deadline, context.deadline)
         try:
             obtained, joined = await self._flights.run(
-                key, lambda: self._fetch(shared, request, key, held, document)
+                key,
+                lambda: self._fetch(shared, request, key, held, document, options.store_in_cache),
             )
         finally:
             if key not in self._flights:
@@ -168,6 +169,7 @@ class Pages:
         key: str,
         held: Entry | None,
         document: Fetched | None,
+        stores: bool,
     ) -> Obtained:
         known = held.page if held and not request.rendering else document
         try:
@@ -187,7 +189,7 @@ class Pages:
             obtained = Obtained(request, entry, cookies=page.cookies)
         stayed_empty = request.rendering and page.kind == "js_shell"
         is_faulty = stayed_empty or page.truncated or page.kind == "error_page"
-        if may_store(page.headers) and not is_faulty:
+        if stores and may_store(page.headers) and not is_faulty:
             await self._cache.put(entry, replaces=held is not None)
         elif held:
             await self._cache.drop(key)

@@ -138,6 +138,11 @@ class _Reader:
             item = self.field(name, items, depth, path)
             return replace(item, many=True, hint=hint or item.hint)
         if kind == "object":
+            if "properties" not in node:
+                raise InvalidRequest(
+                    f"fields.{name}: name the object's properties. For keys that vary, "
+                    "ask for an array of objects, each with a `name` and a `value`."
+                )
             children = self.fields(node.get("properties"), node.get("required"), depth + 1, path)
             return Field(name, "object", hint=hint, children=children)
         if isinstance(kind, str) and (named := type_named(kind)) and not named[1]:

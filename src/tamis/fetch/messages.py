@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from tamis.contract.scrape import Action, Login, ScrapeOptions
+from tamis.contract.scrape import Action, Login, ScrapeOptions, Screenshot
 from tamis.fetch.cookies import Jar, SetCookie, header_of, pairs_of
 from tamis.fetch.markers import Kind
 from tamis.fetch.session import Session
@@ -24,12 +24,16 @@ class Rendering:
     actions: Sequence[Action] = field(default=(), repr=False)
     screenshot: bool = False
     expand: bool = False
+    window: Screenshot = field(default_factory=Screenshot.of)
 
     @classmethod
     def of(cls, options: ScrapeOptions) -> "Rendering":
         screenshot = "screenshot" in options.wanted_formats
         wait_ms = options.wait_for_ms or 0
-        return cls(wait_ms, options.wait_for_selector, options.actions, screenshot, options.expand)
+        window = options.screenshot or Screenshot.of()
+        return cls(
+            wait_ms, options.wait_for_selector, options.actions, screenshot, options.expand, window
+        )
 
     @property
     def needs_layout(self) -> bool:

@@ -23,14 +23,17 @@ class Options(TypedDict, total=False):
     chunk_chars: int
     fields: Fields
     list: bool
+    require_data: bool
     compiler: Compiler
     render: Literal["auto", "always", "never"]
     wait_for_ms: int
     wait_for_selector: str
     actions: Sequence[Mapping[str, Any]]
     expand: bool
+    screenshot: Mapping[str, Any]
     timeout_ms: int
     max_age_ms: int
+    store_in_cache: bool
     headers: Mapping[str, str]
     cookies: Mapping[str, str]
     login: Mapping[str, Any]

@@ -11,7 +11,7 @@ from typing import Any
 from tamis.context import Context
 from tamis.contract.errors import InvalidRequest, Timeout, TooLarge
 from tamis.contract.limits import MAX_PAGE_BYTES, MIB
-from tamis.contract.scrape import Action
+from tamis.contract.scrape import Action, Screenshot
 from tamis.fetch.cookies import header_of
 from tamis.fetch.messages import FetchRequest
 from tamis.fetch.render.devtools import BrowserFailed, Declined, Tab, Threw
@@ -25,7 +25,7 @@ _TIMER_SECONDS = 5
 _SOCKET_SECONDS = 2
 _CHANGE_SECONDS = 1
 _TARGET_SECONDS = 5  # for the element that an action names to appear
-_WIDTH, _HEIGHT, _TALLEST = 1280, 800, 10_000
+_TALLEST = 10_000
 
 
 @cache
@@ -53,7 +53,9 @@ class Driver:
             await tab.tell(f"{domain}.enable")
         if tab.is_full:
             await tab.tell("Inspector.enable")
-            size = {"width": _WIDTH, "height": _HEIGHT, "deviceScaleFactor": 1, "mobile": False}
+            window = request.rendering.window if request.rendering else Screenshot.of()
+            size = {"width": window.width, "height": window.height}
+            size |= {"deviceScaleFactor": 1, "mobile": False}
             await tab.tell("Emulation.setDeviceMetricsOverride", **size)
         await tab.tell("Runtime.addBinding", name=BINDING)
         await tab.call("Page.addScriptToEvaluateOnNewDocument", source=script)
@@ -191,10 +193,10 @@ class Driver:
         """A script threw, perhaps for want of a feature that the next browser has."""
         return not self._is_last and not self._tab.is_full and bool(await self.ask("errors"))
 
-    async def screenshot(self) -> str:
-        height = await self.ask("height")
-        height = min(max(height, _HEIGHT), _TALLEST) if isinstance(height, int) else _HEIGHT
-        clip = {"x": 0, "y": 0, "width": _WIDTH, "height": height, "scale": 1}
+    async def screenshot(self, window: Screenshot) -> str:
+        whole = await self.ask("height") if window.full_page else None
+        height = max(min(whole if isinstance(whole, int) else 0, _TALLEST), window.height)
+        clip = {"x": 0, "y": 0, "width": window.width, "height": height, "scale": 1}
         shot = await self._tab.call("Page.captureScreenshot", clip=clip, captureBeyondViewport=True)
         return str(shot["data"])
 

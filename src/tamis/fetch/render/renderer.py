@@ -197,7 +197,9 @@ class Renderer:
             page = replace(page, warnings=[cut_short], truncated=True)
         elif driver.is_loading:
             page = replace(page, warnings=[_STILL_LOADING])
-        return replace(page, screenshot=await driver.screenshot()) if rendering.screenshot else page
+        if not rendering.screenshot:
+            return page
+        return replace(page, screenshot=await driver.screenshot(rendering.window))
 
 
 async def _once_filled(

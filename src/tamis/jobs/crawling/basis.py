@@ -47,7 +47,8 @@ def basis_of(trace: Trace, result: ScrapeReply | TamisError, schema: Schema) -> 
         return Basis(page, site, trace.stamp if is_refusal else _NO_STAMP, None, is_refusal)
     used = result.meta.extractor
     if used is None:
-        return None
+        is_excused = result.provenance is None  # a refusal, with `requireData` off
+        return Basis(page, site, trace.stamp, result.meta, True) if is_excused else None
     is_certain = used.source in ("examples", "manual") and not (
         result.meta.unresolved or _has_guess(result.provenance) or _has_null(result.data)
     )

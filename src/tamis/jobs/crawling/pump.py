@@ -110,7 +110,7 @@ class Pump:
         is_anothers = self._holding.keeps_order and any(node != self._node_id for node in held)
         warnings = len(pages.report.warnings)
         may_claim = not (stop or reason or is_anothers or self._holding.is_full)
-        claims = self._claim(pages, len(flying) + len(held)) if may_claim else []
+        claims = self._claim(pages, len(flying), len(held)) if may_claim else []
         is_idle = not (flying or claims or self._holding.is_full)
         self._releases_all = bool(stop) or (is_idle and bool(self._holding))
         if ended or to_hold or claims or reason or woke or len(pages.report.warnings) > warnings:
@@ -128,9 +128,11 @@ class Pump:
         pages.release(lost)
         return [node for key, node in taken.items() if key not in lost]
 
-    def _claim(self, pages: Frontier, in_flight: int) -> list[Claim]:
+    def _claim(self, pages: Frontier, flying: int, held: int) -> list[Claim]:
         """Goes round the origins that have pages waiting, from where it last stopped."""
-        free = min(self._slots() - len(self._flying), pages.room - in_flight)
+        free = min(self._slots() - len(self._flying), pages.room - flying - held)
+        if most_at_once := self._visitor.most_at_once:
+            free = min(free, most_at_once - flying)
         busy = Counter(claim.origin for claim, _ in self._flying.values())
         patterns = Counter(claim.pattern for claim, _ in self._flying.values())
         claims: list[Claim] = []

@@ -204,7 +204,13 @@ class Runner:
         request = with_secrets(job.request, self._vault.open(job.sealed) if job.sealed else {})
         if job.kind == "crawl":
             return CrawlRequest.model_validate(request)
-        return JobOptions.model_validate({"scrape": request["scrape"]})
+        return JobOptions.model_validate(
+            {
+                name: request[name]
+                for name in ("scrape", "maxConcurrency", "delayMs")
+                if name in request
+            }
+        )
 
     def _visitor(self, job: Row[Any], request: JobOptions) -> Visitor:
         return Visitor(self._engine, lambda: self._new_context(_owner(job)), request, job.root)

@@ -1,5 +1,6 @@
 """One page of a job: through the ladder, to a result and the links to follow."""
 
+import asyncio
 import json
 import logging
 from collections.abc import Callable, Hashable
@@ -48,6 +49,9 @@ class Visitor:
         self.follower = Follower(engine.workers, crawl, root) if crawl else None
         self._details = Details(crawl, crawl.detail) if crawl and crawl.detail else None
         self._canonicals = Canonicals()
+        self._delay = request.delay_ms / 1000
+        self._is_first = crawl is not None and root is None
+        self.most_at_once = 1 if request.delay_ms else request.max_concurrency  # on all nodes
         if crawl and not crawl.paginate and crawl.sitemap != "only":
             options = options.model_copy(update={"formats": [*options.wanted_formats, "links"]})
         self._options = options
@@ -118,6 +122,9 @@ class Visitor:
 
     async def _scrape(self, context: Context, url: str, options: ScrapeOptions) -> Visit:
         trace = Trace()
+        if self._delay and not self._is_first:
+            await asyncio.sleep(self._delay)
+        self._is_first = False
         try:
             await self._engine.pages.wait_turn(context, parse_url(url), options)
             reply = await self._engine.ladder.scrape(context, options.for_url(url), trace)

@@ -1,11 +1,12 @@
 """Our replies and errors as Firecrawl's."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from tamis.contract.errors import TamisError
-
-Json = dict[str, Any]
+from tamis.contract.job_outcome import what_was_lost
+from tamis.contract.jobs import Job
+from tamis.server.firecrawl.maps import MARK, with_objects
+from tamis.server.firecrawl.options import Json
 
 # Its SDK sends a request three times on a 502, and knows a timeout as 408.
 _STATUS = {502: 500, 504: 408}
@@ -31,14 +32,24 @@ def document(reply: Json, warnings: Sequence[str] = ()) -> Json:
     metadata |= {"sourceURL": reply["url"], "url": reply["finalUrl"], "tier": meta["tier"]}
     metadata["cacheState"] = "hit" if meta["tier"] == "cache" else "miss"
     result = {name: reply[name] for name in _SAME if name in reply} | {"metadata": metadata}
-    if "data" in reply:
-        result["json"] = reply["data"]
+    said = [*warnings, *reply["warnings"]]
+    if "data" in reply or meta["unresolved"]:
+        result["json"] = with_objects(reply.get("data"), said)
     if "screenshot" in reply:
         result["screenshot"] = f"data:image/png;base64,{reply['screenshot']}"
-    said = [*warnings, *reply["warnings"]]
-    if meta["unresolved"]:
-        said.append(f"Unresolved, and so null: {', '.join(meta['unresolved'])}. See `tamis teach`.")
+    if unresolved := ", ".join(meta["unresolved"]).replace(MARK, ""):
+        said.append(f"Unresolved, and so null: {unresolved}. See `tamis teach`.")
     return result | ({"warning": " ".join(said)} if said else {})
+
+
+def job_warnings(job: Job) -> list[str]:
+    """The job's own, then what Firecrawl's counts cannot show."""
+    said = list(job.warnings)
+    if job.skipped:
+        said.append(f"Pages left out for having none of the schema's fields: {job.skipped}.")
+    if job.status == "completed" and (loss := what_was_lost(job.model_dump(mode="json"))):
+        said.append(loss)
+    return said
 
 
 def search_item(result: Json, position: int, warnings: Sequence[str]) -> Json:

@@ -1,104 +1,79 @@
-"""Firecrawl's options as ours. One that cannot be honoured is refused or warned of, by name."""
+"""Firecrawl's requests as ours."""
 
 import re
-from typing import Any
+from dataclasses import dataclass
 from urllib.parse import unquote
 
-from tamis.contract.errors import InvalidRequest
+from tamis.contract.errors import InvalidRequest, TamisError
 from tamis.contract.jobs import MAX_JOB_PAGES, BatchRequest, CrawlRequest, MapRequest
 from tamis.contract.scrape import ScrapeRequest
 from tamis.contract.search import SearchRequest
 from tamis.net.urls import parse_url
+from tamis.server.firecrawl.n8n import without_form_parts
+from tamis.server.firecrawl.options import Json, Options
+from tamis.server.firecrawl.scrape_options import Translation, scrape_options
 
-Json = dict[str, Any]
-
-_LONGEST_MS = 120_000
-_FORMATS = ("markdown", "html", "rawHtml", "links", "images", "screenshot")
 _PERIODS = {"qdr:d": "day", "qdr:w": "week", "qdr:m": "month", "qdr:y": "year"}
-# Values that ask for what Tamis does anyway. The SDK sends most of them with every call.
-_AS_IT_IS: dict[str, list[Any]] = {
-    "allowExternalLinks": [False],
-    "blockAds": [True],
-    "deduplicateSimilarURLs": [True],
-    "ignoreRobotsTxt": [False],
-    "mobile": [False],
-    "parsers": [["pdf"], [{"type": "pdf"}]],
-    "proxy": ["auto", "basic"],
-    "regexOnFullURL": [False],
-    "removeBase64Images": [True],
-    "skipTlsVerification": [False],
-    "sources": [["web"], [{"type": "web"}]],
-    "storeInCache": [True],
-    "zeroDataRetention": [False],
-}
+_CATEGORIES = {"github": "github", "research": "research", "developer": "code"}
+_LONGEST_DELAY_SECONDS = 600
 
 
-class Options:
-    """Whatever has not been taken from it by the end is refused."""
-
-    def __init__(self, given: Any, where: str = "") -> None:
-        if not isinstance(given, dict):
-            raise InvalidRequest(f"{where.rstrip('.') or 'The body'} must be an object.")
-        self._left = {name: value for name, value in given.items() if value is not None}
-        self._where = where
-
-    def take(self, name: str, kind: type, default: Any = None) -> Any:
-        value = self._left.pop(name, default)
-        if value is not None and not isinstance(value, kind):
-            raise InvalidRequest(f"{self._where}{name} must be of type {kind.__name__}.")
-        return value
-
-    def renamed(self, **names: str) -> Json:
-        """Our name for each of theirs."""
-        return {ours: self._left.pop(name) for ours, name in names.items() if name in self._left}
-
-    def deadline(self) -> Json:
-        timeout = self.take("timeout", int)
-        return {} if timeout is None else {"timeoutMs": min(timeout, _LONGEST_MS)}
-
-    def finish(self) -> None:
-        for name, value in self._left.items():
-            if name not in ("origin", "integration") and value not in _AS_IT_IS.get(name, []):
-                raise InvalidRequest(
-                    f"Tamis cannot honour {self._where}{name[:80]!a} as it was given. Leave it out."
-                )
+def scrape_request(body: Json, translation: Translation) -> ScrapeRequest:
+    given = Options(without_form_parts(body))
+    return ScrapeRequest.checked(given.renamed(url="url") | scrape_options(given, translation))
 
 
-def scrape_request(body: Any, warnings: list[str]) -> ScrapeRequest:
-    given = Options(body)
-    return ScrapeRequest.checked(given.renamed(url="url") | _scrape(given, warnings))
-
-
-def batch_request(body: Any, warnings: list[str]) -> tuple[BatchRequest, bool]:
-    """Also whether invalid URLs are to be passed over."""
-    given = Options(body)
+def batch_request(body: Json, translation: Translation) -> tuple[BatchRequest, list[str]]:
+    """Also the invalid URLs that were passed over."""
+    given = Options(without_form_parts(body))
     lenient = given.take("ignoreInvalidURLs", bool, True)
-    return BatchRequest.checked(
-        given.renamed(urls="urls") | {"scrape": _scrape(given, warnings)}
-    ), lenient
+    request = BatchRequest.checked(given.renamed(urls="urls", maxConcurrency="maxConcurrency"))
+    origins = {url: _origin(url) for url in request.urls}
+    invalid = [url for url, origin in origins.items() if origin is None]
+    urls = [url for url in request.urls if origins[url]]
+    if invalid and not (lenient and urls):
+        raise InvalidRequest(f"urls: {invalid[0][:200]!r} is not an http or https URL.")
+    scrape = scrape_options(given, translation, len({origins[url] for url in urls}) == 1)
+    ours = {"urls": urls, "scrape": scrape, "maxConcurrency": request.max_concurrency}
+    return BatchRequest.checked(ours), invalid
 
 
-def map_request(body: Any) -> MapRequest:
+def _origin(url: str) -> str | None:
+    try:
+        return parse_url(url).origin
+    except TamisError:
+        return None
+
+
+def map_request(body: Json) -> MapRequest:
     given = Options(body)
     ours = {"includeSubdomains": True} | given.deadline()
     ours |= given.renamed(url="url", search="search", limit="limit", sitemap="sitemap")
     ours |= given.renamed(
         includeSubdomains="includeSubdomains", ignoreQuery="ignoreQueryParameters"
     )
+    given.within("location").finish()
     given.finish()
     return MapRequest.checked(ours)
 
 
-def crawl_request(body: Any, warnings: list[str]) -> CrawlRequest:
-    given = Options(body)
+def crawl_request(body: Json, translation: Translation) -> CrawlRequest:
+    given = Options(without_form_parts(body))
     ours: Json = {"limit": 10_000, "maxDepth": MAX_JOB_PAGES}
+    if given.take("ignoreSitemap", bool):
+        ours["sitemap"] = "skip"
     ours |= given.renamed(url="url", limit="limit", sitemap="sitemap", maxDepth="maxDiscoveryDepth")
     ours |= given.renamed(includeRegex="includePaths", excludeRegex="excludePaths")
     ours |= given.renamed(includeSubdomains="allowSubdomains", ignoreQuery="ignoreQueryParameters")
-    ours["scrape"] = _scrape(
-        Options(given.take("scrapeOptions", dict, {}), "scrapeOptions."), warnings
-    )
+    ours |= given.renamed(maxConcurrency="maxConcurrency")
+    if not 0 <= (delay := given.take("delay", float, 0)) <= _LONGEST_DELAY_SECONDS:
+        raise given.refusal("delay", f"Give 0 to {_LONGEST_DELAY_SECONDS} seconds.")
+    ours["delayMs"] = round(delay * 1000)
+    is_one_site = not ours.get("includeSubdomains")
+    ours["scrape"] = scrape_options(given.within("scrapeOptions"), translation, is_one_site)
     whole_site = given.take("crawlEntireDomain", bool)
+    if not ours.keys() & {"includeRegex", "excludeRegex"}:
+        given.take("regexOnFullURL", bool)
     given.finish()
     request = CrawlRequest.checked(ours)
     # Their crawl keeps below the start URL, folder or not, and their filters only narrow it.
@@ -110,69 +85,69 @@ def crawl_request(body: Any, warnings: list[str]) -> CrawlRequest:
     return request
 
 
-def search_request(body: Any, warnings: list[str]) -> SearchRequest:
+@dataclass(frozen=True)
+class Domains:
+    """Engines may ignore `site:`, so the results are filtered too."""
+
+    included: list[str]
+    excluded: list[str]
+
+    def operators(self) -> str:
+        included = " OR ".join(f"site:{domain}" for domain in self.included)
+        return " ".join([included, *(f"-site:{domain}" for domain in self.excluded)])
+
+    def admit(self, url: str) -> bool:
+        host = f".{parse_url(url).host}"
+        inside, outside = (
+            any(host.endswith(f".{domain}") for domain in domains)
+            for domains in (self.included, self.excluded)
+        )
+        return (inside or not self.included) and not outside
+
+
+def search_request(body: Json, translation: Translation) -> tuple[SearchRequest, Domains]:
     given = Options(body)
-    ours = {"limit": 5} | given.renamed(query="query", limit="limit") | given.deadline()
+    domains = Domains(_hosts(given, "includeDomains"), _hosts(given, "excludeDomains"))
+    query = given.take("query", str, "").strip()
+    ours = {"query": query and f"{query} {domains.operators()}", "limit": 5}
+    ours |= given.renamed(limit="limit") | given.deadline() | _language(given)
     if period := given.take("tbs", str):
         if period not in _PERIODS:
-            raise InvalidRequest(f"tbs must be one of {', '.join(_PERIODS)}.")
+            raise given.refusal("tbs", f"Give one of {', '.join(_PERIODS)}.")
         ours["timeRange"] = _PERIODS[period]
-    ours["categories"] = [_typed(item)[0] for item in given.take("categories", list, [])]
-    if (scrape := given.take("scrapeOptions", dict)) is not None:
-        ours["scrape"] = _scrape(Options(scrape, "scrapeOptions."), warnings)
+    categories = [kind for kind, _ in given.typed("categories")]
+    if not set(categories) <= _CATEGORIES.keys():
+        raise given.refusal("categories", f"It has {', '.join(_CATEGORIES)}.")
+    ours["categories"] = [_CATEGORIES[kind] for kind in categories]
+    if body.get("scrapeOptions") is not None:
+        ours["scrape"] = scrape_options(given.within("scrapeOptions"), translation, False)
     given.finish()
-    return SearchRequest.checked(ours)
+    return SearchRequest.checked(ours), domains
 
 
-def _scrape(given: Options, warnings: list[str]) -> Json:
-    ours = given.renamed(onlyMainContent="onlyMainContent", maxAgeMs="maxAge", headers="headers")
-    ours |= given.renamed(includeSelectors="includeTags", excludeSelectors="excludeTags")
-    ours |= given.deadline() | _formats(given.take("formats", list) or ["markdown"], warnings)
-    if wait := given.take("waitFor", int):
-        ours["waitForMs"] = wait
-    if given.take("fastMode", bool):
-        ours["render"] = "never"
-    ours["actions"] = [_action(action) for action in given.take("actions", list, [])]
-    location = Options(given.take("location", dict, {}), "location.")
-    ours |= location.renamed(country="country")
-    location.finish()
-    given.finish()
-    return ours
+def _hosts(given: Options, name: str) -> list[str]:
+    try:
+        return [parse_url(str(domain)).host for domain in given.take(name, list, [])]
+    except TamisError:
+        raise given.refusal(name, "Give a list of domains, such as `example.com`.") from None
 
 
-def _typed(item: Any, where: str = "") -> tuple[str, Options]:
-    """`"markdown"` and `{"type": "markdown"}` are one thing."""
-    options = Options({"type": item} if isinstance(item, str) else item, where)
-    return options.take("type", str, ""), options
+def _language(given: Options) -> Json:
+    """Engines take a country together with a language, so its main one is added."""
+    code, place = given.take("country", str, "").upper(), given.take("location", str)
+    if not (code or place):
+        return {}
+    from babel import Locale
+    from babel.core import get_global
 
-
-def _formats(formats: list[Any], warnings: list[str]) -> Json:
-    ours: Json = {"formats": []}
-    for kind, options in (_typed(item, "formats.") for item in formats):
-        if kind == "json":
-            ours["fields"] = options.take("schema", dict)
-            if not ours["fields"]:
-                raise InvalidRequest("The json format needs a schema; a prompt is not enough.")
-            if options.take("prompt", str):
-                warnings.append("The prompt was not used. Put hints in the schema's descriptions.")
-        elif kind in _FORMATS:
-            ours["formats"].append(kind)
-            if kind == "screenshot" and not options.take("fullPage", bool):
-                warnings.append("The screenshot shows the full page.")
-        else:
-            raise InvalidRequest(f"Tamis has no format {kind[:80]!a}: json, {', '.join(_FORMATS)}.")
-        options.finish()
-    return ours
-
-
-def _action(item: Any) -> Json:
-    kind, options = _typed(item, "actions.")
-    action = {"type": kind} | options.renamed(
-        selector="selector", text="text", key="key", ms="milliseconds"
-    )
-    if kind == "write":
-        action |= {"type": "type", "selector": ":focus"}
-    if options.take("direction", str, "down") != "down":
-        raise InvalidRequest("Tamis scrolls down only.")
-    options.finish()
-    return action
+    countries = {c: name for c, name in Locale("en").territories.items() if c.isalpha()}
+    code = "GB" if code == "UK" else code
+    if code and code not in countries:
+        raise given.refusal("country", "Give a code such as `DE`.")
+    if place:
+        named = [c for c, name in countries.items() if place.lower() in (c.lower(), name.lower())]
+        if not named or code not in ("", named[0]):
+            raise given.refusal("location", "Give a country's name, the same as `country`.")
+        code = named[0]
+    likeliest = get_global("likely_subtags").get(f"und_{code}", "en").partition("_")[0]
+    return {"language": f"{likeliest}-{code}"}

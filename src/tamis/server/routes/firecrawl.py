@@ -4,10 +4,11 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Body, Query, Request
 from fastapi.responses import JSONResponse
 
-from tamis.contract.errors import InvalidRequest, TamisError
+from tamis.accounts.directory import describe
 from tamis.contract.jobs import MAX_JOB_PAGES, BatchRequest, CrawlRequest
-from tamis.net.urls import parse_url
 from tamis.server.firecrawl import replies, requests
+from tamis.server.firecrawl.scrape_options import Translation
+from tamis.server.hosted import Member, hosting_of
 from tamis.server.routes.search import run_search
 from tamis.server.services import Visit, authorise
 
@@ -17,20 +18,43 @@ Json = dict[str, Any]
 Given = Annotated[Json, Body(description="As Firecrawl's v2 API takes it.")]
 Skip = Annotated[int, Query(ge=0, le=MAX_JOB_PAGES)]
 _PAGE = 100
+_UNMETERED = 10**9  # the SDKs need a number
 
 
 def _success(**fields: Any) -> JSONResponse:
     return JSONResponse({"success": True, **fields})
 
 
+def _translation(visit: Visit) -> Translation:
+    return Translation(visit.services.engine.fetcher.http.proxy.upstream is not None)
+
+
+@router.get("/team/credit-usage")
+async def firecrawl_credits(request: Request) -> JSONResponse:
+    """Clients test a key here, so it needs no scope."""
+    caller, credits = authorise(request, None).caller, _UNMETERED
+    if isinstance(caller, Member):
+        credits = int(describe(await hosting_of(request).directory.row(caller.account)).credits)
+    return _success(data={"remainingCredits": credits})
+
+
+@router.get("/crawl/active")
+async def firecrawl_active_crawls(request: Request) -> JSONResponse:
+    visit = authorise(request, "jobs")
+    account = visit.caller.account
+    jobs = await visit.services.background.jobs.all(account, None)
+    active = [job for job in jobs if job.kind == "crawl" and not job.is_finished]
+    return _success(crawls=[{"id": job.id, "teamId": account, "url": job.url} for job in active])
+
+
 @router.post("/scrape")
 async def firecrawl_scrape(body: Given, request: Request) -> JSONResponse:
     visit = authorise(request, "scrape")
-    warnings: list[str] = []
-    ours = requests.scrape_request(body, warnings)
+    translation = _translation(visit)
+    ours = requests.scrape_request(body, translation)
     async with visit.admitted(ours.timeout_ms):
         reply = await visit.services.engine.ladder.scrape(visit.context, ours)
-    return _success(data=replies.document(reply.model_dump(mode="json"), warnings))
+    return _success(data=replies.document(reply.model_dump(mode="json"), translation.warnings))
 
 
 @router.post("/map")
@@ -45,38 +69,28 @@ async def firecrawl_map(body: Given, request: Request) -> JSONResponse:
 @router.post("/search")
 async def firecrawl_search(body: Given, request: Request) -> JSONResponse:
     visit = authorise(request, "search")
-    warnings: list[str] = []
-    reply = (await run_search(visit, requests.search_request(body, warnings))).model_dump(
-        mode="json"
-    )
-    web = [replies.search_item(r, n, warnings) for n, r in enumerate(reply["results"], 1)]
+    translation = _translation(visit)
+    ours, domains = requests.search_request(body, translation)
+    reply = (await run_search(visit, ours)).model_dump(mode="json")
+    results = [result for result in reply["results"] if domains.admit(result["url"])]
+    web = [replies.search_item(r, n, translation.warnings) for n, r in enumerate(results, 1)]
     return _success(data={"web": web}, warning=" ".join(reply["warnings"]) or None)
 
 
 @router.post("/crawl")
 async def firecrawl_crawl(body: Given, request: Request) -> JSONResponse:
     visit = authorise(request, "jobs")
-    warnings: list[str] = []
-    return await _start(request, visit, requests.crawl_request(body, warnings), warnings)
+    translation = _translation(visit)
+    ours = requests.crawl_request(body, translation)
+    return await _start(request, visit, ours, translation.warnings)
 
 
 @router.post("/batch/scrape")
 async def firecrawl_batch(body: Given, request: Request) -> JSONResponse:
     visit = authorise(request, "jobs")
-    warnings: list[str] = []
-    ours, lenient = requests.batch_request(body, warnings)
-    invalid = dict.fromkeys(url for url in ours.urls if not _is_url(url))
-    ours.urls = [url for url in ours.urls if url not in invalid]
-    if invalid and not (lenient and ours.urls):
-        raise InvalidRequest(f"urls: {next(iter(invalid))[:200]!r} is not an http or https URL.")
-    return await _start(request, visit, ours, warnings, invalidURLs=list(invalid))
-
-
-def _is_url(text: str) -> bool:
-    try:
-        return bool(parse_url(text))
-    except TamisError:
-        return False
+    translation = _translation(visit)
+    ours, invalid = requests.batch_request(body, translation)
+    return await _start(request, visit, ours, translation.warnings, invalidURLs=invalid)
 
 
 async def _start(
@@ -100,7 +114,7 @@ async def job_status(id: str, request: Request, skip: Skip = 0) -> JSONResponse:
     visit = authorise(request, "jobs")
     jobs = visit.services.background.jobs
     page = await jobs.results(visit.caller.account, id, skip, _PAGE, failed=False)
-    job = page.job
+    job, warnings = page.job, replies.job_warnings(page.job)
     return _success(
         status=job.status if job.is_finished else "scraping",
         total=job.total - job.failed,
@@ -108,7 +122,8 @@ async def job_status(id: str, request: Request, skip: Skip = 0) -> JSONResponse:
         creditsUsed=round(job.credits),
         expiresAt=job.expires_at and job.expires_at.isoformat(),
         next=f"{_address(request)}?skip={page.next_cursor}" if page.has_more else None,
-        data=[replies.document(json.loads(body), job.warnings) for _, body in page.results],
+        data=[replies.document(json.loads(body), warnings) for _, body in page.results],
+        warning=" ".join(warnings) or None,
     )
 
 
@@ -128,6 +143,8 @@ async def job_errors(id: str, request: Request) -> JSONResponse:
                 entry = {"id": str(after), "url": url, "code": error["code"]}
                 errors.append(entry | {"error": error["message"]})
         if not page.has_more:
+            said = {"code": "cannot_extract", "error": "It has none of the schema's fields."}
+            errors += [{"id": url, "url": url, **said} for url in page.job.skipped_urls]
             return _success(errors=errors, robotsBlocked=refused_by_robots)
 
 

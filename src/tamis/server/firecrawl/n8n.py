@@ -1,0 +1,35 @@
+"""n8n's node sends parts of its form as they stand, beside the values made from them."""
+
+from typing import Any
+
+from tamis.server.firecrawl.options import Json
+
+_LONGEST_DELAY_SECONDS = 60
+
+
+def without_form_parts(body: Json) -> Json:
+    """The body as another client would send it."""
+    if body.get("integration") != "n8n":
+        return body
+    body = _scrape_options(body)
+    if isinstance(inner := body.get("scrapeOptions"), dict):
+        # In a crawl the finished list of formats is one level too high.
+        formats = body.pop("formats", None)
+        inner = inner | {"formats": formats} if formats is not None else inner
+        body["scrapeOptions"] = _scrape_options(inner)
+    delay = body.get("delay")
+    # The form asks for milliseconds, where the API has seconds.
+    if isinstance(delay, int | float) and delay > _LONGEST_DELAY_SECONDS:
+        body["delay"] = delay / 1000
+    return body
+
+
+def _scrape_options(given: Json) -> Json:
+    options: dict[str, Any] = dict(given)
+    headers, location = given.get("headers"), given.get("location")
+    if isinstance(headers, dict) and headers.keys() <= {"key", "value"}:
+        name = headers.get("key")
+        options["headers"] = {str(name): headers.get("value", "")} if name else {}
+    if isinstance(location, dict):
+        options["location"] = {k: v for k, v in location.items() if k != "settings"}
+    return options
