@@ -459,6 +459,43 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v2/team/credit-usage": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Firecrawl Credits
+         * @description Clients test a key here, so it needs no scope.
+         */
+        get: operations["firecrawl_credits"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v2/crawl/active": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Firecrawl Active Crawls */
+        get: operations["firecrawl_active_crawls"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v2/scrape": {
         parameters: {
             query?: never;
@@ -980,6 +1017,17 @@ export interface components {
             scrape?: components["schemas"]["ScrapeOptions"];
             /** @description Called once, when the job ends. */
             webhook?: components["schemas"]["Webhook"] | null;
+            /**
+             * Maxconcurrency
+             * @description The most pages read at once.
+             */
+            maxConcurrency?: number | null;
+            /**
+             * Delayms
+             * @description One page at a time, after this pause.
+             * @default 0
+             */
+            delayMs?: number;
             /** Urls */
             urls: string[];
         };
@@ -1046,6 +1094,17 @@ export interface components {
             scrape?: components["schemas"]["ScrapeOptions"];
             /** @description Called once, when the job ends. */
             webhook?: components["schemas"]["Webhook"] | null;
+            /**
+             * Maxconcurrency
+             * @description The most pages read at once.
+             */
+            maxConcurrency?: number | null;
+            /**
+             * Delayms
+             * @description One page at a time, after this pause.
+             * @default 0
+             */
+            delayMs?: number;
             /** Url */
             url: string;
             /**
@@ -1885,6 +1944,12 @@ export interface components {
              */
             list?: boolean;
             /**
+             * Requiredata
+             * @description If false, a page with none of the fields gives nulls, not an error.
+             * @default true
+             */
+            requireData?: boolean;
+            /**
              * Compiler
              * @default auto
              * @enum {string}
@@ -1908,6 +1973,8 @@ export interface components {
              * @default false
              */
             expand?: boolean;
+            /** @description For the format of that name. */
+            screenshot?: components["schemas"]["Screenshot"] | null;
             /**
              * Timeoutms
              * @default 30000
@@ -1918,6 +1985,11 @@ export interface components {
              * @default 300000
              */
             maxAgeMs?: number;
+            /**
+             * Storeincache
+             * @default true
+             */
+            storeInCache?: boolean;
             /** Headers */
             headers?: {
                 [key: string]: string;
@@ -2027,6 +2099,12 @@ export interface components {
              */
             list?: boolean;
             /**
+             * Requiredata
+             * @description If false, a page with none of the fields gives nulls, not an error.
+             * @default true
+             */
+            requireData?: boolean;
+            /**
              * Compiler
              * @default auto
              * @enum {string}
@@ -2050,6 +2128,8 @@ export interface components {
              * @default false
              */
             expand?: boolean;
+            /** @description For the format of that name. */
+            screenshot?: components["schemas"]["Screenshot"] | null;
             /**
              * Timeoutms
              * @default 30000
@@ -2060,6 +2140,11 @@ export interface components {
              * @default 300000
              */
             maxAgeMs?: number;
+            /**
+             * Storeincache
+             * @default true
+             */
+            storeInCache?: boolean;
             /** Headers */
             headers?: {
                 [key: string]: string;
@@ -2071,6 +2156,25 @@ export interface components {
             login?: components["schemas"]["tamis__contract__scrape__Login"] | null;
             /** Country */
             country?: string | null;
+        };
+        /** Screenshot */
+        Screenshot: {
+            /**
+             * Width
+             * @default 1280
+             */
+            width?: number;
+            /**
+             * Height
+             * @default 800
+             */
+            height?: number;
+            /**
+             * Fullpage
+             * @description If false, only the top, to `height`.
+             * @default true
+             */
+            fullPage?: boolean;
         };
         /** SearchMeta */
         SearchMeta: {
@@ -3463,6 +3567,64 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["EngineList"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    firecrawl_credits: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": unknown;
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    firecrawl_active_crawls: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": unknown;
                 };
             };
             /** @description A failure */
