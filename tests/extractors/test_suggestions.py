@@ -169,14 +169,15 @@ async def test_an_agent_gets_a_call_that_is_ready(tamis, site, fields):
         Client(streamable_http_client(f"{tamis.url}/mcp", http_client=http)) as client,
     ):
         result = await client.call_tool("extract", {"url": f"{site.url}/p/0", "fields": fields})
-        reply = result.structured_content
         assert result.is_error == (fields is TOO_FEW)
-        holder = reply["error"]["details"] if result.is_error else reply["meta"]
-        value = likeliest(holder["suggestions"])
         fence = re.compile(r"<(untrusted-\w+)>(.*?)</\1>", re.DOTALL)
+        (_, reply), (_, ready) = fence.findall(result.content[0].text)
+        holder = json.loads(reply.splitlines()[-1])
+        holder = holder if result.is_error else holder["meta"]
+        value = likeliest(holder["suggestions"])
         assert str(value) not in fence.sub("", result.content[0].text)
 
-        call = json.loads(fence.search(reply["notice"])[2])
+        call = json.loads(ready)
         assert call["pages"][0]["data"]["price"] == value
         assert not (await client.call_tool("teach", call)).is_error
     assert tamis.scrape(f"{site.url}/p/1", fields=fields)["data"]["price"] == same_place(value, 1)

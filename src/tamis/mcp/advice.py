@@ -26,7 +26,7 @@ _BY_CODE = {
     "opted_out": _GIVE_UP,
     "blocked": _GIVE_UP,
     "login_failed": "Do not try again or guess. Ask the user to check the login.",
-    "not_found": "Use an id that `crawl` or `batch` returned.",
+    "not_found": "Use a job's id from `crawl` or `batch`, or a watch's from `watch_list`.",
     "timeout": "Call again with a larger `timeoutMs`.",
 }
 
@@ -53,6 +53,8 @@ def after_success(
     if has_more:
         wait = " in a few seconds" if tool == "job_results" and not reply["results"] else ""
         said.append(f"There is more: call `{tool}` again{wait}, with `cursor` set to `nextCursor`.")
+    elif reply.get("older"):
+        said.append(f"There are older ones: call `{tool}` with `before` set to `older`.")
     if tool in ("crawl", "batch"):
         said.append("The job has started. Call `job_results` with its `id`.")
     elif tool == "job_results" and not has_more:

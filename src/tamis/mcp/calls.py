@@ -4,12 +4,14 @@ import hashlib
 import json
 from collections import OrderedDict
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from tamis.client.connection import Exchange, segment
 from tamis.contract.errors import InvalidRequest
 from tamis.contract.limits import MIB
-from tamis.mcp.tools import JobPage, Paging, Tool
+from tamis.mcp.tools import JobPage, Paging, Tool, WatchPage
 from tamis.mcp.window import cut
 
 Json = dict[str, Any]
@@ -32,25 +34,38 @@ class Calls:
         at = list(map(int, steps))
         if tool.name == "extract" and arguments.get("fields") is None and not arguments.get("list"):
             raise InvalidRequest("`extract` needs `fields`, or `list`: true.")
-        if "{id}" in tool.path:
+        if tool.takes is None and arguments:
+            raise InvalidRequest(f"`{tool.name}` takes only `maxChars` and `cursor`.")
+        exchange = Exchange(tool.method, tool.path, tool.takes and arguments, headers=headers)
+        if tool.takes and "{id}" in tool.path:
             tool.takes.checked(arguments)
             path = tool.path.format(id=segment(arguments["id"]))
-            if tool.is_paged:
-                query = {"cursor": name, "limit": JobPage.checked(arguments).limit}
-                page = await self._send(Exchange("GET", path, query=query, headers=headers))
-                return _part_of_results(page, int(name or 0), at, paging.max_chars)
-            exchange = Exchange(tool.method, path, headers=headers)
-        else:
-            exchange = Exchange(tool.method, tool.path, arguments, headers=headers)
+            exchange = replace(exchange, path=path, body=None)
+        if tool.name == "job_results":
+            query = {"cursor": name, "limit": JobPage.checked(arguments).limit}
+            page = await self._send(replace(exchange, query=query))
+            return _part_of_results(page, int(name or 0), at, paging.max_chars)
         if not tool.is_paged:
-            whole: Json = await self._send(exchange)
-            return whole
-        return await self._part_of_reply(exchange, name, at, paging.max_chars)
+            whole: Json | None = await self._send(exchange)
+            return whole or {"deleted": arguments["id"]}
+        ask: Callable[[], Awaitable[Json]] = partial(self._send, exchange)
+        if tool.name == "watch_read":
+            ask = partial(self._watch_with_history, exchange, WatchPage.checked(arguments))
+        return await self._part_of_reply(ask, _digest(headers), name, at, paging.max_chars)
 
-    async def _part_of_reply(self, exchange: Exchange, name: str, at: list[int], most: int) -> Json:
-        caller = _digest(dict(exchange.headers))
+    async def _watch_with_history(self, exchange: Exchange, asked: WatchPage) -> Json:
+        watch = await self._send(exchange)
+        query = {"cursor": asked.before, "limit": asked.limit}
+        page = await self._send(
+            replace(exchange, path=f"{exchange.path}/{asked.history}", query=query)
+        )
+        return {"watch": watch, asked.history: page[asked.history], "older": page["nextCursor"]}
+
+    async def _part_of_reply(
+        self, ask: Callable[[], Awaitable[Json]], caller: str, name: str, at: list[int], most: int
+    ) -> Json:
         held = self._held.get(caller + name)
-        reply = json.loads(held) if held else await self._send(exchange)
+        reply = json.loads(held) if held else await ask()
         screenshot = reply.pop("screenshot", None)
         content = {key: value for key, value in reply.items() if key not in _VOLATILE}
         if name and name != _digest(content):

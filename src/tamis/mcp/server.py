@@ -1,4 +1,8 @@
-"""The tools as an MCP server, for either transport."""
+"""The tools as an MCP server, for either transport.
+
+Results have no `structuredContent`. Given it, some clients show the model nothing else, and so
+lose the screenshot and the fence round page text.
+"""
 
 import json
 from typing import Any
@@ -50,7 +54,9 @@ def build_server(connection: AsyncConnection) -> Server[Any]:
         said = after_success(tool.name, asked, reply, bool(reply.get("nextCursor")))
         if tool.name == "watch" and connection.endpoint.private:
             said.append(_UNATTENDED)
-        return _result(reply, said, holds_pages=tool.is_paged or quotes_pages)
+        return _result(
+            reply, said, holds_pages=tool.is_paged or quotes_pages or tool.name == "teach"
+        )
 
     return Server(
         "tamis",
@@ -62,16 +68,16 @@ def build_server(connection: AsyncConnection) -> Server[Any]:
 
 
 def _listed(tool: Tool) -> types.Tool:
+    # A hint is left out where the protocol's default says the same.
     hints = types.ToolAnnotations(
         read_only_hint=tool.read_only,
-        destructive_hint=tool.name == "job_cancel",
-        open_world_hint="{id}" not in tool.path,
+        destructive_hint=None if tool.read_only else tool.destroys,
+        open_world_hint=False if tool.method != "POST" or tool.destroys else None,
     )
     return types.Tool(
         name=tool.name,
         description=tool.description,
         input_schema=tool.input_schema(),
-        output_schema=tool.output_schema(),
         annotations=hints,
     )
 
@@ -80,14 +86,15 @@ def _failed(failure: TamisError, asked: Json) -> types.CallToolResult:
     quotes_the_page = bool(failure.details.get("suggestions"))
     drop_long_suggestions(failure.details)
     advice, text = after_failure(failure, asked), failure.message
+    details = json.dumps(failure.details, ensure_ascii=False)
     if quotes_the_page:
-        suggested = json.dumps({"suggestions": failure.details["suggestions"]}, ensure_ascii=False)
-        text = fenced(f"{text}\n{suggested}")
-    return types.CallToolResult(
-        content=[types.TextContent(text=f"{failure.code}: {text}\n{advice}")],
-        structured_content={"error": failure.to_json(), "notice": advice},
-        is_error=True,
-    )
+        text = fenced(f"{text}\n{details}")
+    elif failure.details and failure.code != "invalid_request":
+        text = f"{text}\n{fenced(details)}"
+    content: list[types.ContentBlock] = [
+        types.TextContent(text=f"{failure.code}: {text}\n{advice}")
+    ]
+    return types.CallToolResult(content=content, is_error=True)
 
 
 def _result(reply: Json, said: list[str], holds_pages: bool) -> types.CallToolResult:
@@ -99,7 +106,4 @@ def _result(reply: Json, said: list[str], holds_pages: bool) -> types.CallToolRe
     content: list[types.ContentBlock] = [types.TextContent(text="\n".join([text, *said]))]
     if screenshot:
         content.append(types.ImageContent(data=screenshot, mime_type="image/png"))
-    notice = " ".join([*([UNTRUSTED] if holds_pages else []), *said])
-    return types.CallToolResult(
-        content=content, structured_content=reply | ({"notice": notice} if notice else {})
-    )
+    return types.CallToolResult(content=content)

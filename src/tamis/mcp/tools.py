@@ -1,33 +1,36 @@
 """The tools. Their arguments and results are those of the HTTP API."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
 from tamis.contract.base import Request
-from tamis.contract.extractors import Extractor, TeachRequest
-from tamis.contract.jobs import BatchRequest, CrawlRequest, Job, JobResults, MapReply, MapRequest
-from tamis.contract.scrape import ScrapeReply, ScrapeRequest
-from tamis.contract.search import SearchReply, SearchRequest
-from tamis.contract.watches import Watch, WatchRequest
+from tamis.contract.extractors import TeachRequest
+from tamis.contract.jobs import BatchRequest, CrawlRequest, MapRequest
+from tamis.contract.scrape import ScrapeRequest
+from tamis.contract.search import SearchRequest
+from tamis.contract.watches import WatchRequest
+from tamis.mcp.schemas import short_schema
 
 
 class Paging(Request):
-    max_chars: int = Field(20_000, ge=100, le=500_000, description="The most content to return.")
-    cursor: str | None = Field(
-        None,
-        pattern=r"^[0-9a-f]{0,32}(\.[0-9]{1,12}){0,40}$",
-        description="The last reply's `nextCursor`, with the other arguments as they were.",
-    )
+    max_chars: int = Field(20_000, ge=100, le=500_000)
+    cursor: str | None = Field(None, pattern=r"^[0-9a-f]{0,32}(\.[0-9]{1,12}){0,40}$")
 
 
-class JobName(Request):
+class Named(Request):
     id: str = Field(min_length=1)
 
 
-class JobPage(JobName):
+class JobPage(Named):
     limit: int = Field(20, ge=1, le=1000)
+
+
+class WatchPage(JobPage):
+    history: Literal["changes", "readings"] = "changes"
+    before: str | None = None
 
 
 @dataclass(frozen=True)
@@ -35,103 +38,111 @@ class Tool:
     name: str
     method: str
     path: str
-    takes: type[Request]
-    gives: type[BaseModel]
+    takes: type[Request] | None
     description: str
+    notes: Mapping[str, str] = field(
+        default_factory=dict
+    )  # on arguments that a name leaves unclear
     read_only: bool = False
+    destroys: bool = False
     is_paged: bool = False
 
     def input_schema(self) -> dict[str, Any]:
-        schema = _terse(self.takes.model_json_schema())
-        if self.is_paged:
-            schema["properties"] |= _terse(Paging.model_json_schema())["properties"]
-        return dict(schema)
-
-    def output_schema(self) -> dict[str, Any]:
-        # A part of a long reply may lack any field.
-        schema = _terse(self.gives.model_json_schema(mode="serialization"), "required")
-        schema["properties"]["notice"] = {"type": "string", "description": "What to do next."}
-        if self.is_paged:
-            schema["properties"]["nextCursor"] = {"type": ["string", "null"]}
-        return dict(schema)
+        models: list[type[BaseModel]] = [self.takes] if self.takes else []
+        return short_schema([*models, Paging] if self.is_paged else models, self.notes)
 
 
-def _terse(node: Any, *unwanted: str) -> Any:
-    """Less pydantic's titles: every word of a schema takes room in the agent's context."""
-    if isinstance(node, list):
-        return [_terse(item, *unwanted) for item in node]
-    if not isinstance(node, dict):
-        return node
-    if "required" not in unwanted and node.get("anyOf", [])[1:] == [{"type": "null"}]:
-        # An argument that may be left out need not say that it may be null.
-        node = node["anyOf"][0] | {k: v for k, v in node.items() if k not in ("anyOf", "default")}
-    return {
-        key: _terse(value, *unwanted)
-        for key, value in node.items()
-        if isinstance(value, dict) or key not in ("title", *unwanted)
-    }
-
+_OPTIONS = {"scrape": "Options of `scrape` and `extract`"}
+_JOB = _OPTIONS | {"webhook": "{url}"}
 
 TOOLS = [
     Tool(
-        "scrape", "POST", "/v1/scrape", ScrapeRequest, ScrapeReply,
-        "Read a web page or PDF as Markdown, or in the other `formats`. Give its `url`. "
-        "`linkTargets`: false makes it shorter.",
+        "scrape", "POST", "/v1/scrape", ScrapeRequest,
+        "Read a web page or PDF as Markdown, or in other `formats`. Give its `url`.",
+        {
+            "html": "In place of a fetch",
+            "file": "Base64",
+            "linkTargets": "false is shorter",
+            "actions": "{type: click|type|press|scroll|wait|script, selector, text, key, ms, "
+            "script}",
+            "expand": "Scroll and press 'load more' to the end",
+            "screenshot": "{width, height, fullPage}",
+            "maxAgeMs": "0 skips the cache",
+            "login": "{url, username, password} or {url, actions}",
+            "maxChars": "Default 20000",
+        },
         read_only=True, is_paged=True,
     ),
     Tool(
-        "extract", "POST", "/v1/scrape", ScrapeRequest, ScrapeReply,
-        "Get typed data from a page without reading it. Give `url` and `fields`, such as "
-        '{"title": "string", "price": "number"}; set `list` for many records. Cheaper than '
-        "`scrape`, and every value is taken from the page. A null field is absent or unresolved.",
+        "extract", "POST", "/v1/scrape", ScrapeRequest,
+        "Get typed data from a page's `url` without reading it: cheaper than `scrape`, with the "
+        "same options. Values come from the page; null is absent or unresolved.",
+        {
+            "fields": "Names, {name: type or hint} or a JSON Schema. Types: string, number, "
+            "integer, boolean, url, date; add [] for many",
+            "list": "Many records",
+        },
         read_only=True, is_paged=True,
     ),
     Tool(
-        "teach", "POST", "/v1/extractors", TeachRequest, Extractor,
-        "Give the right values for one page, as it prints them, so that `extract` finds those "
-        'fields on every page of the site: `fields`, and `pages`: [{"url", "data": {…}}]. '
-        "For a list, `data` holds two of its records.",
+        "teach", "POST", "/v1/extractors", TeachRequest,
+        "Give one page's right values, so that `extract` finds those `fields` on the whole site.",
+        _OPTIONS | {"pages": "{url, data: {field: value as printed}}. A list's data: two records"},
     ),
     Tool(
-        "map", "POST", "/v1/map", MapRequest, MapReply,
+        "map", "POST", "/v1/map", MapRequest,
         "List a site's URLs. `search` puts the best matches first.",
         read_only=True, is_paged=True,
     ),
     Tool(
-        "crawl", "POST", "/v1/crawls", CrawlRequest, Job,
-        "Start scraping a site's pages, following links from `url`. Then call `job_results`. "
-        "For a catalogue: `paginate`, `scrape`: {fields, list}, and `detail`: {fields} for each "
-        "item's own page.",
+        "crawl", "POST", "/v1/crawls", CrawlRequest,
+        "Start scraping a site from `url`; then call `job_results`. For a catalogue: `paginate`, "
+        "`scrape`: {fields, list} and `detail`.",
+        _JOB | {
+            "includePaths": "Globs: /docs/*",
+            "limit": "Default 100",
+            "paginate": "Follow only next-page links",
+            "detail": "{fields, link}: from each item's own page",
+        },
     ),
     Tool(
-        "batch", "POST", "/v1/batches", BatchRequest, Job,
-        "Start scraping a list of URLs. Then call `job_results`.",
+        "batch", "POST", "/v1/batches", BatchRequest,
+        "Start scraping `urls`; then call `job_results`.", _JOB,
     ),
     Tool(
-        "job_status", "GET", "/v1/jobs/{id}", JobName, Job,
-        "A job's progress, and how often each field was filled.",
-        read_only=True,
+        "job_status", "GET", "/v1/jobs/{id}", Named,
+        "A job's progress, its losses and how often each field was filled.", read_only=True,
     ),
     Tool(
-        "job_results", "GET", "/v1/jobs/{id}/results", JobPage, JobResults,
-        "The pages that a crawl or a batch has read so far. Repeat until `nextCursor` is null.",
+        "job_results", "GET", "/v1/jobs/{id}/results", JobPage,
+        "A job's pages so far. Repeat until `nextCursor` is null.", read_only=True, is_paged=True,
+    ),
+    Tool(
+        "job_cancel", "POST", "/v1/jobs/{id}/cancel", Named,
+        "Stop a job. Its results are kept.", destroys=True,
+    ),
+    Tool("job_retry", "POST", "/v1/jobs/{id}/retry", Named, "Retry a job's failed pages."),
+    Tool(
+        "search", "POST", "/v1/search", SearchRequest,
+        "Search the web. With `scrape`: {}, each result is read too.", {"language": "de, en-GB"},
         read_only=True, is_paged=True,
     ),
     Tool(
-        "job_cancel", "POST", "/v1/jobs/{id}/cancel", JobName, Job,
-        "Stop a crawl or a batch. Its results are kept.",
+        "watch", "POST", "/v1/watches", WatchRequest,
+        "Check `url` or `urls` on a schedule, and record changes.",
+        _JOB | {
+            "every": "15m, 1h, 1d",
+            "key": "The field that identifies a record",
+            "when": "Alert only if {field, below|above|equals|changedByPercent}",
+        },
+    ),
+    Tool("watch_list", "GET", "/v1/watches", None, "List watches.", read_only=True, is_paged=True),
+    Tool(
+        "watch_read", "GET", "/v1/watches/{id}", WatchPage,
+        "A watch, with its latest changes or readings.", read_only=True, is_paged=True,
     ),
     Tool(
-        "job_retry", "POST", "/v1/jobs/{id}/retry", JobName, Job,
-        "Try a job's retryable failures again.",
-    ),
-    Tool(
-        "search", "POST", "/v1/search", SearchRequest, SearchReply,
-        "Search the web. With `scrape`: {}, each result's page is read too.",
-        read_only=True, is_paged=True,
-    ),
-    Tool(
-        "watch", "POST", "/v1/watches", WatchRequest, Watch,
-        "Check a page on a schedule, record its changes, and call a webhook when it changes.",
+        "watch_delete", "DELETE", "/v1/watches/{id}", Named,
+        "Delete a watch and its history.", destroys=True,
     ),
 ]  # fmt: skip

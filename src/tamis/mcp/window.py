@@ -17,6 +17,9 @@ _CONTENT = (
     "images",
     "results",
     "page",
+    "changes",
+    "readings",
+    "watches",
 )
 _SMALL = 600
 _MOST_REPEATED = 3000
