@@ -10,7 +10,7 @@ from tamis.store.database import Database
 
 DEMO_ACCOUNT = "demo"
 # A page given whole could teach the shared extractors something false about its site.
-_REFUSED = ("headers", "cookies", "actions", "country", "html", "file")
+_REFUSED = ("headers", "cookies", "login", "actions", "country", "html", "file")
 
 
 class Demo:

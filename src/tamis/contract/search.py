@@ -38,8 +38,8 @@ class SearchRequest(Request):
 
     @model_validator(mode="after")
     def _keeps_credentials_home(self) -> Self:
-        if self.scrape and (self.scrape.headers or self.scrape.cookies):
-            raise ValueError("scrape: headers and cookies would go to every result's site")
+        if self.scrape and self.scrape.has_credentials:
+            raise ValueError("scrape: headers, cookies or a login would go to every result's site")
         return self
 
     @property

@@ -12,7 +12,7 @@ from tamis.page.source import Source
 _BYTES_A_TOKEN, _TOKENS_A_PAGE = 4, 6000
 _DOUBTS = {
     "error_page": "This looks like an error page, though the site sent it as a success.",
-    "login_required": "This looks like a login page. Send your session in `cookies` or `headers`.",
+    "login_required": "This looks like a login page. Give `login`, or your session in `cookies`.",
 }
 
 

@@ -35,7 +35,7 @@ def not_a_page(verdict: Verdict) -> CannotExtract:
         )
     else:
         advice = (
-            "Send your cookies with the request."
+            "Give `login`, or your session in `cookies`."
             if verdict.kind == "login_required"
             else "Try again later."
         )

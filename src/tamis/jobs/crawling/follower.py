@@ -117,9 +117,11 @@ class Follower:
             await self._to_links(context, outcome, visit, source)
 
     def _final_page(self, outcome: Outcome, visit: Visit) -> Candidate | None:
-        """The page that the redirects led to. None if that is outside the crawl."""
+        """The page that the redirects led to. None if that is outside the crawl, or logs out."""
         claim, source = outcome.claim, visit.source
         final_url = outcome.final_url = (source and source.url) or visit.url
+        if visit.failure and visit.failure.details.get("class") == "logout" and claim.depth:
+            return None
         if self.scope is None and outcome.is_retryable:
             return Candidate(claim.key, claim.url, claim.origin)  # its redirects are yet to be seen
         scope = self.scope or self.begin_at(final_url)
