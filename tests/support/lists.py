@@ -97,14 +97,16 @@ WAYS = {
     ),
     "placeholders while scrolling": (
         _BOX,
-        """let timer;
+        """let drawn;
+        const later = () => performance.now() > drawn + 120 && show(inside);
         const show = (text) => $("#list").innerHTML = range(first(), first() + 11).map((i) =>
           `<div class="row" style="position: absolute; top: ${i * 40}px">${text(i)}</div>`)
           .join("");
         function draw() {
-          show((i) => `Loading row ${i}`);
-          clearTimeout(timer); timer = setTimeout(() => show(inside), 120);
-        }"""
+          show((i) => i % 2 ? `Loading row ${i}` : "");
+          drawn = performance.now();
+        }
+        (function frame() { if (later()) drawn = Infinity; requestAnimationFrame(frame) })();"""
         + _IN_BOX,
     ),
     "virtual grid": (

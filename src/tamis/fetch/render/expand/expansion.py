@@ -27,7 +27,10 @@ _RESERVE_SECONDS, _RESERVE_SECONDS_A_MIB = 5, 5
 _CUT_SHORT = "The list is incomplete: "
 _DEADLINE = "the deadline came while more was still loading. Raise timeoutMs."
 _TOO_LARGE = "it reached the limit on a page's size, downloads or requests."
-_FORM = "its next page comes by posting a form, which expand does not do."
+_FAULTS = {
+    "form": "its next page comes by posting a form, which expand does not do.",
+    "holes": "the page left some of its rows blank while they were in view.",
+}
 
 
 class _Stop(Exception):
@@ -68,7 +71,8 @@ class Expansion:
             return _CUT_SHORT + _DEADLINE
         except _Stop as stop:
             return _CUT_SHORT + str(stop)
-        return _CUT_SHORT + _FORM if await self._step("needsForm") else None
+        fault = await self._step("fault")
+        return _CUT_SHORT + _FAULTS[fault] if fault else None
 
     async def _expand(self) -> None:
         failures = self._traffic.failures
@@ -128,12 +132,14 @@ class Expansion:
             if state["ready"] and not requests:
                 return
             is_changing, changes = changes not in (None, state["changes"]), state["changes"]
-            is_busy = requests or state["waiting"] or is_changing
+            is_busy = requests or state["waiting"] or state["isUndrawn"] or is_changing
             if is_busy or (is_patient and await self._step("isBusy")):
                 busy_at = now
             # A slow answer is waited for, but not the next one of a page that keeps asking.
             if any(started < latest for started in requests):
                 until = max(until, now + _QUIET_SECONDS)
+            if state["isUndrawn"]:
+                until = max(until, min(now + _QUIET_SECONDS, latest + _PATIENT_SECONDS))
             if now > min(until, busy_at + (_QUIET_SECONDS if is_patient else _POLL_SECONDS)):
                 return
             await self._sleep(_POLL_SECONDS)

@@ -2,6 +2,7 @@
 (page, rowsOf) => {
   const TALLEST_ROW = 10000; // a taller one is a part of the page, and too costly to copy
   const PLACEHOLDER = /^(loading|scrolling|please wait)?[\s.…]*$/i;
+  const WAITING = /^(loading|scrolling|fetching|please wait)\b.{0,20}$/is; // or it may be a record
   const root = document.scrollingElement || document.documentElement;
 
   const lists = new WeakMap();
@@ -66,6 +67,7 @@
       copies.set(node, {
         html,
         key: PLACEHOLDER.test(text) && !address ? "" : `${text} ${address}`,
+        isWaiting: WAITING.test(text) && !address,
         kind: `${node.localName} ${name} ${node.firstElementChild?.localName} ${node.cells?.length}`,
         isSticky: /sticky|fixed/.test(getComputedStyle(node).position),
       });
@@ -121,23 +123,19 @@
     }
     const [known, earlier] = [list.rows, list.shown];
     list.shown = shown;
+    list.blanks = placed.filter((row) => !row.key || row.isWaiting);
     if (!shown.length) return;
     const hasTurned = press && list.before && turnPage(list, shown);
     if (press?.turned.includes(list) && !press.hasScrolled) {
       list.isRepeat = list.pages.has(keyOf(shown)); // the pager has gone round to its start
     }
     if (hasTurned) {
-      list.rows = list.isVirtual ? [] : shown;
+      list.rows = shown;
       gather(list);
       return;
     }
-    const { passed, current, gone, hasGap } = rowsOf.merge(known, shown, view);
+    const { passed, current, gone, gap } = rowsOf.merge(known, shown, view);
     const state = scrollers.get(list.scroller);
-    if (list.isVirtual && hasGap && list.gapAt !== known.length) {
-      list.gapAt = known.length;
-      state.rewind = known.at(-1).y;
-      return;
-    }
     const last = passed.at(-1);
     const fillsView = rowsOf.bottom(current.at(-1)) - current[0].y > view.height / 3;
     const hasScrolledOff = last && view.top > 0 && last.y < view.top + view.height / 2 && fillsView;
@@ -146,6 +144,14 @@
       list.isVirtual = true;
       gather(list);
     }
+    // Rows may have been jumped over, so that stretch is passed a second time.
+    if (list.isVirtual && gap > current[0].height / 2 && list.gapAt !== known.length) {
+      list.gapAt = known.length;
+      state.rewind = last.y;
+      return;
+    }
+    if (list.isVirtual && gap > view.height) current[0].isAfterHole = true;
+    else if (current[0].key === known[passed.length]?.key) current[0].isAfterHole = known[passed.length].isAfterHole;
     list.rows = [...passed, ...current];
     list.hasLost = gone > 0;
     const had = press && list.before ? rowsOf.commonest(list.before.rows).length : 0;
@@ -196,7 +202,7 @@
       update(list, children);
       const state = scrollers.get(scroller);
       const { main } = state;
-      if (!main?.node.isConnected || extentOf(list) > extentOf(main)) state.main = list;
+      if (!main?.node.isConnected || sizeOf(list) > sizeOf(main)) state.main = list;
     }
     // In a gathered list, only a section is tall enough to hold another.
     const least = list && gathered.has(list) ? viewOf(scroller).height : 0;
@@ -208,8 +214,11 @@
       visit(child, `${path}/${tag}${counts[tag]}`, scroller, mayInherit && !list?.hasLost);
     }
   };
-  const extentOf = ({ rows }) =>
-    rows.length && rows.length * (rowsOf.bottom(rows.at(-1)) - rows[0].y);
+  // Of the lists in one scroller, the largest sets the pace.
+  const sizeOf = ({ rows, isVirtual }) => {
+    const height = rows.length && Math.min(rowsOf.bottom(rows.at(-1)) - rows[0].y, innerHeight);
+    return rows.length * height * (isVirtual ? 1000 : 1);
+  };
 
   const rowsIn = (list) => {
     const current = list.isRepeat ? [] : inOrder(list, list.rows);
@@ -229,6 +238,7 @@
       press = latest;
     },
     count: () => [...gathered].reduce((sum, list) => sum + rowsIn(list).length, 0),
+    hasHoles: () => [...gathered].flatMap(rowsIn).some((row) => row.isAfterHole),
     bytes: () =>
       [...gathered].flatMap(rowsIn).reduce((sum, row) => sum + (row.html?.length || 0), 0),
 

@@ -53,7 +53,7 @@
       });
     },
 
-    // The rows that came before those now shown, and how many of them have left the page.
+    // The rows that came before those now shown, how many have left the page, and any gap after them.
     merge(known, shown, view) {
       const pinned = strays(known, shown, view);
       const current = shown.slice(pinned);
@@ -63,7 +63,7 @@
       if (shift) for (const row of passed) row.y += shift;
       const last = passed.at(-1);
       const gap = last && start === known.length ? current[0].y - bottom(last) : 0;
-      return { passed, current, gone: start - pinned, hasGap: gap > current[0].height / 2 };
+      return { passed, current, gone: start - pinned, gap };
     },
 
     // Whether `after` is another page of the records in `before`.

@@ -1,7 +1,6 @@
 // The steps that expansion.py takes: each scrolls or presses once, or says how the page stands.
 (page, lists, controls, rowsOf) => {
   const OVERLAP = 0.15; // of a view, kept from one step to the next
-  const WAITING = /^(loading|scrolling|fetching|please wait)\b.{0,20}$/is;
   const { root, scrollers, viewOf } = lists;
   const address = location.href;
   const spent = new WeakSet(); // controls that brought nothing
@@ -40,14 +39,25 @@
     const view = viewOf(scroller);
     const rows = (scrollers.get(scroller).main?.shown || []).filter((r) => rowsOf.bottom(r) > view.top);
     const end = rows.findIndex((row, at) => {
-      const edge = at ? rowsOf.bottom(rows[at - 1]) : view.top;
-      return row.y - edge > row.height / 2 || row.key === rows[at - 1]?.key || WAITING.test(row.key);
+      // A sticky head may take up the top of the view.
+      const edge = at ? rowsOf.bottom(rows[at - 1]) + row.height / 2 : view.top + view.height / 3;
+      return row.y > edge || row.key === rows[at - 1]?.key || row.isWaiting;
     });
     return end < 0 ? rows : rows.slice(0, end);
   };
   const isFilled = (scroller) => {
-    const rows = filledRows(scroller);
-    return rows.length > 2 && rowsOf.bottom(rows.at(-1)) >= viewOf(scroller).bottom - 1;
+    const [rows, view] = [filledRows(scroller), viewOf(scroller)];
+    return rows.length > 2 && rowsOf.bottom(rows.at(-1)) >= view.bottom - OVERLAP * view.height;
+  };
+  // Whether the view has stand-ins for rows, or lacks rows that a virtualised list has yet to draw.
+  const isUndrawn = (scroller) => {
+    const [{ main }, view] = [scrollers.get(scroller), viewOf(scroller)];
+    if (!main) return false;
+    const isInView = (row) => rowsOf.bottom(row) > view.top && row.y < view.bottom;
+    const blanks = main.blanks.filter(isInView);
+    const hasNone = !main.shown.some(isInView);
+    if (blanks.filter((row) => row.isWaiting).length > 1) return true;
+    return main.isVirtual ? blanks.length > 2 || (hasNone && scroller !== root) : hasNone && blanks.length > 2;
   };
 
   const advance = (scroller, state) => {
@@ -61,7 +71,9 @@
     const filled = filledRows(scroller);
     const isLong = filled.length > 2 && filled.at(-1).height < view.height / 2;
     const stride = view.top + (1 - OVERLAP) * view.height;
-    const hasMoved = moveTo(scroller, Math.max(stride, isLong ? filled.at(-2).y : 0));
+    const reach = isLong ? filled.at(-2).y - Math.max(0, filled[0].y - view.top) : 0;
+    const isBound = state.main?.isVirtual && isFilled(scroller) && reach > view.top + 1;
+    const hasMoved = moveTo(scroller, isBound ? reach : Math.max(stride, reach));
     if (!hasMoved) Object.assign(state, { end: scroller.scrollHeight, at: scroller.scrollTop });
     return hasMoved;
   };
@@ -81,7 +93,7 @@
   // Whether the list that turned last time now shows a whole page, and no stand-ins for one.
   const hasTurned = () => {
     const { shown, earlier } = press.awaited;
-    const keys = new Set(shown.map((row) => row.key).filter((key) => !WAITING.test(key)));
+    const keys = new Set(shown.filter((row) => !row.isWaiting).map((row) => row.key));
     return press.turned.includes(press.awaited) && keys.size >= earlier.at(-1).length;
   };
 
@@ -170,6 +182,7 @@
       const hasCome = isPressing && (press.isBlocked || (press.awaited ? hasTurned() : press.hasGrown));
       return {
         ready: isPressing ? Boolean(hasCome) : moved.length > 0 && moved.every(isFilled),
+        isUndrawn: moved.some(isUndrawn),
         ...page.activity(sinceTimer, longestMs),
       };
     },
@@ -191,7 +204,7 @@
       return { hasGrown, isLarge };
     },
     bytes: () => lists.bytes() + document.documentElement.outerHTML.length,
-    needsForm: () => Boolean(onward?.isForm),
+    fault: () => (onward?.isForm ? "form" : lists.hasHoles() ? "holes" : ""),
 
     snapshot(limit, frameAddresses) {
       if (hasLeft) return fallback;
