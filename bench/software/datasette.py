@@ -11,7 +11,7 @@ from rig.books import books, crawl_matches
 from rig.peers import python_of
 from support.service import wait_until
 
-BOOKS = books(530)
+BOOKS = books(501)  # the last page has one row
 FIELDS = ["id:integer", "title", "author", "price:number", "pages:integer"]
 VIEWS = [
     "books",

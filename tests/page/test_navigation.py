@@ -109,6 +109,7 @@ def test_a_link_to_load_more_is_a_next_link_if_it_names_a_page():
         ("<a href='#'>Mehr anzeigen</a>", True),
         ("<button>もっと見る</button>", True),
         ("<div class='infinite-scroll'></div>", True),
+        ("<div class='carousel'><button>Next</button></div>", False),
         ("<button disabled>Load more</button>", False),
         ("<button>Show more filters</button><button>Add to cart</button>", False),
     ],

@@ -287,6 +287,8 @@ def test_a_runaway_page_costs_one_request(tamis, site, code, timeout_ms, error):
     [
         "fetch('/word').then((r) => r.text()).then((w) => new Promise((go) => go(later(w))))",
         "const word = await (await fetch('/word')).text(); return later(word) // done",
+        "await (later('second'))",
+        "async () => { await later('second') };",
     ],
 )
 def test_a_script_is_awaited(tamis, site, code):

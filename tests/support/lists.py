@@ -138,6 +138,23 @@ WAYS = {
         const nodes = [...$("#list").children];
         for (const node of nodes) watcher.observe(node)""",
     ),
+    "hidden rows beside a ticker": (
+        '<ul id="news"></ul><div id="list"></div><span class="load-more">+</span>',
+        """var navigation = $("nav"); let at = 0, tick = 0;
+        const news = (i) => `<li>News of the day number ${tick + i}`;
+        setInterval(() => { $("#news").innerHTML = [1, 2, 3].map(news).join(""); tick++ }, 700);
+        $("#list").innerHTML = rows(0, N);
+        const more = () => { at += 25; [...$("#list").children].forEach((node, i) =>
+          node.style.display = i < at ? "" : "none") };
+        $(".load-more").addEventListener("click", more); more()""",
+    ),
+    "the same button in every record": (
+        '<div id="list"></div><button id="more">Show more</button>',
+        """let at = 0;
+        const card = (i) => `<p>${inside(i)}<button onclick="this.parentNode.remove()">Show more`;
+        const more = () => $("#list").innerHTML = range(0, at += 35).map(card).join("</button>");
+        $("#more").onclick = more; more()""",
+    ),
     "pager over a table": (
         f"<table></table>{_PAGER}",
         """let at = 0;

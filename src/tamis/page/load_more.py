@@ -66,7 +66,8 @@ PAGED_ADDRESS = re.compile(
 )
 MORE_NAME = re.compile(r"(?:load|show|view)[-_ ]?more|more[-_]?(?:results|items|posts|products)")
 _ENDLESS = (
-    "[class*=infinite i], [id*=infinite i], [data-infinite-scroll], [class*=sentinel i],"
+    "[class*=infinite i]:is([class*=scroll i], [class*=load i]), [id*=infinite i],"
+    "[data-infinite-scroll], [class*=sentinel i],"
     "[id*=sentinel i], [data-virtuoso-scroller], [class*=virtual-scroll i], [class*=virtualized i],"
     "[hx-trigger*=revealed], [hx-trigger*=intersect], turbo-frame[loading=lazy]"
 )
@@ -74,7 +75,10 @@ _CONTROLS = (
     "button, [role=button], input[type=button], [onclick], a:not([href]), a[href^='#'],"
     "a[href^='javascript:']"
 )
-_OFF = "[disabled], [aria-disabled=true], .disabled, [hidden], [aria-haspopup], header"
+_OFF = (
+    "[disabled], [aria-disabled=true], .disabled, [hidden], [aria-haspopup], header, aside,"
+    "[class*=carousel i], [class*=slider i], [class*=swiper i], [class*=slick i]"
+)
 
 
 def plain_words(label: str) -> str:

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import time
 from contextlib import suppress
 from functools import cache
@@ -26,6 +27,7 @@ _SOCKET_SECONDS = 2
 _CHANGE_SECONDS = 1
 _TARGET_SECONDS = 5  # for the element that an action names to appear
 _TALLEST = 10_000
+_FUNCTION = re.compile(r"\s*(?:async\s*)?(?:\(\s*\)\s*=>|function\s*\()")
 
 
 @cache
@@ -134,7 +136,9 @@ class Driver:
         await self.settle()
 
     async def _run(self, script: str, name: str) -> None:
-        # A program's last value is awaited. What is none may be the body of an async function.
+        if _FUNCTION.match(script):
+            script = f"(\n{script.rstrip().removesuffix(';')}\n)()"
+        # A program's last value is awaited. With `await` or `return`, it is a function's body.
         program = f"{{\n{script}\n}}"
         body = f"(async () => {{\n{script}\n}})()"
         seconds = self._context.remaining - self._reserve / 4
@@ -151,7 +155,8 @@ class Driver:
 
     async def _compiles(self, program: str) -> bool:
         try:
-            await self.evaluate(f"if (false) {program}")
+            # Nothing runs, and a static block takes neither of those words.
+            await self.evaluate(f"() => class {{ static {program} }}", by_value=False)
         except Threw:
             return False
         return True

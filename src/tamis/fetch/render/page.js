@@ -3,6 +3,7 @@
   const SHORT_MS = 3000; // a longer timer is waited for only while the page is empty
   const LONG_MS = 10000;
   const LONGEST_CHAIN = 8; // one that keeps setting itself is not waited for
+  const { navigation } = window; // a page may take the name for its menu
   const binding = window[given.binding];
   const tell = (...news) => binding(JSON.stringify(news));
   const define = (owner, name, rules) =>
@@ -189,7 +190,7 @@
         waiting: [...timers].some(([id, ms]) => id > sinceTimer && !(ms > longestMs)),
         changes,
       });
-      tamis.expansion = build({ shadowOf, shadowsIn, flatten, markupOf, click, activity });
+      tamis.expansion = build({ shadowOf, shadowsIn, flatten, markupOf, click, activity, navigation });
     },
     errors: () => errors,
     height: () => document.documentElement.scrollHeight,

@@ -1,20 +1,31 @@
 // Finds the control that brings more of a list. `words` are the patterns of page/load_more.py.
-(page, lists, words) => {
+(page, elements, words) => {
   const pattern = (name, flags = "u") => new RegExp(words[name], flags);
   const whole = (name) => new RegExp(`^(?:${words[name]})$`, "u");
   const [more, next, bareMore] = ["more", "next", "bareMore"].map(whole);
-  const [moreName, unsafe, pagedAddress] = ["moreName", "unsafe", "pagedAddress"].map((n) => pattern(n));
+  const [moreName, unsafe, pagedAddress] = ["moreName", "unsafe", "pagedAddress"].map((n) =>
+    pattern(n),
+  );
   const [pagerName, sliderName] = ["pagerName", "sliderName"].map((name) => pattern(name, "iu"));
   const nextName = pattern("nextName");
   const BUTTONS = "button, a, [role=button], input[type=button], input[type=submit], [onclick]";
   const OFF = ":disabled, [disabled], [aria-disabled=true], .disabled, .is-disabled, [inert]";
-  const ELSEWHERE = "aside, [role=menu], [role=menubar], [role=tablist], [aria-haspopup]:not([aria-haspopup=false])";
+  const ELSEWHERE =
+    "aside, [role=menu], [role=menubar], [role=tablist], [aria-haspopup]:not([aria-haspopup=false])";
 
-  const plain = (text) => (text || "").toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu)?.join(" ") || "";
-  const nameOf = (node) => ["class", "id", "aria-label"].map((n) => node.getAttribute(n) || "").join(" ");
+  const plain = (text) =>
+    (text || "")
+      .toLowerCase()
+      .match(/[\p{L}\p{M}\p{N}]+/gu)
+      ?.join(" ") || "";
+  const nameOf = (node) =>
+    ["class", "id", "aria-label"].map((n) => node.getAttribute(n) || "").join(" ");
   const around = (node, levels) =>
-    node && node !== document.body && levels ? [node, ...around(node.parentElement, levels - 1)] : [];
-  const isWithin = (node, name, levels = 5) => around(node, levels).some((n) => name.test(nameOf(n)));
+    node && node !== document.body && levels
+      ? [node, ...around(node.parentElement, levels - 1)]
+      : [];
+  const isWithin = (node, name, levels = 5) =>
+    around(node, levels).some((n) => name.test(nameOf(n)));
 
   // An address with its page number taken out, so that the pages of one list are equal.
   const listOf = (address) => {
@@ -24,7 +35,8 @@
     return origin + path.replace(/[#!/]+$/, "");
   };
   const home = listOf(location.href);
-  const staysInList = (address) => URL.canParse(address, document.baseURI) && listOf(address) === home;
+  const staysInList = (address) =>
+    URL.canParse(address, document.baseURI) && listOf(address) === home;
 
   const stays = (node, isMore) => {
     const link = node.closest("a[href]");
@@ -35,11 +47,15 @@
   };
   // The next step of a form is no page of a list.
   const submits = (node) =>
-    node.type === "submit" && node.form?.querySelector("input:required, textarea, [type=password], [type=radio], [type=email]");
+    node.type === "submit" &&
+    node.form?.querySelector(
+      "input:required, textarea, [type=password], [type=radio], [type=email]",
+    );
 
   const follows = (node, text) => {
     const before = node.closest("li")?.previousElementSibling || node.previousElementSibling;
-    const isCurrent = "[aria-current]:not([aria-current=false]), .active, .current, .selected, :disabled";
+    const isCurrent =
+      "[aria-current]:not([aria-current=false]), .active, .current, .selected, :disabled";
     const isMarked = before && (before.matches(isCurrent) || before.querySelector(isCurrent));
     return isMarked && Number(before.textContent) + 1 === Number(text);
   };
@@ -56,11 +72,18 @@
     if (labels.some((label) => more.test(label)) || moreName.test(name.toLowerCase())) rank = 0;
     else if (bareMore.test(said)) rank = 1;
     else if (labels.some((label) => next.test(label))) rank = isWithin(node, pagerName) ? 2 : 3;
-    else if (hasWords && !/^[a-z]+_[a-z_]+$/.test(text)) return null; // the name of an icon
+    else if (hasWords && !/^[a-z]+_[a-z_]+$/.test(text))
+      return null; // the name of an icon
     else if (!text || !/\d/.test(text)) {
       if (!isWithin(node, pagerName)) return null;
       const arrow = words.arrows.indexOf(text);
-      rank = isWithin(node, nextName, 2) ? 4 : arrow >= 0 && !/»|>>/.test(text) ? 5 : text === "»" ? 7 : null;
+      rank = isWithin(node, nextName, 2)
+        ? 4
+        : arrow >= 0 && !/»|>>/.test(text)
+          ? 5
+          : text === "»"
+            ? 7
+            : null;
     } else if (follows(node, text) && isWithin(node, pagerName)) rank = 6;
     return rank === null || unsafe.test(labels.join(" ")) ? null : rank;
   };
@@ -68,14 +91,17 @@
   const controlAt = (node) => {
     if (node.childElementCount > 4) return null;
     const isButton = node.matches(BUTTONS);
-    if (!isButton && (node.parentElement?.closest(BUTTONS) || node.querySelector(BUTTONS))) return null;
+    if (!isButton && (node.parentElement?.closest(BUTTONS) || node.querySelector(BUTTONS)))
+      return null;
     const rank = rankOf(node);
-    if (rank === null || !lists.isShown(node) || node.closest(`${OFF}, ${ELSEWHERE}`)) return null;
+    if (rank === null || !elements.isShown(node) || node.closest(`${OFF}, ${ELSEWHERE}`)) return null;
     const isMore = rank < 2;
     const style = getComputedStyle(node);
-    if (style.pointerEvents === "none" || node.getAttribute("aria-expanded") === "true") return null;
+    if (style.pointerEvents === "none" || node.getAttribute("aria-expanded") === "true")
+      return null;
     const isPlain = !isButton && style.cursor !== "pointer" && !node.onclick;
-    if (isPlain && (node.childElementCount || !isWithin(node, isMore ? moreName : pagerName, 2))) return null;
+    if (isPlain && (node.childElementCount || !isWithin(node, isMore ? moreName : pagerName, 2)))
+      return null;
     if (!stays(node, isMore) || submits(node)) return null;
     if (rank === 1 && node.closest("nav, header")) return null;
     if (!isMore && isWithin(node, sliderName, isWithin(node, pagerName) ? 3 : 5)) return null;
@@ -92,10 +118,16 @@
       const found = roots.flatMap((root) => [...root.querySelectorAll(selector)]).map(controlAt);
       const controls = found.filter(Boolean);
       // One that stands in every record unfolds that record's text.
-      const alike = Map.groupBy(controls, (control) => control.label);
-      const isOwn = ({ node, label }) =>
-        alike.get(label).length < 4 || /load/.test(`${label} ${nameOf(node).toLowerCase()}`);
-      return controls.filter(isOwn).reverse().sort((a, b) => a.rank - b.rank);
+      const placeOf = ({ node, label }) =>
+        `${label} ${around(node, 4).map((n) => n.localName + n.classList[0])}`;
+      const alike = Map.groupBy(controls, placeOf);
+      const isOwn = (control) =>
+        alike.get(placeOf(control)).length < 4 ||
+        /load/i.test(control.label + nameOf(control.node));
+      return controls
+        .filter(isOwn)
+        .reverse()
+        .sort((a, b) => a.rank - b.rank);
     },
   };
 }

@@ -39,15 +39,16 @@ class _Stop(Exception):
 
 @cache
 def _script() -> str:
-    rows, lists, controls, steps = (
+    elements, rows, lists, controls, steps = (
         Path(__file__).with_name(f"{name}.js").read_text("utf-8")
-        for name in ("rows", "lists", "controls", "steps")
+        for name in ("elements", "rows", "lists", "controls", "steps")
     )
     return f"""window.__tamis.expand((page) => {{
+        const elements = (\n{elements})(page);
         const rows = (\n{rows})();
-        const lists = (\n{lists})(page, rows);
-        const controls = (\n{controls})(page, lists, {json.dumps(browser_patterns())});
-        return (\n{steps})(page, lists, controls, rows);
+        const lists = (\n{lists})(page, elements, rows);
+        const controls = (\n{controls})(page, elements, {json.dumps(browser_patterns())});
+        return (\n{steps})(page, elements, lists, controls, rows);
     }})"""
 
 

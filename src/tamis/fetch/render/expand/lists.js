@@ -1,90 +1,31 @@
 // Watches every element that could be a list, and keeps the rows that scrolling or a pager removes.
-(page, rowsOf) => {
-  const TALLEST_ROW = 10000; // a taller one is a part of the page, and too costly to copy
-  const PLACEHOLDER = /^(loading|scrolling|please wait)?[\s.…]*$/i;
-  const WAITING = /^(loading|scrolling|fetching|please wait)\b.{0,20}$/is; // or it may be a record
-  const root = document.scrollingElement || document.documentElement;
+(page, elements, rowsOf) => {
+  const { root, seen, parentOf, watch, isShown, boxOf, viewOf, scrolls, copyOf } = elements;
+  const NEAR = 300; // pixels between a list and its control
 
   const lists = new WeakMap();
   const byPath = new Map(); // for a list whose element is replaced
   const gathered = new Set(); // those with rows that are no longer on the page
   const scrollers = new Map([[root, {}]]);
   const headings = new Map(); // what each sticky element showed at first
-  const seen = new WeakSet();
-  const copies = new WeakMap();
   let press = null; // the latest, while its effect may still come
 
-  const parentOf = (node) => node.parentNode || node.host;
-  const forget = (changes) => {
-    const done = new Set();
-    for (const { target } of changes) {
-      for (let node = target; node && !done.has(node); node = parentOf(node)) {
-        done.add(node);
-        seen.delete(node);
-        copies.delete(node);
-      }
-    }
-  };
-  const observer = new MutationObserver(forget);
-  const watch = (node) =>
-    observer.observe(node, { childList: true, characterData: true, attributes: true, subtree: true });
-  watch(document);
-
-  const isShown = (node) =>
-    node.checkVisibility({ visibilityProperty: true }) ||
-    getComputedStyle(node).display === "contents";
-  const boxOf = (node) => {
-    const box = node.getBoundingClientRect();
-    if (box.height || !node.firstElementChild) return box;
-    const range = new Range(); // it has no box of its own, or its children are out of its flow
-    range.selectNodeContents(page.shadowOf(node) || node);
-    return range.getBoundingClientRect();
-  };
-  const viewOf = (scroller) => {
-    const top = scroller.scrollTop;
-    const height = scroller === root ? innerHeight : scroller.clientHeight;
-    const edge = scroller === root ? 0 : scroller.getBoundingClientRect().top;
-    return { top, height, bottom: top + height, origin: edge - top };
-  };
-  const scrolls = (node) => {
-    const { clientHeight: height, scrollHeight: whole } = node;
-    if (height < 40 || whole < height + 4 || /^(textarea|select)$/.test(node.localName)) return false;
-    const { overflowY } = getComputedStyle(node);
-    // A body's overflow is the window's, unless the root has one of its own.
-    if (node === document.body && getComputedStyle(node.parentNode).overflowY === "visible") return false;
-    return /auto|scroll/.test(overflowY) || (overflowY === "hidden" && height > 150 && whole > 2 * height);
-  };
-
-  const copyOf = (node, height) => {
-    if (!copies.has(node)) {
-      const isSmall = height < TALLEST_ROW;
-      const html = isSmall ? page.markupOf(node) : null;
-      const said = page.shadowOf(node) && html ? html.replace(/<[^>]*>/g, "") : node.textContent;
-      const text = (isSmall ? said : said.slice(0, 2000)).trim();
-      const link = node.matches("a[href]") ? node : node.querySelector("a[href], img[alt]");
-      const address = link?.getAttribute("href") ?? link?.getAttribute("alt") ?? "";
-      const name = (node.classList[0] || "").replace(/odd|even|\d+/gi, "");
-      copies.set(node, {
-        html,
-        key: PLACEHOLDER.test(text) && !address ? "" : `${text} ${address}`,
-        isWaiting: WAITING.test(text) && !address,
-        kind: `${node.localName} ${name} ${node.firstElementChild?.localName} ${node.cells?.length}`,
-        isSticky: /sticky|fixed/.test(getComputedStyle(node).position),
-      });
-    }
-    return copies.get(node);
-  };
-
   const weightOf = (rows) => rows.reduce((sum, row) => sum + row.key.length, 0);
-  const keyOf = (rows) => rowsOf.commonest(rows).map((row) => row.key).join("\n");
-  const inOrder = (list, rows) => (list.isVirtual ? rows : rows.toSorted((a, b) => a.order - b.order));
+  const keyOf = (rows) =>
+    rowsOf
+      .commonest(rows)
+      .map((row) => row.key)
+      .join("\n");
+  const inOrder = (list, rows) =>
+    list.isVirtual ? rows : rows.toSorted((a, b) => a.order - b.order);
 
   // Not the page numbers, the cells of one row, or what merely holds the list.
   const holdsRecords = (rows) => {
     const weight = weightOf(rows);
     const isOneLine = rows.at(-1).y < rowsOf.bottom(rows[0]) - 2 && rows[0].height < 80;
     const isHolder = (row) =>
-      row.key.length > 0.6 * weight && row.node.querySelectorAll("*").length > 3 * rows.length &&
+      row.key.length > 0.6 * weight &&
+      row.node.querySelectorAll("*").length > 3 * rows.length &&
       rows.every((other) => other.height < row.height / 2 || other === row);
     return weight > 4 * rows.length && !isOneLine && !rows.some(isHolder);
   };
@@ -93,8 +34,10 @@
   const turnPage = (list, shown) => {
     const { shown: before, rows } = list.before;
     const isPager = list.earlier.length > 0;
-    if (!before.length || (list.isVirtual && (press.isMore || press.hasScrolled))) return false;
-    if (!rowsOf.isNewPage(before, shown, isPager) || !(isPager || holdsRecords(before))) return false;
+    if (!press.targets.has(list) || (list.isVirtual && (press.isMore || press.hasScrolled)))
+      return false;
+    if (!rowsOf.isNewPage(before, shown, isPager) || !(isPager || holdsRecords(before)))
+      return false;
     if (press.isMore && !isPager && !rowsOf.areAllReplaced(before, shown)) return false;
     list.earlier.push(inOrder(list, rows).filter((row) => !row.node.contains(press.node)));
     list.pages.add(keyOf(before));
@@ -116,7 +59,8 @@
     const shown = placed.filter((row) => row.key && !row.isPinned).sort(rowsOf.byPlace);
     list.pinned ??= placed.filter((row) => row.isPinned);
     for (const { node, isSticky, key } of placed) {
-      if (isSticky && key && !headings.has(node)) headings.set(node, { list, inside: node.innerHTML });
+      if (isSticky && key && !headings.has(node))
+        headings.set(node, { list, inside: node.innerHTML });
     }
     if (press && list.press !== press) {
       Object.assign(list, { press, before: { shown: list.shown, rows: list.rows } });
@@ -140,7 +84,7 @@
     const fillsView = rowsOf.bottom(current.at(-1)) - current[0].y > view.height / 3;
     const hasScrolledOff = last && view.top > 0 && last.y < view.top + view.height / 2 && fillsView;
     const isAlike = last && current.some((row) => row.node.localName === last.node.localName);
-    if (gone > 1 && isAlike && (hasScrolledOff || press?.isMore)) {
+    if (gone > 1 && isAlike && (hasScrolledOff || (press?.isMore && press.targets.has(list)))) {
       list.isVirtual = true;
       gather(list);
     }
@@ -151,7 +95,8 @@
       return;
     }
     if (list.isVirtual && gap > view.height) current[0].isAfterHole = true;
-    else if (current[0].key === known[passed.length]?.key) current[0].isAfterHole = known[passed.length].isAfterHole;
+    else if (current[0].key === known[passed.length]?.key)
+      current[0].isAfterHole = known[passed.length].isAfterHole;
     list.rows = [...passed, ...current];
     list.hasLost = gone > 0;
     const had = press && list.before ? rowsOf.commonest(list.before.rows).length : 0;
@@ -220,22 +165,35 @@
     return rows.length * height * (isVirtual ? 1000 : 1);
   };
 
+  // The lists that a control may govern. Others, such as a news ticker, change of their own accord.
+  const targetsOf = (control) => {
+    const { top, bottom } = control.getBoundingClientRect();
+    const isNear = (list) => {
+      const box = boxOf(list.scroller === root ? list.node : list.scroller);
+      return box.bottom > top - NEAR && box.top < bottom + NEAR;
+    };
+    const isMain = (list) => list.earlier.length || scrollers.get(list.scroller).main === list;
+    const live = [...byPath.values()].filter((list) => list.shown.length && list.node.isConnected);
+    const near = live.filter((list) => isMain(list) || isNear(list));
+    const records = (list) => weightOf(rowsOf.commonest(list.shown).slice(1));
+    const least = near.filter(isNear).reduce((most, list) => Math.max(most, records(list)), 0) / 8;
+    return new Set(near.filter((list) => isMain(list) || records(list) >= least));
+  };
+
   const rowsIn = (list) => {
     const current = list.isRepeat ? [] : inOrder(list, list.rows);
     return rowsOf.joined([...list.earlier, current]);
   };
 
   return {
-    root,
     scrollers,
-    viewOf,
-    isShown,
     look() {
-      forget(observer.takeRecords());
+      elements.refresh();
       if (document.body && !seen.has(document.body)) visit(document.body, "", root, true);
     },
     expect(latest) {
       press = latest;
+      if (press) press.targets = targetsOf(press.node);
     },
     count: () => [...gathered].reduce((sum, list) => sum + rowsIn(list).length, 0),
     hasHoles: () => [...gathered].flatMap(rowsIn).some((row) => row.isAfterHole),
@@ -248,10 +206,14 @@
       const holders = new Set([...gathered].flatMap((list) => list.ancestors));
       for (const list of gathered) {
         const own = rowsIn(list);
-        const rows = [...list.pinned.filter(({ key }) => own.every((row) => row.key !== key)), ...own];
+        const rows = [
+          ...list.pinned.filter(({ key }) => own.every((row) => row.key !== key)),
+          ...own,
+        ];
         const uses = Map.groupBy(rows, (row) => row.node);
         const isSection = ({ node }) => list.isVirtual && holders.has(node) && !uses.get(node)[1];
-        const write = (row) => (!row.html || isSection(row) ? page.flatten(row.node, edits) : row.html);
+        const write = (row) =>
+          !row.html || isSection(row) ? page.flatten(row.node, edits) : row.html;
         edits.set(list.node, () => rows.map(write).join(""));
         for (const node of list.hidden) if (node !== list.node) edits.set(node, () => "");
       }

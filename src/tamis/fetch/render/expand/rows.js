@@ -10,11 +10,14 @@
 
   // Rows that stay behind, such as a pinned one, are parted from the rest by rows that have gone.
   const strays = (known, shown, view) =>
-    Math.max(0, shown.findLastIndex((row, at) => {
-      const above = shown[at - 1];
-      if (!above || row.y > view.bottom || row.y - bottom(above) < row.height / 2) return false;
-      return known.some((old) => old.y >= bottom(above) - 1 && bottom(old) <= row.y + 1);
-    }));
+    Math.max(
+      0,
+      shown.findLastIndex((row, at) => {
+        const above = shown[at - 1];
+        if (!above || row.y > view.bottom || row.y - bottom(above) < row.height / 2) return false;
+        return known.some((old) => old.y >= bottom(above) - 1 && bottom(old) <= row.y + 1);
+      }),
+    );
 
   // Where in `known` the first of `shown` belongs. Its place tells equal rows apart, and its text
   // finds it when the layout has shifted.
@@ -29,7 +32,21 @@
     if (agrees(placed)) return placed;
     const distance = (at) => Math.abs(known[at].y - first.y);
     const equals = [...known.keys()].filter((at) => known[at].key === first.key);
-    return equals.sort((a, b) => distance(a) - distance(b)).slice(0, 50).find(agrees) ?? placed;
+    return (
+      equals
+        .sort((a, b) => distance(a) - distance(b))
+        .slice(0, 50)
+        .find(agrees) ?? placed
+    );
+  };
+
+  // The usual space between one line of rows and the next.
+  const spacingOf = (rows) => {
+    const gaps = rows
+      .slice(1, 30)
+      .map((row, at) => row.y - bottom(rows[at]))
+      .filter((gap) => gap > -2);
+    return gaps.sort((a, b) => a - b)[(gaps.length - 1) >> 1] ?? 0;
   };
 
   const commonest = (rows) => {
@@ -41,6 +58,7 @@
     bottom,
     byPlace,
     commonest,
+    spacingOf,
 
     // A sticky row, such as a group's heading, is put back where it would stand. One that has no
     // row before it, and does not touch the next, is pinned: its own place has scrolled away.
@@ -62,7 +80,8 @@
       const shift = known[start]?.key === current[0].key ? current[0].y - known[start].y : 0;
       if (shift) for (const row of passed) row.y += shift;
       const last = passed.at(-1);
-      const gap = last && start === known.length ? current[0].y - bottom(last) : 0;
+      const gap =
+        last && start === known.length ? current[0].y - bottom(last) - spacingOf(current) : 0;
       return { passed, current, gone: start - pinned, gap };
     },
 

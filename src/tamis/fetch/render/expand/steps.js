@@ -1,7 +1,8 @@
 // The steps that expansion.py takes: each scrolls or presses once, or says how the page stands.
-(page, lists, controls, rowsOf) => {
+(page, elements, lists, controls, rowsOf) => {
   const OVERLAP = 0.15; // of a view, kept from one step to the next
-  const { root, scrollers, viewOf } = lists;
+  const { root, viewOf } = elements;
+  const { scrollers } = lists;
   const address = location.href;
   const spent = new WeakSet(); // controls that brought nothing
   const tried = new Set();
@@ -12,7 +13,7 @@
   let moved = [];
   let most = { rows: 0, text: 0 };
 
-  navigation.addEventListener("navigate", (event) => {
+  page.navigation.addEventListener("navigate", (event) => {
     const { url, sameDocument } = event.destination;
     const isPressed = press && !press.isJudged;
     if (!sameDocument) {
@@ -22,7 +23,7 @@
       const isPaging = controls.staysInList(url) && press.rank !== 1;
       if (isPaging) onward = { url, isForm: Boolean(event.formData) };
     } else if (isPressed && !controls.staysInList(url)) {
-      hasLeft = true;
+      press.isRouted = true;
     }
   });
 
@@ -37,10 +38,15 @@
   // The rows from the top of the view on, as far as each is there and says something of its own.
   const filledRows = (scroller) => {
     const view = viewOf(scroller);
-    const rows = (scrollers.get(scroller).main?.shown || []).filter((r) => rowsOf.bottom(r) > view.top);
+    const rows = (scrollers.get(scroller).main?.shown || []).filter(
+      (r) => rowsOf.bottom(r) > view.top,
+    );
+    const spacing = rowsOf.spacingOf(rows);
     const end = rows.findIndex((row, at) => {
       // A sticky head may take up the top of the view.
-      const edge = at ? rowsOf.bottom(rows[at - 1]) + row.height / 2 : view.top + view.height / 3;
+      const edge = at
+        ? rowsOf.bottom(rows[at - 1]) + spacing + row.height / 2
+        : view.top + view.height / 3;
       return row.y > edge || row.key === rows[at - 1]?.key || row.isWaiting;
     });
     return end < 0 ? rows : rows.slice(0, end);
@@ -57,7 +63,9 @@
     const blanks = main.blanks.filter(isInView);
     const hasNone = !main.shown.some(isInView);
     if (blanks.filter((row) => row.isWaiting).length > 1) return true;
-    return main.isVirtual ? blanks.length > 2 || (hasNone && scroller !== root) : hasNone && blanks.length > 2;
+    return main.isVirtual
+      ? blanks.length > 2 || (hasNone && scroller !== root)
+      : hasNone && blanks.length > 2;
   };
 
   const advance = (scroller, state) => {
@@ -79,7 +87,9 @@
   };
 
   const innerScrollers = () =>
-    [...scrollers.keys()].filter((node) => node !== root && node.isConnected && lists.isShown(node));
+    [...scrollers.keys()].filter(
+      (node) => node !== root && scrollers.get(node).main && elements.isShown(node),
+    );
   // What loads more when it comes into sight must be in the window too.
   const bringIntoView = (nodes) => {
     const state = scrollers.get(root);
@@ -107,7 +117,8 @@
       moveTo(root, 0);
       await frames();
       lists.look();
-      for (const scroller of innerScrollers()) if (scroller.scrollTop > 0) scrollers.get(scroller).rewind = 0;
+      for (const scroller of innerScrollers())
+        if (scroller.scrollTop > 0) scrollers.get(scroller).rewind = 0;
       return true;
     },
 
@@ -163,6 +174,9 @@
     // After a press and its wait. A control that brought nothing is not pressed again.
     judge(hasGrown) {
       press.isJudged = true;
+      // An address of another form is no matter if the list went on under it.
+      const wentOn = press.hasGrown || (press.turned.length && !press.isMore && press.rank !== 3);
+      hasLeft = Boolean(press.isRouted && !wentOn);
       const hasWrapped = press.turned.some((list) => list.isRepeat);
       if (hasWrapped) tried.add("pager");
       if (hasWrapped || press.isBlocked || !(hasGrown || press.turned.length)) {
@@ -170,16 +184,18 @@
         if (!press.node.isConnected || hasWrapped) tried.add(`spent ${press.label}`);
       }
       // The other controls of a pager, such as its "last", would lead to pages out of turn.
-      if (press.turned.length) for (const other of controls.find()) {
-        if (!other.isMore && other.rank > press.rank) tried.add(`spent ${other.label}`);
-      }
+      if (press.turned.length)
+        for (const other of controls.find()) {
+          if (!other.isMore && other.rank > press.rank) tried.add(`spent ${other.label}`);
+        }
       return !hasLeft;
     },
 
     state(sinceTimer, longestMs) {
       lists.look();
       const isPressing = press && !press.isJudged;
-      const hasCome = isPressing && (press.isBlocked || (press.awaited ? hasTurned() : press.hasGrown));
+      const hasCome =
+        isPressing && (press.isBlocked || (press.awaited ? hasTurned() : press.hasGrown));
       return {
         ready: isPressing ? Boolean(hasCome) : moved.length > 0 && moved.every(isFilled),
         isUndrawn: moved.some(isUndrawn),
@@ -188,15 +204,21 @@
     },
 
     isBusy() {
-      const marks = "[aria-busy=true], [role=progressbar]:not([aria-valuenow]), .spinner, .loading, .loader";
-      return [...document.querySelectorAll(marks)].some((node) => node.offsetHeight && lists.isShown(node));
+      const marks =
+        "[aria-busy=true], [role=progressbar]:not([aria-valuenow]), .spinner, .loading, .loader";
+      return [...document.querySelectorAll(marks)].some(
+        (node) => node.offsetHeight && elements.isShown(node),
+      );
     },
 
     // Whether there is more than ever before.
     measure() {
       lists.look();
       const bodies = [document.body, ...page.shadowsIn(document).flatMap((s) => [...s.children])];
-      const text = bodies.map((node) => node?.innerText || "").join("").replace(/\d+/g, "0");
+      const text = bodies
+        .map((node) => node?.innerText || "")
+        .join("")
+        .replace(/\d+/g, "0");
       const now = { rows: lists.count(), text: text.length };
       const hasGrown = now.rows > most.rows || now.text > most.text;
       const isLarge = now.rows > most.rows || now.text > most.text + 200;
@@ -210,7 +232,9 @@
       if (hasLeft) return fallback;
       lists.look();
       if (onward && !onward.isForm) {
-        document.head.append(Object.assign(document.createElement("link"), { rel: "next", href: onward.url }));
+        document.head.append(
+          Object.assign(document.createElement("link"), { rel: "next", href: onward.url }),
+        );
       }
       return snapshot(limit, frameAddresses);
     },
