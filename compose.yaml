@@ -4,11 +4,15 @@ x-tamis: &tamis
   init: true
   restart: unless-stopped
   stop_grace_period: 40s
+  # Chromium's sandbox needs user namespaces, which Docker's own profile forbids.
+  security_opt: ["seccomp=./seccomp.json", "no-new-privileges:true"]
+  cap_drop: [ALL]
   depends_on:
     postgres:
       condition: service_healthy
   environment:
-    TAMIS_DATABASE_URL: postgresql://tamis:${POSTGRES_PASSWORD:?}@postgres/tamis
+    TAMIS_DATABASE_URL: postgresql://tamis@postgres/tamis
+    PGPASSWORD: ${POSTGRES_PASSWORD:?} # outside the URL, so that it may hold any character
     TAMIS_API_KEY: ${TAMIS_API_KEY:?}
     TAMIS_SECRET_KEY: ${TAMIS_SECRET_KEY:?}
 

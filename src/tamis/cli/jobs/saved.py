@@ -80,10 +80,26 @@ def saved_pages(files: list[tuple[Path, str]], base: str | None) -> Iterator[Sav
             yield SavedPage(url or f"file:{relative}", shown, failure=failure)
 
 
+class _Brotli:
+    """What warcio takes as a decompressor. Its own needs brotlicffi, which has fewer wheels."""
+
+    unused_data = None
+
+    def __init__(self) -> None:
+        import brotli
+
+        self.decompress = brotli.Decompressor().process
+
+    def flush(self) -> None:
+        """Nothing is held back."""
+
+
 def _archived(path: Path, name: str) -> Iterator[SavedPage]:
     from warcio.archiveiterator import WARCIterator
+    from warcio.bufferedreaders import BufferedReader
     from warcio.exceptions import ArchiveLoadFailed
 
+    BufferedReader.DECOMPRESSORS["br"] = _Brotli
     damaged = InvalidRequest(f"{name} is cut short, damaged or not a WARC archive.")
     try:
         # warcio takes only files that were compressed record by record; gzip takes any.

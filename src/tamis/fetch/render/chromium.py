@@ -12,7 +12,9 @@ from tamis.fetch.render.devtools import BrowserFailed, CannotStart, Connection, 
 from tamis.fetch.render.process import BrowserProcess
 from tamis.settings.fetch import FetchSettings
 
-_INSTALL = "apt install chromium (or brew install --cask chromium), or set TAMIS_CHROMIUM_PATH"
+_INSTALL = (
+    "apt install chromium (on macOS, brew install --cask google-chrome), or set TAMIS_CHROMIUM_PATH"
+)
 _PROGRAMS = [
     "chromium", "chromium-browser", "google-chrome", "google-chrome-stable",
     "/Applications/Chromium.app/Contents/MacOS/Chromium",

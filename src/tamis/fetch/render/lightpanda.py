@@ -17,7 +17,10 @@ from tamis.net.authorities import read_authorities
 from tamis.net.local_socket import LocalSocket
 from tamis.settings.fetch import FetchSettings
 
-_INSTALL = "install the `browser` extra: pip install '.[browser]' in Tamis's folder"
+_INSTALL = (
+    "pip install '.[browser]' in Tamis's folder. That needs glibc 2.35 (2.38 on Arm) or macOS 14 "
+    "(13 on Intel); elsewhere Chromium does its work"
+)
 _FLAGS = [
     "--log-level", "fatal", "--disable-metrics", "--cdp-max-connections", "1",
     "--cdp-max-message-size", str(MAX_FILE_BYTES), "--watchdog-ms", "0", "--http-timeout", "0",
