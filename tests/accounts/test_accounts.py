@@ -6,6 +6,7 @@ import pytest
 from sqlalchemy import MetaData, select
 
 from support.accounts import HOSTED, PASSWORD, User
+from support.service import run_cli
 from support.jobs import finish, page, start
 from tamis.server.hosted import client_address
 from tamis.settings import load_settings
@@ -134,6 +135,8 @@ def test_receipts_hold_no_secret(hosted, site):
 def test_export_has_everything_and_deleting_leaves_nothing(hosted, site):
     user = User(hosted)
     owned = fill(user, site)
+    database = {name: value for name, value in hosted.env.items() if name == "TAMIS_DATABASE_URL"}
+    run_cli(hosted.home, "admin", "grant", user.email, "1", **database)
     export = user.get("/v1/account/export")
     assert "Home" in export["jobs"][0]["results"][0]["markdown"]
     assert export["watches"][0]["readings"]

@@ -12,10 +12,10 @@ def test_the_operator_grants_suspends_and_resets(hosted):
         return run_cli(hosted.home, "admin", *arguments, **env)
 
     assert admin("grant", user.email, "2.05").returncode == 0
-    assert str(user.credits) == "12.05"
+    assert str(user.credits) == "2.05"  # signing up gave none
     admin("suspend", user.email)
     assert not user.is_let_in
-    assert re.search(f"{user.email} +12.05 +suspended", admin("accounts").stdout)
+    assert re.search(f"{user.email} +2.05 +suspended", admin("accounts").stdout)
     admin("unsuspend", user.email)
     assert user.log_in(admin("reset-password", user.email).stdout.strip()).is_let_in
 

@@ -10,8 +10,10 @@ from pydantic import BaseModel
 from tamis.accounts.directory import describe
 from tamis.accounts.hosting import Hosting
 from tamis.context import Context
+from tamis.contract.errors import Unavailable
 from tamis.engine.assembly import Engine
 from tamis.jobs.assembly import Background
+from tamis.store.vault import is_locked
 
 _PAGE = 200
 Chunks = AsyncIterator[bytes]
@@ -39,9 +41,14 @@ async def export(hosting: Hosting, engine: Engine, background: Background, accou
     for number, job in enumerate(await background.jobs.all(account, most=None)):
         yield b"," * bool(number) + _json(job)[:-1] + b',"results":['
         after = 0
-        while rows := (await background.jobs.results(account, job.id, after, _PAGE)).results:
-            yield b"," * bool(after) + b",".join(body for _, body in rows)
-            after = rows[-1][0]
+        try:
+            while rows := (await background.jobs.results(account, job.id, after, _PAGE)).results:
+                yield b"," * bool(after) + b",".join(body for _, body in rows)
+                after = rows[-1][0]
+        except Unavailable as failure:
+            if not is_locked(failure):
+                raise
+            yield b"," * bool(after) + json.dumps({"error": failure.to_json()}).encode()
         yield b"]}"
     yield b"]}"
 

@@ -105,6 +105,12 @@ def list_watches(json: AsJson = False) -> None:
             _warn_if_unattended(connection)
     if json:
         return show_json(reply)
+    warn([
+        f"{one['id']} has lost its {' and '.join(one['lostSecrets'])} with the secret key. "
+        "Give that again with `tamis watch update`."
+        for one in reply["watches"]
+        if one.get("lostSecrets")
+    ])  # fmt: skip
     rows = [
         [
             w["id"],

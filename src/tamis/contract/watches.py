@@ -1,7 +1,7 @@
 """`/v1/watches`."""
 
 from datetime import datetime
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
@@ -10,6 +10,8 @@ from tamis.contract.jobs import Webhook
 from tamis.contract.scrape import ScrapeOptions
 
 MAX_WATCH_URLS = 10_000
+
+Secret = Literal["credentials", "webhook"]
 
 
 class Condition(Request):
@@ -80,8 +82,9 @@ class Watch(Reply):
     timezone: str | None
     key: str | None
     when: list[dict[str, Any]]
-    scrape: dict[str, Any] = Field(description="Less its headers, cookies and actions.")
+    scrape: dict[str, Any] = Field(description="Less its headers, cookies, login and actions.")
     has_webhook: bool
+    lost_secrets: list[Secret] = Field([], description="Under a lost key: give them again.")
     paused: bool
     created_at: datetime
     last_run_at: datetime | None

@@ -20,7 +20,6 @@ from tamis.jobs.watching.service import Watches
 from tamis.jobs.webhooks import Webhooks
 from tamis.settings import Settings
 from tamis.store.database import Database
-from tamis.store.vault import Vault
 
 
 @dataclass(frozen=True)
@@ -34,10 +33,12 @@ class Background:
 async def open_background(
     settings: Settings, database: Database, engine: Engine, node: Node, new_context: ContextMaker
 ) -> AsyncIterator[Background]:
+    if not (database.is_sqlite or settings.private):
+        await node.beat()  # so that a node with another secret key sees that it is not alone
     woken = asyncio.Event()
-    vault = Vault(settings)
+    vault = database.vault
     webhooks = Webhooks(database, vault, engine.fetcher, node.private_id)
-    endings = Endings(settings, webhooks)
+    endings = Endings(settings, vault, webhooks)
     runner = Runner(
         database, vault, engine, endings, new_context, node.id, settings.job_retry_minutes * 60
     )

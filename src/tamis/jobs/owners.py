@@ -12,7 +12,7 @@ from tamis.contract.scrape import ScrapeOptions
 from tamis.net.urls import parse_url
 from tamis.store.tables.accounts import accounts
 
-_SECRET_OPTIONS = ("headers", "cookies", "actions", "login")
+SECRET_OPTIONS = ("headers", "cookies", "actions", "login")
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ ContextMaker = Callable[[Owner], Context]
 def take_secrets(request: dict[str, Any]) -> dict[str, Any]:
     """Moves out of a request's JSON all that is to be stored encrypted."""
     scrape = request.setdefault("scrape", {})
-    hidden = {name: value for name in _SECRET_OPTIONS if (value := scrape.pop(name, None))}
+    hidden = {name: value for name in SECRET_OPTIONS if (value := scrape.pop(name, None))}
     webhook = request.pop("webhook", None)
     return ({"scrape": hidden} if hidden else {}) | ({"webhook": webhook} if webhook else {})
 

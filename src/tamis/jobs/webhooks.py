@@ -10,7 +10,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Row, insert, select, update
 
 from tamis.context import Context
-from tamis.contract.errors import FetchFailed, TamisError
+from tamis.contract.errors import FetchFailed, TamisError, Unavailable
 from tamis.contract.jobs import Delivery, Webhook
 from tamis.fetch.fetcher import Fetcher
 from tamis.net.urls import parse_url
@@ -57,11 +57,13 @@ class Webhooks:
     ) -> None:
         """In the caller's transaction. `source` is a job or a watch, which `column` points to."""
         now = time.time()
+        text = json.dumps(body | {"timestamp": datetime.now(UTC).isoformat()})
+        is_secret = source.has_credentials is not False
         delivery = insert(deliveries).values(
             id=f"msg_{secrets.token_hex(12)}",
             account_id=source.account_id,
             sealed=source.sealed,
-            body=json.dumps(body | {"timestamp": datetime.now(UTC).isoformat()}),
+            body=self._vault.encrypt(text.encode()).decode() if is_secret else text,
             state="pending",
             private_node=self._private_node,
             attempts=[],
@@ -88,24 +90,30 @@ class Webhooks:
     async def log(self, which: ColumnElement[bool]) -> list[Delivery]:
         query = select(deliveries).where(which).order_by(deliveries.c.created_at.desc())
         rows = await self._database.read(lambda c: c.execute(query.limit(_LISTED)).all())
-        return [Delivery(**{**row._mapping, "body": json.loads(row.body)}) for row in rows]
+        return [Delivery(**{**row._mapping, "body": self._shown(row.body)}) for row in rows]
+
+    def _shown(self, body: str) -> Any:
+        try:
+            return json.loads(self._vault.plain(body.encode()))
+        except Unavailable as failure:
+            return {"error": failure.to_json()}
 
     async def _send(self, row: Row[Any]) -> dict[str, Any]:
         from standardwebhooks import Webhook as Signer
 
         now = datetime.now(UTC).replace(microsecond=0)
         try:
-            kept = self._vault.open(row.sealed)
+            kept, body = self._vault.open(row.sealed), self._vault.plain(row.body.encode())
             headers = {
                 "content-type": "application/json",
                 "webhook-id": row.id,
                 "webhook-timestamp": str(int(now.timestamp())),
-                "webhook-signature": Signer(kept["secret"]).sign(row.id, now, row.body),
+                "webhook-signature": Signer(kept["secret"]).sign(row.id, now, body.decode()),
             }
             url = parse_url(kept["webhook"]["url"])
             async with Context().within(_ATTEMPT_MS):
                 response = await self._fetcher.http.send(
-                    url, method="POST", headers=headers, body=row.body.encode()
+                    url, method="POST", headers=headers, body=body
                 )
         except TamisError as failure:
             return {"error": f"{failure.code}: {failure.message}"}

@@ -17,6 +17,7 @@ from tamis.server.door import Door
 from tamis.server.mcp_endpoint import McpEndpoint
 from tamis.server.openapi import Api
 from tamis.server.origins import OriginPolicy
+from tamis.server.peers import OwnUser
 from tamis.server.replies import handle_failure
 from tamis.server.routes import (
     console,
@@ -66,7 +67,7 @@ def create_app(
     for kind in (TamisError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, handle_failure)
     origins = OriginPolicy(settings)
-    app.add_middleware(Door, origins)
+    app.add_middleware(Door, origins, None if settings.needs_key else OwnUser.if_possible())
     if origins.cors_origins:
         everything = ["*"]
         app.add_middleware(

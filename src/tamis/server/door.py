@@ -11,6 +11,7 @@ from tamis.contract.errors import InvalidRequest, Overloaded, TooLarge
 from tamis.contract.limits import MAX_FILE_BYTES, MIB
 from tamis.server.logs import request_id
 from tamis.server.origins import OriginPolicy
+from tamis.server.peers import OwnUser
 from tamis.server.replies import as_error, error_reply
 
 # Everything else needs a key, so a new route is closed until it is listed here.
@@ -27,7 +28,8 @@ log = logging.getLogger(__name__)
 
 
 class Door:
-    def __init__(self, app: ASGIApp, origins: OriginPolicy) -> None:
+    def __init__(self, app: ASGIApp, origins: OriginPolicy, own_user: OwnUser | None) -> None:
+        self._own_user = own_user
         self._app = app
         self._origins = origins
         self._bytes_held = 0
@@ -83,6 +85,9 @@ class Door:
             scheme, _, token = headers.get(b"authorization", "").partition(" ")
             bearer = token.strip() if scheme.lower() == "bearer" else None
             state = scope["state"]
+            # The MCP endpoint has been through here, and calls the API with no socket between.
+            if self._own_user and not state.get("is_in_process"):
+                self._own_user.check(scope["client"], scope["server"])
             state["caller"] = await state["services"].authenticator.identify(bearer)
         _check_size(scope, int(headers.get(b"content-length", 0)))
 

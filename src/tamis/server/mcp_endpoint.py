@@ -28,7 +28,9 @@ class McpEndpoint:
         """Until the event loop ends."""
 
         async def api(scope: Scope, receive: Receive, send: Send) -> None:
-            await self._api({**scope, "state": {"services": services}}, receive, send)
+            await self._api(
+                {**scope, "state": {"services": services, "is_in_process": True}}, receive, send
+            )
 
         await asyncio.to_thread(import_module, "tamis.mcp.server")
         from mcp.server.streamable_http_manager import StreamableHTTPSessionManager

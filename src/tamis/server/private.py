@@ -14,6 +14,7 @@ import time
 from contextlib import closing
 
 from tamis.contract.errors import TamisError
+from tamis.jobs.secret_key import check_secret_key
 from tamis.server.logs import configure_logs
 from tamis.server.serve import Server, listen, local_url
 from tamis.settings import load_settings
@@ -39,6 +40,7 @@ def main() -> None:
     try:
         settings = load_settings(**json.loads(sys.stdin.readline()), private=True, accounts=False)
         with listen(settings) as listener, closing(open_database(settings)) as database:
+            check_secret_key(settings, database)
             server = Server(
                 settings, database, "private", lambda: _tell_parent(url=local_url(settings))
             )

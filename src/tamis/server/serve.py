@@ -19,6 +19,7 @@ import uvloop
 
 from tamis.contract.errors import InvalidRequest, Unavailable
 from tamis.contract.home import ADVERT
+from tamis.jobs.secret_key import check_secret_key
 from tamis.server.app import create_app
 from tamis.server.logs import configure_logs
 from tamis.server.origins import is_loopback
@@ -80,6 +81,11 @@ def listen(settings: Settings) -> socket.socket:
             f"Listening on {settings.host} would let anyone on the network use this server. "
             "Set TAMIS_API_KEY to a long random string first."
         )
+    if settings.public_url and not settings.needs_key:
+        raise InvalidRequest(
+            "With TAMIS_PUBLIC_URL and no key, anyone who reaches that address could use this "
+            "server. Set TAMIS_API_KEY to a long random string first, or turn accounts on."
+        )
     # A fetch takes four descriptors, and many systems start a process with only 256.
     allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError, OSError):
@@ -116,7 +122,9 @@ def serve(settings: Settings) -> None:
     with listen(settings) as listener:
         advert = None
         if not settings.ephemeral:
-            open_database(settings).close()  # so that a bad one is reported once, and at once
+            # So that a bad database or key is reported once, and at once.
+            with closing(open_database(settings)) as database:
+                check_secret_key(settings, database)
             advert = settings.home / ADVERT
         with _advertised(advert, local_url(settings), instance):
             if settings.workers == 1:
@@ -140,6 +148,7 @@ def work(settings: Settings) -> None:
 
     configure_logs()
     with closing(open_database(settings)) as database:
+        check_secret_key(settings, database)
         uvloop.run(until_stopped(database))
 
 

@@ -20,7 +20,7 @@ class StripePlan(BaseModel, extra="forbid", defer_build=True):
 class AccountSettings(Group):
     accounts: bool = Field(False, description="Hosted mode: accounts, keys and credits.")
     registration_closed: bool = Field(False, description="Only `tamis admin` makes accounts.")
-    signup_credits: Amount = Field(Decimal(10), description="Granted at registration.")
+    signup_credits: Amount = Field(Decimal(0), description="Granted at registration.")
     price_model: Amount = Field(Decimal(1), description="A compile or a reading by the model.")
     price_residential_http: Amount = Field(Decimal("0.05"), description="A residential fetch.")
     price_residential_browser: Amount = Field(Decimal("0.20"), description="A residential render.")

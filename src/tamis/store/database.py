@@ -11,12 +11,24 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from filelock import FileLock
-from sqlalchemy import URL, Connection, Engine, QueuePool, Table, create_engine, event, make_url
+from sqlalchemy import (
+    URL,
+    Connection,
+    Engine,
+    QueuePool,
+    Table,
+    create_engine,
+    event,
+    make_url,
+    select,
+)
 from sqlalchemy.exc import DatabaseError, InterfaceError, OperationalError
 
 from tamis.contract.errors import Unavailable
 from tamis.settings import Settings
 from tamis.store.migrate import migrate
+from tamis.store.tables.keys import secret_key
+from tamis.store.vault import Vault
 
 if TYPE_CHECKING:
     from sqlalchemy.dialects.postgresql import Insert
@@ -27,8 +39,9 @@ _THREADS = 4
 
 
 class Database:
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: Engine, vault: Vault) -> None:
         self.engine = engine
+        self.vault = vault
         self.is_sqlite = engine.dialect.name == "sqlite"
         self._is_file = self.is_sqlite and "vfs" not in engine.url.query
         self._readers = ThreadPoolExecutor(_THREADS, "store-read")
@@ -95,17 +108,17 @@ def _unavailable(failure: OperationalError | InterfaceError) -> Unavailable:
 
 def open_database(settings: Settings) -> Database:
     if settings.ephemeral:
-        return _migrated(_sqlite(memory_url()))
+        return _migrated(settings, _sqlite(memory_url()))
     make_home(settings.home)
     if settings.database_url:
-        return _migrated(_postgres(settings.database_url.get_secret_value()))
+        return _migrated(settings, _postgres(settings.database_url.get_secret_value()))
     path = settings.home / "tamis.db"
     # Racing processes can fail to switch to WAL, whatever the busy timeout.
     with FileLock(settings.home / "tamis.lock", mode=0o600):
         path.touch(mode=0o600)
         try:
             return _migrated(
-                _sqlite(URL.create("sqlite", database=str(path)), wipes=settings.accounts)
+                settings, _sqlite(URL.create("sqlite", database=str(path)), wipes=settings.accounts)
             )
         except DatabaseError as failure:
             raise Unavailable(f"Cannot open {path}: {failure.orig}") from failure
@@ -127,9 +140,13 @@ def make_home(home: Path) -> None:
         raise Unavailable(f"Cannot use {home} as TAMIS_HOME: {failure.strerror}") from failure
 
 
-def _migrated(engine: Engine) -> Database:
-    database = Database(engine)
-    database.write_now(migrate)
+def _migrated(settings: Settings, engine: Engine) -> Database:
+    def prepare(connection: Connection) -> str | None:
+        migrate(connection)
+        return connection.scalar(select(secret_key.c.fingerprint))
+
+    database = Database(engine, Vault(settings))
+    database.vault.expected = database.write_now(prepare)
     return database
 
 

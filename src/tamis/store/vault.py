@@ -1,10 +1,16 @@
-"""Encrypts the credentials that jobs and watches must keep."""
+"""Encrypts credentials, and what was fetched with them.
+
+If the key at hand is not the database's, new secrets go under an interim key, which is always read
+too. So nothing is lost when the right key is put back.
+"""
 
 import base64
 import hashlib
+import hmac
 import json
 import secrets
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock
@@ -13,44 +19,124 @@ from tamis.contract.errors import Unavailable
 from tamis.settings.service import ServiceSettings
 
 if TYPE_CHECKING:
-    from cryptography.fernet import Fernet
+    from cryptography.fernet import MultiFernet
+
+KEY_FILE, INTERIM_KEY_FILE = "secret.key", "secret.interim.key"
+_TOKEN = b"gAAAA"  # how every Fernet token begins, and no JSON or zlib stream
+_SEALED = "$sealed"
+
+
+def is_locked(failure: Exception) -> bool:
+    return isinstance(failure, Unavailable) and failure.details.get("class") == "secret_key"
 
 
 class Vault:
     def __init__(self, settings: ServiceSettings) -> None:
         self._settings = settings
+        self.expected: str | None = None  # the fingerprint of the database's key, once it has one
 
     def seal(self, value: dict[str, Any]) -> str:
-        return self._cipher.encrypt(json.dumps(value).encode()).decode()
+        return self.encrypt(json.dumps(value).encode()).decode()
 
     def open(self, sealed: str) -> dict[str, Any]:
+        value: dict[str, Any] = json.loads(self._decrypted(sealed.encode()))
+        return value
+
+    def can_open(self, sealed: str | bytes) -> bool:
+        try:
+            self._decrypted(sealed.encode() if isinstance(sealed, str) else sealed)
+        except Unavailable:
+            return False
+        return True
+
+    def encrypt(self, content: bytes) -> bytes:
+        return self._cipher.encrypt(content)
+
+    def plain(self, content: bytes) -> bytes:
+        """The content, decrypted if it is encrypted."""
+        return self._decrypted(content) if is_encrypted(content) else content
+
+    def hide(self, value: Any) -> dict[str, str]:
+        """For a JSON column that holds plain values too."""
+        return {_SEALED: self.seal({"value": value})}
+
+    def reveal(self, value: Any) -> Any:
+        return self.open(value[_SEALED])["value"] if is_hidden(value) else value
+
+    @property
+    def fingerprint(self) -> str | None:
+        """Of the key that the settings or the data folder give. None if there is none."""
+        key = self._own_key()
+        return key and hmac.new(key.encode(), b"tamis secret key", "sha256").hexdigest()[:32]
+
+    @property
+    def is_the_databases(self) -> bool:
+        return self.expected in (None, self.fingerprint)
+
+    def adopt(self) -> str:
+        """Makes the key at hand, or a new one, the database's. Returns its fingerprint."""
+        home = self._settings.home
+        with FileLock(home / "secret.lock", mode=0o600):
+            if self._own_key() is None:
+                _key_in(home / INTERIM_KEY_FILE, make=True)
+                (home / INTERIM_KEY_FILE).replace(home / KEY_FILE)
+        vars(self).pop("_cipher", None)
+        self.expected = self.fingerprint
+        assert self.expected
+        return self.expected
+
+    def _decrypted(self, token: bytes) -> bytes:
         from cryptography.fernet import InvalidToken
 
         try:
-            value: dict[str, Any] = json.loads(self._cipher.decrypt(sealed))
+            return self._cipher.decrypt(token)
         except InvalidToken:
             raise Unavailable(
-                "These credentials were stored under another secret key. "
-                "Give every server and worker the same TAMIS_SECRET_KEY."
+                "This was encrypted under a secret key that the server does not have. Put back "
+                f"its {KEY_FILE} or TAMIS_SECRET_KEY, and restart it.",
+                {"class": "secret_key"},
             ) from None
-        return value
 
     @cached_property
-    def _cipher(self) -> "Fernet":
-        from cryptography.fernet import Fernet
+    def _cipher(self) -> "MultiFernet":
+        from cryptography.fernet import Fernet, MultiFernet
 
-        return Fernet(base64.urlsafe_b64encode(hashlib.sha256(self._key().encode()).digest()))
+        digests = (hashlib.sha256(key.encode()).digest() for key in self._keys() if key)
+        return MultiFernet([Fernet(base64.urlsafe_b64encode(digest)) for digest in digests])
 
-    def _key(self) -> str:
+    def _keys(self) -> list[str | None]:
+        """The first encrypts."""
+        if self._settings.ephemeral:
+            return [secrets.token_urlsafe(32)]
+        is_own = self.is_the_databases and self._own_key()
+        with FileLock(self._settings.home / "secret.lock", mode=0o600):
+            interim = _key_in(self._settings.home / INTERIM_KEY_FILE, make=not is_own)
+        return [self._own_key(), interim] if is_own else [interim, self._own_key()]
+
+    def _own_key(self) -> str | None:
         if self._settings.secret_key:
             return self._settings.secret_key.get_secret_value()
-        if self._settings.ephemeral:
-            return secrets.token_urlsafe(32)
-        path = self._settings.home / "secret.key"
-        with FileLock(self._settings.home / "tamis.lock", mode=0o600):
-            if not path.exists():
-                draft = path.with_suffix(".new")
-                draft.touch(mode=0o600)
-                draft.write_text(secrets.token_urlsafe(32))
-                draft.replace(path)
-            return path.read_text().strip()
+        return _key_in(self._settings.home / KEY_FILE)
+
+
+def is_encrypted(content: bytes) -> bool:
+    return content.startswith(_TOKEN)
+
+
+def is_hidden(value: Any) -> bool:
+    return isinstance(value, dict) and value.keys() == {_SEALED}
+
+
+def _key_in(path: Path, make: bool = False) -> str | None:
+    try:
+        key = path.read_text(encoding="utf-8-sig", errors="replace").strip()
+    except FileNotFoundError:
+        key = ""
+    except OSError as failure:
+        raise Unavailable(f"Cannot read {path}: {failure.strerror}") from None
+    if make and not key:
+        draft = path.with_suffix(".new")
+        draft.touch(mode=0o600)
+        draft.write_text(key := secrets.token_urlsafe(32))
+        draft.replace(path)
+    return key or None

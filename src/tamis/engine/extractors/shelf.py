@@ -2,7 +2,6 @@
 
 import secrets
 import time
-import zlib
 from collections import OrderedDict
 from dataclasses import dataclass, field
 from functools import cache
@@ -14,10 +13,10 @@ from sqlalchemy import Connection, Row, bindparam, delete, insert, select, updat
 from tamis.compiler.variant import Layout, Memory, SiblingExtractor, Variant, new_id
 from tamis.engine.extractors.kept_page import KeptPage
 from tamis.engine.extractors.leases import Lease, StaleWrite
+from tamis.engine.extractors.page_store import mark_pages, stored_page, write_pages
 from tamis.extract.schema import Schema, parse_schema
 from tamis.extract.skeleton import digest
 from tamis.extract.spec import load_spec
-from tamis.page.source import Source
 from tamis.store.database import Database
 from tamis.store.tables.extractors import extractors, lessons, variants, versions
 
@@ -135,9 +134,9 @@ class Shelf:
                 connection, old.version, new, memory, reason if is_new_version else None, by_user
             )
             if taught is not None:
-                _write_lessons(connection, new.id, taught)
+                write_pages(connection, self._database.vault, new.id, taught)
             elif by_user:
-                _mark_lessons(connection, new.id)
+                mark_pages(connection, new.id)
 
         try:
             await self._database.write(write, durable=is_new_version)
@@ -169,17 +168,9 @@ class Shelf:
     async def lessons(self, stored: Stored) -> list[KeptPage]:
         query = select(lessons).filter_by(extractor_id=stored.id).order_by(lessons.c.position)
 
-        def read(connection: Connection) -> list[KeptPage]:
-            return [
-                KeptPage(
-                    Source(zlib.decompress(row.body), *row.about["page"]),
-                    row.about["rows"],
-                    row.about.get("predates_edit", False),
-                )
-                for row in connection.execute(query)
-            ]
-
-        return await self._database.read(read)
+        rows = await self._database.read(lambda c: c.execute(query).all())
+        pages = (stored_page(self._database.vault, row.about, row.body) for row in rows)
+        return [page for page in pages if page]
 
 
 def _rules(layouts: list[Layout]) -> list[Any]:
@@ -252,20 +243,3 @@ def _write(
             is_old = table.c.version <= new.version - _VERSIONS_KEPT
             connection.execute(delete(table).filter_by(extractor_id=new.id).where(is_old))
     return int(revision)
-
-
-def _write_lessons(connection: Connection, extractor_id: str, taught: list[KeptPage]) -> None:
-    connection.execute(delete(lessons).filter_by(extractor_id=extractor_id))
-    for position, lesson in enumerate(taught):
-        source = lesson.source
-        about: dict[str, Any] = {"page": [source.content_type, source.url], "rows": lesson.rows}
-        about |= {"predates_edit": True} if lesson.predates_edit else {}
-        row = {"position": position, "about": about, "body": zlib.compress(source.body)}
-        connection.execute(insert(lessons).values(extractor_id=extractor_id, **row))
-
-
-def _mark_lessons(connection: Connection, extractor_id: str) -> None:
-    query = select(*lessons.c["position", "about"]).filter_by(extractor_id=extractor_id)
-    for row in connection.execute(query).all():
-        change = update(lessons).filter_by(extractor_id=extractor_id, position=row.position)
-        connection.execute(change.values(about=row.about | {"predates_edit": True}))

@@ -12,13 +12,15 @@ from tamis.jobs.crawling.report import Report
 from tamis.jobs.webhooks import Webhooks, chat_line
 from tamis.settings.jobs import JobSettings
 from tamis.store.tables.jobs import jobs
+from tamis.store.vault import Vault
 
 UNFINISHED = jobs.c.status.in_(["queued", "running"])
 _STATUS = {"cancelled": "cancelled", "error": "failed"}
 
 
 class Endings:
-    def __init__(self, settings: JobSettings, webhooks: Webhooks) -> None:
+    def __init__(self, settings: JobSettings, vault: Vault, webhooks: Webhooks) -> None:
+        self._vault = vault
         self._settings = settings
         self._webhooks = webhooks
 
@@ -81,7 +83,7 @@ class Endings:
                 "warnings": row.warnings + report.warnings,
             },
             skipped_urls=report.skipped_urls,
-            fields=report.fields,
+            fields=report.fields(self._vault),
             url=row.request["url"],
             total=row.completed + row.failed if is_whole else expected,
             expires_at=row.finished_at and row.finished_at + kept,

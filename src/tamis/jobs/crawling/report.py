@@ -4,7 +4,9 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from tamis.contract.errors import Unavailable
 from tamis.contract.jobs import FieldReport
+from tamis.store.vault import Vault
 
 _SKIPPED_URLS = 20
 
@@ -76,13 +78,17 @@ class Report:
     def skipped_urls(self) -> list[str]:
         return list(self.stored.get("skippedUrls", ()))
 
-    @property
-    def fields(self) -> list[FieldReport]:
+    def fields(self, vault: Vault) -> list[FieldReport]:
         """A skipped page's suggestion is given only if no page had the field."""
         reports = []
         for name, entry in self.stored.get("fields", {}).items():
             reports.append(report := FieldReport(name=name, **entry))
             if report.filled and (report.filled == report.total or not entry["rank"][0]):
+                report.suggestion = report.suggestion_url = None
+            try:
+                if report.suggestion:
+                    report.suggestion.value = vault.reveal(report.suggestion.value)
+            except Unavailable:
                 report.suggestion = report.suggestion_url = None
         return reports
 

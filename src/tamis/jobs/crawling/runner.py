@@ -18,6 +18,7 @@ from tamis.jobs.crawling.holding import may_change
 from tamis.jobs.crawling.outcome import Link, Outcome
 from tamis.jobs.crawling.pump import Pump
 from tamis.jobs.crawling.retries import Retries
+from tamis.jobs.crawling.sealing import Sealer
 from tamis.jobs.crawling.settlement import hold, settle
 from tamis.jobs.crawling.visitor import Visitor
 from tamis.jobs.mapping.mapper import Found, Mapper
@@ -201,7 +202,8 @@ class Runner:
         await self._database.write(locked)
 
     def _request(self, job: Row[Any]) -> JobOptions:
-        request = with_secrets(job.request, self._vault.open(job.sealed) if job.sealed else {})
+        needs_secrets = job.sealed and job.has_credentials is not False
+        request = with_secrets(job.request, self._vault.open(job.sealed) if needs_secrets else {})
         if job.kind == "crawl":
             return CrawlRequest.model_validate(request)
         return JobOptions.model_validate(
@@ -213,7 +215,10 @@ class Runner:
         )
 
     def _visitor(self, job: Row[Any], request: JobOptions) -> Visitor:
-        return Visitor(self._engine, lambda: self._new_context(_owner(job)), request, job.root)
+        sealer = Sealer(self._vault, is_on=bool(job.has_credentials))
+        return Visitor(
+            self._engine, lambda: self._new_context(_owner(job)), request, job.root, sealer
+        )
 
 
 def _owner(job: Row[Any]) -> Owner:

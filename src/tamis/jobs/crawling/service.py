@@ -100,6 +100,7 @@ class Jobs:
             pages = await asyncio.to_thread(_batch_pages, request)
             row |= {"kind": "batch", "page_limit": len(pages)}
         hidden = take_secrets(stored)
+        row["has_credentials"] = "scrape" in hidden
         row["request_digest"] = _digest(stored)
         if stored.pop("urls", None):
             stored["url"] = pages[0].url
@@ -123,7 +124,7 @@ class Jobs:
         created = await self._database.write(create)
         self._wake()
         job = self._endings.describe(created)
-        if created.sealed:
+        if created.sealed and created.has_webhook:
             job.webhook_secret = self._vault.open(created.sealed).get("secret")
         return job
 
@@ -157,7 +158,9 @@ class Jobs:
             rows = connection.execute(bodies.where(*later, results.c.number <= last)).tuples().all()
             has_more = len(rows) < len(ahead)
             cursor = None if job.is_finished and not has_more else last
-            return ResultPage(job, list(rows), cursor, has_more)
+            return ResultPage(
+                job, [(n, self._vault.plain(body)) for n, body in rows], cursor, has_more
+            )
 
         return await self._database.read(read)
 

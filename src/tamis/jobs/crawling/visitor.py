@@ -22,6 +22,7 @@ from tamis.jobs.crawling.follower import Follower
 from tamis.jobs.crawling.outcome import Claim, Outcome, Visit
 from tamis.jobs.crawling.patterns import PASSAGE
 from tamis.jobs.crawling.report import Tally
+from tamis.jobs.crawling.sealing import Sealer
 from tamis.net.urls import parse_url
 
 log = logging.getLogger(__name__)
@@ -29,7 +30,7 @@ _NO_BROWSER: dict[str, Any] = {
     "render": "never", "actions": [], "expand": False, "wait_for_ms": None,
     "wait_for_selector": None,
 }  # fmt: skip
-_EXPAND = {"expand": True}
+_EXPANDING_MS = 120_000  # one page holds the whole list
 _LINKS_ALONE: dict[str, Any] = {"formats": ["links"], "fields": None, "is_list": False}
 
 
@@ -40,7 +41,9 @@ class Visitor:
         new_context: Callable[[], Context],
         request: JobOptions,
         root: str | None,
+        sealer: Sealer,
     ) -> None:
+        self._sealer = sealer
         self._engine = engine
         self._new_context = new_context
         crawl = request if isinstance(request, CrawlRequest) else None
@@ -72,7 +75,7 @@ class Visitor:
 
     def failed(self, claim: Claim, failure: TamisError) -> Outcome:
         """The outcome of a page that is not even tried."""
-        return self._outcome(claim, Visit(claim.url, failure, Trace()))
+        return self._sealer.sealed(self._outcome(claim, Visit(claim.url, failure, Trace())))
 
     async def probe(self, url: str) -> bool | None:
         """Whether the site answers for this page. None if it cannot be asked."""
@@ -141,7 +144,10 @@ class Visitor:
         hint = await self.follower.hint_of_more(context, claim, visit)
         if hint == "none":
             return visit
-        expanded = await self._scrape(context, claim.url, options.model_copy(update=_EXPAND))
+        update: dict[str, Any] = {"expand": True}
+        if "timeout_ms" not in self._asked.model_fields_set:
+            update["timeout_ms"] = _EXPANDING_MS
+        expanded = await self._scrape(context, claim.url, options.model_copy(update=update))
         failure = expanded.failure
         if failure is None or (failure.retryable and hint == "sign"):
             return expanded
@@ -182,7 +188,7 @@ class Visitor:
         if self.follower and follows and not claim.record:
             await self.follower.follow(context, outcome, visit)
         outcome.credits = float(context.meter.spent)
-        return outcome
+        return self._sealer.sealed(outcome)
 
     def _outcome(self, claim: Claim, visit: Visit) -> Outcome:
         outcome, reply = Outcome(claim, visit.url, failure=visit.failure), visit.reply
@@ -196,7 +202,7 @@ class Visitor:
             is_open_crawl = self.follower and not self.paginates and not claim.record
             outcome.may_be_other_kind = bool(is_open_crawl and _lacks_the_fields(visit.failure))
         if self._details and claim.record and outcome.tally:
-            data, provenance = self._details.joined(claim.record, reply)
+            data, provenance = self._details.joined(self._sealer.opened(claim.record), reply)
             extra |= {"data": data, "provenance": provenance}
             extra |= {name: claim.record[name] for name in ("position", "listUrl")}
             is_models = claim.record["isModels"] or (reply is not None and _is_models(reply))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import Connection, Table, insert, update
+from sqlalchemy import Connection, Table, insert, select, update
 
 from tamis.context import Context
 from tamis.contract.errors import LoginFailed, TamisError
@@ -15,13 +15,15 @@ from tamis.contract.watches import WatchRequest
 from tamis.engine.assembly import Engine
 from tamis.engine.ladder import Trace
 from tamis.jobs.watching.data_diff import Entry, diff_data
+from tamis.jobs.watching.history import hidden, latest_of
 from tamis.jobs.watching.new_reader import has_lost_words
 from tamis.jobs.watching.outages import check_is_really_empty, check_is_the_page
 from tamis.jobs.watching.text_diff import diff_text
 from tamis.net.urls import parse_url
 from tamis.page.source import Source
 from tamis.reader.read import READER_VERSION
-from tamis.store.tables.watches import events, readings, watched_pages
+from tamis.store.tables.watches import events, readings, watched_pages, watches
+from tamis.store.vault import Vault
 
 FAILURES_BEFORE_ALERT = 3
 _INLINE_CHARACTERS = 20_000
@@ -105,29 +107,34 @@ def compare(before: Latest, after: Latest, key: str | None) -> tuple[list[Entry]
 
 
 def store_check(
-    connection: Connection, watch_id: str, position: int, was: Any, check: Check
+    connection: Connection, vault: Vault, watch_id: str, position: int, was: Any, check: Check
 ) -> bool:
     """False if another run has checked the page since `was` was read; that one's check stands."""
+    kind = select(watches.c.has_credentials).filter_by(id=watch_id)
+    is_secret, before = connection.scalar(kind) is not False, latest_of(vault, was.latest) or {}
+    latest = vault.hide(check.latest) if check.latest and is_secret else check.latest
     failures = was.failures + 1 if check.failure else 0
     if check.was_refused:
         failures = max(failures, FAILURES_BEFORE_ALERT)
     page = update(watched_pages).filter_by(
         watch_id=watch_id, position=position, checked_at=was.checked_at
     )
-    page = page.values(checked_at=check.at, failures=failures, latest=check.latest or was.latest)
+    page = page.values(checked_at=check.at, failures=failures, latest=latest or was.latest)
     if not connection.execute(page).rowcount:
         return False
 
     def record(table: Table, body: dict[str, Any], **columns: str) -> None:
-        row = {"watch_id": watch_id, "size": len(json.dumps(body)), "body": body, **columns}
-        connection.execute(insert(table), row)
+        row = {"watch_id": watch_id, "size": len(json.dumps(body)), **columns}
+        connection.execute(
+            insert(table), row | {"body": hidden(vault, body) if is_secret else body}
+        )
 
     reading = check.event(changed=bool(check.diff))
     if check.failure:
         reading["error"] = check.failure.to_json()
     elif check.latest and "data" in check.latest:
         reading["data"] = check.latest["data"]
-    elif check.latest and (check.diff or (was.latest or {}).get("reader") != READER_VERSION):
+    elif check.latest and (check.diff or before.get("reader") != READER_VERSION):
         reading["markdown"] = check.latest["markdown"]
     record(readings, reading)
     if check.diff:

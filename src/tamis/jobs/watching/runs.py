@@ -8,23 +8,22 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import Connection, Row, Table, delete, func, select, update
+from sqlalchemy import Connection, Row, select, update
 
 from tamis.contract.errors import Internal, LoginFailed, TamisError, Unavailable
-from tamis.contract.limits import MIB
 from tamis.contract.watches import WatchRequest
 from tamis.engine.assembly import Engine
 from tamis.jobs.owners import ContextMaker, Owner, with_secrets
 from tamis.jobs.watching.alerts import alert
 from tamis.jobs.watching.checks import Check, check_page, store_check
+from tamis.jobs.watching.history import latest_of, revealed, trim
 from tamis.jobs.watching.schedule import next_run
 from tamis.jobs.webhooks import Webhooks
 from tamis.net.urls import parse_url
 from tamis.store.database import Database
-from tamis.store.tables.watches import events, readings, watched_pages, watches
+from tamis.store.tables.watches import events, watched_pages, watches
 from tamis.store.vault import Vault
 
-HISTORY_ROWS, HISTORY_ROWS_A_URL, HISTORY_BYTES = 2000, 30, 64 * MIB
 _AT_ONCE, _AT_ONCE_AN_ORIGIN = 16, 4
 _PAUSED = "The watch is paused until it is resumed or given a new login."
 
@@ -93,7 +92,8 @@ class Runs:
         context = self._new_context(Owner(watch.account_id, watch.scopes))
         try:
             request = self.request_of(watch)
-            check = await check_page(self._engine, context, request, was.url, was.latest)
+            before = latest_of(self._vault, was.latest)
+            check = await check_page(self._engine, context, request, was.url, before)
         except Unavailable as failure:
             check = Check(was.url, time.time(), failure=failure)
         except Exception:
@@ -110,13 +110,14 @@ class Runs:
             pause = update(watches).filter_by(id=watch.id, sealed=watch.sealed)
             await self._database.write(lambda c: c.execute(pause.values(next_run_at=None)))
         stored = await self._database.write(
-            lambda c: store_check(c, watch.id, position, was, check), durable=False
+            lambda c: store_check(c, self._vault, watch.id, position, was, check), durable=False
         )
         return check if stored and (check.diff or check.failure) else None
 
     def request_of(self, watch: Row[Any]) -> WatchRequest:
-        secrets = self._vault.open(watch.sealed)
-        return WatchRequest.model_validate(with_secrets(watch.request, secrets))
+        """Less its webhook, which a check does not need. Raises if its credentials' key is lost."""
+        secrets = {} if watch.has_credentials is False else self._vault.open(watch.sealed)
+        return WatchRequest.model_validate(with_secrets(watch.request, secrets | {"webhook": None}))
 
     def _conclude(self, connection: Connection, watch_id: str) -> None:
         ran = update(watches).where(watches.c.id == watch_id).values(last_run_at=time.time())
@@ -126,22 +127,11 @@ class Runs:
         # Whatever a crashed run left unannounced goes out with this one.
         untold = update(events).filter_by(watch_id=watch_id, announced=False).values(announced=True)
         rows = connection.execute(untold.returning(events.c.id, events.c.kind, events.c.body))
-        happened = [(row.kind, row.body) for row in sorted(rows, key=lambda row: row.id)]
+        happened = [
+            (row.kind, revealed(self._vault, row.body))
+            for row in sorted(rows, key=lambda row: row.id)
+        ]
         when = WatchRequest.model_validate(watch.request).when
         if watch.has_webhook and (body := alert(watch_id, happened, when)):
             self._webhooks.queue(connection, watch, "watch_id", body)
-        for table in (readings, events):
-            _trim(
-                connection, table, watch_id, max(HISTORY_ROWS, HISTORY_ROWS_A_URL * watch.url_count)
-            )
-
-
-def _trim(connection: Connection, table: Table, watch_id: str, rows: int) -> None:
-    newest_first = table.c.id.desc()
-    ranked = select(
-        table.c.id,
-        func.row_number().over(order_by=newest_first).label("rank"),
-        func.sum(table.c.size).over(order_by=newest_first).label("total"),
-    ).where(table.c.watch_id == watch_id).subquery()  # fmt: skip
-    past = (ranked.c.rank > rows) | ((ranked.c.total > HISTORY_BYTES) & (ranked.c.rank > 1))
-    connection.execute(delete(table).where(table.c.id.in_(select(ranked.c.id).where(past))))
+        trim(connection, watch_id, watch.url_count)

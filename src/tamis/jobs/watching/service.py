@@ -19,11 +19,12 @@ from tamis.contract.errors import (
     Timeout,
 )
 from tamis.contract.jobs import Delivery
-from tamis.contract.watches import Watch, WatchPatch, WatchRequest, WatchRun
+from tamis.contract.watches import Secret, Watch, WatchPatch, WatchRequest, WatchRun
 from tamis.engine.answer import Question
 from tamis.engine.assembly import Engine
-from tamis.jobs.owners import Owner, check_one_origin, take_secrets
+from tamis.jobs.owners import SECRET_OPTIONS, Owner, check_one_origin, take_secrets, with_secrets
 from tamis.jobs.watching.checks import FAILURES_BEFORE_ALERT, check_page, store_check
+from tamis.jobs.watching.history import revealed
 from tamis.jobs.watching.runs import Runs
 from tamis.jobs.watching.schedule import DEFAULT_INTERVAL, next_run
 from tamis.jobs.webhooks import Webhooks, new_secret
@@ -86,7 +87,7 @@ class Watches:
             connection.execute(insert(watched_pages), pages)
             if first:
                 was = connection.execute(select(watched_pages).filter_by(watch_id=watch_id)).one()
-                store_check(connection, watch_id, 0, was, first)
+                store_check(connection, self._vault, watch_id, 0, was, first)
 
         await self._database.write(create)
         watch = await self.get(owner.account, watch_id)
@@ -94,19 +95,24 @@ class Watches:
         return watch
 
     async def all(self, account: str) -> list[Watch]:
-        return [_describe(row) for row in await self._rows(watches.c.account_id == account)]
+        return [self._describe(row) for row in await self._rows(watches.c.account_id == account)]
 
     async def get(self, account: str, watch_id: str) -> Watch:
-        return _describe(await self._find(account, watch_id))
+        return self._describe(await self._find(account, watch_id))
 
     async def change(self, owner: Owner, watch_id: str, patch: WatchPatch) -> Watch:
         account = owner.account
         watch = await self._find(account, watch_id)
-        request = _patched(self._runs.request_of(watch), patch)
+        locked = not self._vault.can_open(watch.sealed)
+        kept = {} if locked else self._vault.open(watch.sealed)
+        request = _patched(WatchRequest.model_validate(with_secrets(watch.request, kept)), patch)
         pages = select(watched_pages.c.url).filter_by(watch_id=watch_id)
         _vet(request, await self._database.read(lambda c: c.scalars(pages).all()))
         await self._webhooks.vet(patch.webhook)
-        row = self._stored(request, self._vault.open(watch.sealed)["secret"])
+        secret = kept.get("secret") or new_secret()
+        row = self._stored(request, secret)
+        if locked and not _repairs(patch, self._lost(watch)):
+            row = {"request": row["request"]}
         if patch.scrape:
             row["scopes"] = owner.scopes  # or a weak key could borrow those of the one that made it
         following = next_run(request, time.time())
@@ -117,8 +123,19 @@ class Watches:
             row["next_run_at"] = None
         elif watch.next_run_at is None or patch.model_fields_set & {"every", "cron", "timezone"}:
             row["next_run_at"] = following
-        await self._database.write(lambda c: c.execute(update(watches).filter_by(id=watch_id), row))
-        return await self.get(account, watch_id)
+
+        def store(connection: Connection) -> None:
+            connection.execute(update(watches).filter_by(id=watch_id), row)
+            if locked and row.get("has_webhook"):  # the alerts that could not be sent, now can
+                waiting = update(deliveries).filter_by(watch_id=watch_id, state="pending")
+                connection.execute(
+                    waiting.values(sealed=row["sealed"], next_attempt_at=time.time())
+                )
+
+        await self._database.write(store)
+        changed = await self.get(account, watch_id)
+        changed.webhook_secret = secret if locked and "sealed" in row else None
+        return changed
 
     async def delete(self, account: str, watch_id: str) -> None:
         await self._find(account, watch_id)
@@ -170,12 +187,37 @@ class Watches:
         self, table: Table, which: ColumnElement[bool], before: int | None, limit: int
     ) -> tuple[list[Any], str | None]:
         rows, cursor = await newest_first(self._database, select(table).where(which), before, limit)
-        return [row.body for row in rows], cursor
+        return [revealed(self._vault, row.body) for row in rows], cursor
 
     def _stored(self, request: WatchRequest, secret: str) -> dict[str, Any]:
         stored = request.model_dump(exclude_defaults=True)
-        sealed = self._vault.seal(take_secrets(stored) | {"secret": secret})
-        return {"request": stored, "sealed": sealed, "has_webhook": request.webhook is not None}
+        taken = take_secrets(stored)
+        return {
+            "request": stored,
+            "sealed": self._vault.seal(taken | {"secret": secret}),
+            "has_credentials": "scrape" in taken,
+            "has_webhook": request.webhook is not None,
+        }
+
+    def _lost(self, row: Row[Any]) -> list[Secret]:
+        """The secrets that it needs, and that no key at hand opens."""
+        needs: dict[Secret, bool] = {
+            "credentials": row.has_credentials is not False,
+            "webhook": row.has_webhook,
+        }
+        needed = [name for name, is_needed in needs.items() if is_needed]
+        return [] if not needed or self._vault.can_open(row.sealed) else needed
+
+    def _describe(self, row: Row[Any]) -> Watch:
+        request = row.request
+        return Watch(
+            **row._mapping,
+            **{name: request.get(name) for name in ("url", "cron", "timezone", "key", "scrape")},
+            every=request.get("every", None if "cron" in request else DEFAULT_INTERVAL),
+            when=request.get("when", []),
+            paused=row.next_run_at is None,
+            lost_secrets=self._lost(row),
+        )
 
     async def _find(self, account: str, watch_id: str) -> Row[Any]:
         if rows := await self._rows((watches.c.account_id == account) & (watches.c.id == watch_id)):
@@ -191,15 +233,20 @@ class Watches:
         return list(await self._database.read(lambda c: c.execute(query).all()))
 
 
-def _describe(row: Row[Any]) -> Watch:
-    request = row.request
-    return Watch(
-        **row._mapping,
-        **{name: request.get(name) for name in ("url", "cron", "timezone", "key", "scrape")},
-        every=request.get("every", None if "cron" in request else DEFAULT_INTERVAL),
-        when=request.get("when", []),
-        paused=row.next_run_at is None,
-    )
+def _repairs(patch: WatchPatch, lost: list[Secret]) -> bool:
+    """Whether the patch gives the secrets anew. They are stored as one, so it must give all."""
+    named = patch.model_fields_set | (patch.scrape.model_fields_set if patch.scrape else set())
+    given = {"credentials"} if named & {*SECRET_OPTIONS} else set()
+    given |= named & {"webhook"}
+    if given and (missing := [name for name in lost if name not in given]):
+        how = {
+            "credentials": "credentials (or `cookies: {}` for none)",
+            "webhook": "webhook (or null)",
+        }
+        raise InvalidRequest(
+            f"This watch's secrets are under a lost key. Give its {how[missing[0]]} again too."
+        )
+    return bool(given)
 
 
 def _distinct(urls: list[str]) -> list[str]:

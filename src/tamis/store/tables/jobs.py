@@ -40,6 +40,7 @@ jobs = Table(
     Column("kind", Text, nullable=False),
     Column("request", JSON, nullable=False),
     Column("sealed", Text),
+    Column("has_credentials", Boolean),  # if so, what it reads is encrypted. Null: not known yet
     Column("has_webhook", Boolean, nullable=False),
     Column("status", Text, nullable=False, index=True),
     Column("private_node", Text),  # if set, no other node works on it

@@ -24,6 +24,7 @@ watches = Table(
     Column("scopes", JSON),
     Column("request", JSON, nullable=False),
     Column("sealed", Text, nullable=False),
+    Column("has_credentials", Boolean),  # if so, what it reads is encrypted. Null: not known yet
     Column("has_webhook", Boolean, nullable=False),
     Column("url_count", Integer, nullable=False),
     Column("created_at", Double, nullable=False),

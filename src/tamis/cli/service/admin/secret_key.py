@@ -1,0 +1,20 @@
+"""`tamis admin adopt-key`."""
+
+from contextlib import closing
+
+from tamis.cli.output import note
+
+
+def adopt_key() -> None:
+    """Make this machine's secret key the database's, when the old one is lost for good."""
+    from tamis.jobs import secret_key
+    from tamis.settings import load_settings
+    from tamis.store.database import open_database
+
+    settings = load_settings()
+    with closing(open_database(settings)) as database:
+        database.write_now(lambda c: secret_key.adopt_key(c, database))
+        finding = database.write_now(lambda c: secret_key.diagnose(c, settings, database.vault))
+    note("Servers and workers now start with this key.")
+    if not finding.ok:
+        note(finding.detail)

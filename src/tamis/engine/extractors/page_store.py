@@ -1,0 +1,42 @@
+"""An extractor's taught pages in the database. One fetched with credentials is encrypted."""
+
+import zlib
+from typing import Any
+
+from sqlalchemy import Connection, delete, insert, select, update
+
+from tamis.engine.extractors.kept_page import KeptPage
+from tamis.page.source import Source
+from tamis.store.tables.extractors import lessons
+from tamis.store.vault import Vault, is_encrypted
+
+
+def stored_page(vault: Vault, about: dict[str, Any], body: bytes) -> KeptPage | None:
+    """None if its key is lost. The rules that it taught still stand."""
+    if (is_personal := is_encrypted(body)) and not vault.can_open(body):
+        return None
+    content_type, url = about["page"]
+    source = Source(zlib.decompress(vault.plain(body)), content_type, url, personal=is_personal)
+    return KeptPage(source, vault.reveal(about["rows"]), about.get("predates_edit", False))
+
+
+def write_pages(
+    connection: Connection, vault: Vault, extractor_id: str, pages: list[KeptPage]
+) -> None:
+    connection.execute(delete(lessons).filter_by(extractor_id=extractor_id))
+    for position, page in enumerate(pages):
+        source, body = page.source, zlib.compress(page.source.body)
+        about: dict[str, Any] = {"page": [source.content_type, source.url], "rows": page.rows}
+        about |= {"predates_edit": True} if page.predates_edit else {}
+        if source.personal:
+            about["rows"], body = vault.hide(page.rows), vault.encrypt(body)
+        row = {"position": position, "about": about, "body": body}
+        connection.execute(insert(lessons).values(extractor_id=extractor_id, **row))
+
+
+def mark_pages(connection: Connection, extractor_id: str) -> None:
+    """Notes that the rules were edited after these pages were taught."""
+    query = select(*lessons.c["position", "about"]).filter_by(extractor_id=extractor_id)
+    for row in connection.execute(query).all():
+        change = update(lessons).filter_by(extractor_id=extractor_id, position=row.position)
+        connection.execute(change.values(about=row.about | {"predates_edit": True}))

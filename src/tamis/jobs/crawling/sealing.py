@@ -1,0 +1,30 @@
+"""Encrypts what a job with credentials has read, on its way to the database."""
+
+from typing import Any
+
+from tamis.jobs.crawling.outcome import Link, Outcome
+from tamis.store.vault import Vault
+
+
+class Sealer:
+    def __init__(self, vault: Vault, is_on: bool) -> None:
+        self._vault = vault
+        self._is_on = is_on
+
+    def sealed(self, outcome: Outcome) -> Outcome:
+        if self._is_on:
+            outcome.body = outcome.body and self._vault.encrypt(outcome.body)
+            outcome.records = list(map(self._sealed_record, outcome.records))
+            for suggestion in outcome.tally.suggestions.values() if outcome.tally else ():
+                suggestion["value"] = self._vault.hide(suggestion["value"])
+        return outcome
+
+    def opened(self, record: dict[str, Any]) -> dict[str, Any]:
+        return record | {name: self._vault.reveal(record[name]) for name in ("data", "provenance")}
+
+    def _sealed_record(self, link: Link) -> Link:
+        assert link.record
+        record = link.record.copy()
+        record["data"] = self._vault.hide(record["data"])
+        record["provenance"] = self._vault.hide(record["provenance"])
+        return link._replace(record=record)

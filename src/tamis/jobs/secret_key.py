@@ -1,0 +1,125 @@
+"""Checks, before a node starts, that its secret key is the database's."""
+
+import asyncio
+import logging
+import time
+from typing import NamedTuple
+
+from sqlalchemy import Connection, select, update
+
+from tamis.contract.doctor import Finding
+from tamis.contract.errors import Unavailable
+from tamis.jobs.nodes import Node
+from tamis.jobs.watching.history import encrypt_history
+from tamis.settings import Settings
+from tamis.store.database import Database
+from tamis.store.tables.jobs import jobs, nodes, results
+from tamis.store.tables.keys import secret_key
+from tamis.store.tables.watches import watches
+from tamis.store.vault import KEY_FILE, Vault, is_encrypted
+
+_UNKNOWN_KEY = "unknown"  # the fingerprint of a key that was lost before it was recorded
+
+log = logging.getLogger(__name__)
+
+
+class Locked(NamedTuple):
+    """How many have secrets that no key at hand opens."""
+
+    watches: int
+    jobs: int
+
+
+def check_secret_key(settings: Settings, database: Database) -> None:
+    """Raises if this node would split a cluster. A node that is alone starts, and says so."""
+    if settings.ephemeral:
+        return
+    vault = database.vault
+    if vault.expected is None or not vault.is_the_databases:
+        has_peers = not database.is_sqlite and asyncio.run(_has_peers(settings, database))
+        database.write_now(lambda c: _settle(c, settings, database, has_peers))
+    if not vault.is_the_databases:
+        log.error(database.write_now(lambda c: diagnose(c, settings, vault)).detail)
+    database.write_now(lambda c: _note_credentials(c, vault), durable=False)
+
+
+def adopt_key(connection: Connection, database: Database) -> None:
+    row = {"id": 1, "fingerprint": database.vault.adopt(), "adopted_at": time.time()}
+    new = database.upsert(secret_key).values(row)
+    connection.execute(new.on_conflict_do_update(index_elements=["id"], set_=row))
+
+
+def diagnose(connection: Connection, settings: Settings, vault: Vault) -> Finding:
+    if settings.ephemeral:
+        return Finding(name="secret key", ok=True, detail="in memory")
+    where = "TAMIS_SECRET_KEY" if settings.secret_key else str(settings.home / KEY_FILE)
+    locked = _locked(connection, vault)
+    if not any(locked):
+        return Finding(name="secret key", ok=True, detail=where)
+    state = (
+        "is missing" if vault.fingerprint is None else "is not the key that they were stored under"
+    )
+    return Finding(
+        name="secret key",
+        ok=False,
+        detail=f"The secrets of {locked.watches} watches and {locked.jobs} jobs cannot be read: "
+        f"{where} {state}. All that needs no secret goes on. Put the old key back and restart, or "
+        "give each watch its credentials and webhook again with `tamis watch update`.",
+    )
+
+
+def _settle(
+    connection: Connection, settings: Settings, database: Database, has_peers: bool
+) -> None:
+    vault = database.vault
+    # Locks the row, so that of two nodes that start together one sees the other's key.
+    blank = database.upsert(secret_key).values(id=1, fingerprint=_UNKNOWN_KEY, adopted_at=0)
+    locking = blank.on_conflict_do_update(index_elements=["id"], set_={"id": 1})
+    stored = connection.execute(locking.returning(secret_key)).one()
+    vault.expected = stored.fingerprint
+    if vault.is_the_databases:
+        return
+    is_recorded, locked = stored.fingerprint != _UNKNOWN_KEY, _locked(connection, vault)
+    is_lost = any(locked)
+    is_fresh = time.time() - stored.adopted_at < settings.node_timeout_seconds
+    is_in_use = is_recorded and (has_peers or is_fresh)
+    if not database.is_sqlite and (is_in_use or (is_lost and settings.secret_key)):
+        raise Unavailable(
+            "This node's secret key is not the one that the cluster's database uses. Give every "
+            "server and worker the same TAMIS_SECRET_KEY. If that key is lost, stop them all, and "
+            "run `tamis admin adopt-key` with the new one."
+        )
+    if not is_lost:
+        adopt_key(connection, database)
+
+
+async def _has_peers(settings: Settings, database: Database) -> bool:
+    dead = await Node(settings, database).find_dead()
+    living = select(nodes.c.id).where(nodes.c.id.not_in(dead))
+    return bool(await database.read(lambda c: c.execute(living).first()))
+
+
+def _locked(connection: Connection, vault: Vault) -> Locked:
+    opens = vault.can_open
+    # A watch with neither has only a signing secret, which it can do without.
+    has_secrets = watches.c.has_webhook | watches.c.has_credentials.is_not(False)
+    of_watches = list(map(opens, connection.scalars(select(watches.c.sealed).where(has_secrets))))
+    first = select(results.c.body).where(results.c.job_id == jobs.c.id).limit(1).scalar_subquery()
+    sealed = select(jobs.c.sealed).where(jobs.c.sealed.is_not(None))
+    of_jobs = list(map(opens, connection.scalars(sealed)))
+    ended = select(first).where(jobs.c.has_credentials, jobs.c.sealed.is_(None))
+    of_jobs += [opens(body) for body in connection.scalars(ended) if body and is_encrypted(body)]
+    return Locked(of_watches.count(False), of_jobs.count(False))
+
+
+def _note_credentials(connection: Connection, vault: Vault) -> None:
+    """For jobs and watches from before this was recorded. Their history is encrypted now."""
+    for table in (jobs, watches):
+        unknown = select(table.c.id, table.c.sealed).where(table.c.has_credentials.is_(None))
+        for row in connection.execute(unknown).all():
+            if row.sealed and vault.can_open(row.sealed):
+                has_them = "scrape" in vault.open(row.sealed)
+                change = update(table).filter_by(id=row.id).values(has_credentials=has_them)
+                connection.execute(change)
+                if has_them and table is watches:
+                    encrypt_history(connection, vault, row.id)

@@ -1,0 +1,69 @@
+"""A watch's readings and events in the database: encrypted if it has credentials."""
+
+from typing import Any
+
+from sqlalchemy import Connection, Table, delete, func, select, update
+
+from tamis.contract.errors import Unavailable
+from tamis.contract.limits import MIB
+from tamis.store.tables.watches import events, readings, watched_pages
+from tamis.store.tables.webhooks import deliveries
+from tamis.store.vault import Vault, is_encrypted, is_hidden
+
+HISTORY_ROWS, HISTORY_ROWS_A_URL, HISTORY_BYTES = 2000, 30, 64 * MIB
+_SECRET_PARTS = ("data", "markdown", "diff", "error")  # an error may quote the page
+
+
+def hidden(vault: Vault, body: dict[str, Any]) -> dict[str, Any]:
+    """The time and the address stay plain, so that an entry outlives its key."""
+    parts = {name: body[name] for name in _SECRET_PARTS if name in body}
+    rest = {name: value for name, value in body.items() if name not in parts}
+    return rest | {"hidden": vault.hide(parts)} if parts else body
+
+
+def revealed(vault: Vault, body: dict[str, Any]) -> dict[str, Any]:
+    rest = {name: value for name, value in body.items() if name != "hidden"}
+    try:
+        return rest | dict(vault.reveal(body.get("hidden", {})))
+    except Unavailable as failure:
+        return rest | {"error": failure.to_json(), "diff": failure.message}
+
+
+def latest_of(vault: Vault, stored: Any) -> Any:
+    """What a page's next check is compared with. None, for a new start, if its key is lost."""
+    try:
+        return vault.reveal(stored)
+    except Unavailable:
+        return None
+
+
+def encrypt_history(connection: Connection, vault: Vault, watch_id: str) -> None:
+    for page in connection.execute(select(watched_pages).filter_by(watch_id=watch_id)).all():
+        if page.latest and not is_hidden(page.latest):
+            this = update(watched_pages).filter_by(watch_id=watch_id, position=page.position)
+            connection.execute(this.values(latest=vault.hide(page.latest)))
+    for table in (readings, events, deliveries):
+        query = select(table.c.id, table.c.body).filter_by(watch_id=watch_id)
+        for row in connection.execute(query).all():
+            if table is not deliveries:
+                body: Any = hidden(vault, row.body)
+            else:
+                text = row.body.encode()
+                body = row.body if is_encrypted(text) else vault.encrypt(text).decode()
+            connection.execute(update(table).filter_by(id=row.id).values(body=body))
+
+
+def trim(connection: Connection, watch_id: str, url_count: int) -> None:
+    for table in (readings, events):
+        _trim(connection, table, watch_id, max(HISTORY_ROWS, HISTORY_ROWS_A_URL * url_count))
+
+
+def _trim(connection: Connection, table: Table, watch_id: str, rows: int) -> None:
+    newest_first = table.c.id.desc()
+    ranked = select(
+        table.c.id,
+        func.row_number().over(order_by=newest_first).label("rank"),
+        func.sum(table.c.size).over(order_by=newest_first).label("total"),
+    ).where(table.c.watch_id == watch_id).subquery()  # fmt: skip
+    past = (ranked.c.rank > rows) | ((ranked.c.total > HISTORY_BYTES) & (ranked.c.rank > 1))
+    connection.execute(delete(table).where(table.c.id.in_(select(ranked.c.id).where(past))))
