@@ -6,8 +6,8 @@ import pytest
 from sqlalchemy import MetaData, select
 
 from support.accounts import HOSTED, PASSWORD, User
-from support.service import run_cli
 from support.jobs import finish, page, start
+from support.service import run_cli
 from tamis.server.hosted import client_address
 from tamis.settings import load_settings
 from tamis.store.database import open_database

@@ -84,7 +84,9 @@ def test_kill_9_during_a_compile_loses_no_credit(serve, store, model):
 def test_residential_fetches_are_charged_in_jobs_too_and_only_on_success(serve, site):
     site["/1"], site["/2"] = page("One"), page("Two")
     with Forwarder() as proxy:
-        user = User(serve(**HOSTED, TAMIS_SIGNUP_CREDITS="10", TAMIS_PROXY_URL=f"http://{proxy.address}"))
+        user = User(
+            serve(**HOSTED, TAMIS_SIGNUP_CREDITS="10", TAMIS_PROXY_URL=f"http://{proxy.address}")
+        )
         refused = user.with_scopes("scrape").scrape(site.url + "/1", country="de")
         assert refused["error"]["code"] == "forbidden"
         urls = [site.url + path for path in ("/1", "/2", "/gone")]

@@ -2364,13 +2364,19 @@ export interface components {
             }[];
             /**
              * Scrape
-             * @description Less its headers, cookies and actions.
+             * @description Less its headers, cookies, login and actions.
              */
             scrape: {
                 [key: string]: unknown;
             };
             /** Haswebhook */
             hasWebhook: boolean;
+            /**
+             * Lostsecrets
+             * @description Under a lost key: give them again.
+             * @default []
+             */
+            lostSecrets: ("credentials" | "webhook")[];
             /** Paused */
             paused: boolean;
             /**

@@ -46,6 +46,7 @@ class FetchSettings(Group):
         ["lightpanda", "chromium"], description="The browsers to try, in order, or `none`."
     )
     lightpanda_path: Path | None = Field(None, description="Lightpanda, if not the extra's own.")
+    chromium_sandbox: bool = Field(True, description="False, where the system allows no sandbox.")
     chromium_path: Path | None = Field(None, description="Chromium or Chrome, if not on PATH.")
     render_slots: int = Field(4, ge=1, description="Pages rendered at once.")
     render_memory_mib: int = Field(1024, ge=64, description="The most memory that a page may use.")

@@ -143,7 +143,8 @@ def make_home(home: Path) -> None:
 def _migrated(settings: Settings, engine: Engine) -> Database:
     def prepare(connection: Connection) -> str | None:
         migrate(connection)
-        return connection.scalar(select(secret_key.c.fingerprint))
+        fingerprint: str | None = connection.scalar(select(secret_key.c.fingerprint))
+        return fingerprint
 
     database = Database(engine, Vault(settings))
     database.vault.expected = database.write_now(prepare)

@@ -1,7 +1,7 @@
 """The full browser: one process, started late and stopped when idle, with a context a render."""
 
 import asyncio
-import os
+import re
 import shutil
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing, suppress
@@ -39,6 +39,11 @@ _FLAGS = [
     "LocalNetworkAccessChecks,WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI",
 ]  # fmt: skip
 _DISPOSE_SECONDS = 10
+_SANDBOX_FAULT = re.compile("sandbox|zygote|namespace", re.IGNORECASE)
+_NO_SANDBOX = (
+    "this system gives it no sandbox. Allow user namespaces (in Docker, with seccomp.json), or set "
+    "TAMIS_CHROMIUM_SANDBOX=false to run pages' scripts without one"
+)
 
 
 @dataclass(frozen=True)
@@ -76,11 +81,14 @@ class _Instance:
                     try:
                         await connection.call("Browser.getVersion")
                     except BrowserFailed:
-                        self.failure = self.process.last_words()
+                        said = self.process.last_words()
+                        self.failure = _NO_SANDBOX if _SANDBOX_FAULT.search(said) else said
                         return
                     self.connection = connection
                     self.ready.set()
                     await asyncio.Future()
+        except CannotStart as obstacle:
+            self.failure = str(obstacle)
         finally:
             self.ready.set()
 
@@ -97,8 +105,8 @@ class Chromium:
         self.obstacle = None if program else f"not found; {_INSTALL}"
         self._command = [program, *_FLAGS, f"--user-agent={user_agent}"]
         self._command.append(f"--proxy-server=socks5://127.0.0.1:{closed_port}")
-        if os.geteuid() == 0:
-            self._command.append("--no-sandbox")  # it will not start as root otherwise
+        if not settings.chromium_sandbox:
+            self._command.append("--no-sandbox")
         self._memory = settings.render_memory_mib * MIB
         self._idle_seconds = settings.browser_idle_seconds
         self._instance: _Instance | None = None

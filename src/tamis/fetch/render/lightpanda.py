@@ -12,6 +12,7 @@ import certifi
 
 from tamis.contract.limits import MAX_FILE_BYTES, MIB
 from tamis.fetch.render.devtools import BrowserFailed, CannotStart, Connection, Tab
+from tamis.fetch.render.privileges import readable
 from tamis.fetch.render.process import BrowserProcess
 from tamis.net.authorities import read_authorities
 from tamis.net.local_socket import LocalSocket
@@ -44,8 +45,7 @@ class Lightpanda:
     def __init__(self, settings: FetchSettings, user_agent: str) -> None:
         self._program = _find(settings.lightpanda_path)
         self._memory = settings.render_memory_mib * MIB
-        # These are for its WebSockets alone. One bundle loads 12 ms sooner than the system's store.
-        self._flags = [*_FLAGS, "--ca-cert", certifi.where()]
+        self._flags = list(_FLAGS)
         self._authorities = read_authorities(settings.ca_file)
         if "mozilla" not in user_agent.lower():  # which it refuses to call itself
             self._flags += ["--user-agent", user_agent]
@@ -58,6 +58,8 @@ class Lightpanda:
         path = process.folder / "devtools"
         ways = ["--unix-socket", str(path), "--http-proxy", f"socks5h://127.0.0.1:{gate_port}"]
         command = [self._program, "serve", *ways, *self._flags]
+        # These are for its WebSockets alone. One bundle loads 12 ms sooner than the system's store.
+        command += ["--ca-cert", str(readable(Path(certifi.where()), process.folder))]
         if self._authorities:
             (own := process.folder / "own.pem").write_text(self._authorities)
             command += ["--ca-cert", str(own)]

@@ -4,13 +4,12 @@ import asyncio
 import os
 import socket
 import subprocess
-import tempfile
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, closing, suppress
-from pathlib import Path
 
 from tamis.contract.errors import TooLarge
 from tamis.contract.limits import MAX_FILE_BYTES, MIB
+from tamis.fetch.render.privileges import new_folder, unprivileged
 
 # The keeper's standard input closes however the service ends. It then kills the browser, removes
 # its folder ($0) and kills whatever is left of its group. The browser gets our socket as 3 and 4.
@@ -28,7 +27,7 @@ class BrowserProcess:
     writer: asyncio.StreamWriter
 
     def __init__(self, most_bytes: int, runs_pages: Callable[[list[str]], bool]) -> None:
-        self.folder = Path(tempfile.mkdtemp(prefix="tamis-"))
+        self.folder = new_folder()
         self.killed = 0  # processes that outgrew the cap
         self._most_bytes = most_bytes
         self._runs_pages = runs_pages
@@ -39,13 +38,14 @@ class BrowserProcess:
         places = {"HOME": str(self.folder), "TMPDIR": str(self.folder)}
         environment = {"PATH": f"{os.defpath}:{os.environ.get('PATH', '')}", **places, **variables}
         ours, theirs = socket.socketpair()
-        with theirs:
+        with theirs, unprivileged(command, self.folder) as (command, options):
             keeper = subprocess.Popen(
                 ["/bin/sh", "-c", _KEEPER, str(self.folder), *command],
                 stdin=subprocess.PIPE,
                 stdout=theirs.fileno(),
                 env=environment,
                 start_new_session=True,
+                **options,
             )
         scales = asyncio.create_task(self._weigh(keeper.pid))
         try:
@@ -59,8 +59,11 @@ class BrowserProcess:
             await asyncio.shield(asyncio.to_thread(keeper.communicate))  # which closes its input
 
     def last_words(self) -> str:
-        lines = (self.folder / "log").read_text(errors="replace").strip().splitlines()
-        return lines[-1][-300:] if lines else "it exited"
+        log = self.folder / "log"  # the browser's user could make it a link to a file of ours
+        text = "" if log.is_symlink() else log.read_text(errors="replace")
+        lines = [line for line in text.splitlines() if line.strip()]
+        fatal = [line for line in lines if "FATAL" in line or "sandbox" in line]
+        return (fatal or lines or ["it exited"])[-1][-600:]
 
     def too_large(self) -> TooLarge:
         return TooLarge(

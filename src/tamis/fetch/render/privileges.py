@@ -1,0 +1,71 @@
+"""A browser runs pages' code, so it never runs as root. Root starts it as `nobody`."""
+
+import os
+import pwd
+import shutil
+import stat
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from tamis.fetch.render.devtools import CannotStart
+
+_NOBODY = 65534  # where the system does not name it
+
+
+def is_root() -> bool:
+    return os.geteuid() == 0
+
+
+def is_public(path: Path) -> bool:
+    """Whether any user can reach it."""
+    return all(folder.stat().st_mode & stat.S_IXOTH for folder in path.resolve().parents)
+
+
+def new_folder() -> Path:
+    is_closed = is_root() and not is_public(Path(tempfile.gettempdir(), "any"))
+    return Path(tempfile.mkdtemp(prefix="tamis-", dir="/tmp" if is_closed else None))
+
+
+def readable(path: Path, folder: Path) -> Path:
+    """The file, or a copy in the browser's folder if the browser's user could not reach it."""
+    if not is_root() or (is_public(path) and path.stat().st_mode & stat.S_IROTH):
+        return path
+    return Path(shutil.copyfile(path, folder / path.name))
+
+
+@contextmanager
+def unprivileged(
+    command: Sequence[str], folder: Path
+) -> Iterator[tuple[list[str], dict[str, Any]]]:
+    """The command, and the options for `Popen`. The folder becomes the browser's user's."""
+    if not is_root():
+        yield list(command), {}
+        return
+    user, group = _nobody()
+    try:
+        for path in (*folder.iterdir(), folder):
+            os.chown(path, user, group)
+    except OSError:
+        shutil.rmtree(folder)
+        raise CannotStart(
+            "it never runs as root, and this system has no other user. Run Tamis as one"
+        ) from None
+    options = {"user": user, "group": group, "extra_groups": [], "cwd": folder}
+    if is_public(Path(command[0])):
+        yield list(command), options
+        return
+    # A program under /root is handed over already open.
+    with Path(command[0]).open("rb") as program:
+        descriptor = program.fileno()
+        yield [f"/dev/fd/{descriptor}", *command[1:]], options | {"pass_fds": [descriptor]}
+
+
+def _nobody() -> tuple[int, int]:
+    try:
+        entry = pwd.getpwnam("nobody")
+    except KeyError:
+        return _NOBODY, _NOBODY
+    return entry.pw_uid, entry.pw_gid
