@@ -40,6 +40,7 @@ class Context:
     meter: Meter = field(default_factory=Meter)
     progress: Callable[[str], None] = lambda stage: None
     deadline: float = float("inf")  # on the clock of `time.monotonic`
+    is_background: bool = False  # a job's or a watch's: nobody is waiting for it
     turns: list[str] = field(default_factory=list)  # origins waited for; copies share the list
 
     @property

@@ -133,3 +133,22 @@ TAUGHT = {
     "lender": 0,
 }
 KNOWN_PAGES, NEW_PAGES = range(4), range(4, 7)
+
+
+# For `whole.*`: a hosted server's database, with some of everything in it.
+KEY, ORIGIN = "the key of a release", "http://site.example"
+SETTINGS = {"TAMIS_ACCOUNTS": "true", "TAMIS_JOB_KEEP_DAYS": "100000"}
+
+
+def everything(user, but_for_job=None):
+    """What the API shows an account, by path."""
+    paths = ["/v1/account", "/v1/account/ledger", "/v1/account/keys", "/v1/account/requests"]
+    parts = {
+        "extractors": ["", "/versions"],
+        "jobs": ["", "/results", "/deliveries"],
+        "watches": ["", "/readings", "/changes", "/deliveries"],
+    }
+    for kind, ends in parts.items():
+        ids = [one["id"] for one in user.get(f"/v1/{kind}")[kind] if one["id"] != but_for_job]
+        paths += [f"/v1/{kind}/{one}{end}" for one in ids for end in ends]
+    return {path: user.http.get(path).raise_for_status().json() for path in paths}

@@ -13,6 +13,7 @@ from typing import Any, TypeVar, TypeVarTuple
 
 from tamis.context import Context
 from tamis.contract.errors import Internal
+from tamis.engine.worker_slots import WorkerSlots
 from tamis.page.source import Source
 
 T = TypeVar("T")
@@ -36,7 +37,7 @@ def is_light(source: Source) -> bool:
 
 class Workers:
     def __init__(self) -> None:
-        self._slots = asyncio.Semaphore(min(max(os.cpu_count() or 1, 4), 8))
+        self._slots = WorkerSlots(min(max(os.cpu_count() or 1, 4), 8))
         self._idle: dict[Child, asyncio.TimerHandle] = {}
 
     async def on_page(
@@ -55,7 +56,7 @@ class Workers:
         self, context: Context, work: Callable[[*Arguments], T], *arguments: *Arguments
     ) -> T:
         """`work` is a module's own function, from plain data to plain data."""
-        async with self._slots:
+        async with self._slots.taken(context):
             child = await self._take()
             seconds = min(max(context.remaining, 0), _LONGEST_SECONDS)
             try:

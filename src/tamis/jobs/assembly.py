@@ -3,8 +3,9 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from tamis.context import Context
 from tamis.contract.errors import Unavailable
 from tamis.engine.assembly import Engine
 from tamis.jobs.crawling.ending import Endings
@@ -13,7 +14,7 @@ from tamis.jobs.crawling.service import Jobs
 from tamis.jobs.durable import Durable, Queue
 from tamis.jobs.mapping.mapper import Mapper
 from tamis.jobs.nodes import Node
-from tamis.jobs.owners import ContextMaker
+from tamis.jobs.owners import ContextMaker, Owner
 from tamis.jobs.scheduler import Scheduler
 from tamis.jobs.watching.runs import Runs
 from tamis.jobs.watching.service import Watches
@@ -31,10 +32,14 @@ class Background:
 
 @asynccontextmanager
 async def open_background(
-    settings: Settings, database: Database, engine: Engine, node: Node, new_context: ContextMaker
+    settings: Settings, database: Database, engine: Engine, node: Node, context_for: ContextMaker
 ) -> AsyncIterator[Background]:
     if not (database.is_sqlite or settings.private):
         await node.beat()  # so that a node with another secret key sees that it is not alone
+
+    def new_context(owner: Owner) -> Context:
+        return replace(context_for(owner), is_background=True)
+
     woken = asyncio.Event()
     vault = database.vault
     webhooks = Webhooks(database, vault, engine.fetcher, node.private_id)

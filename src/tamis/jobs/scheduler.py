@@ -20,6 +20,7 @@ from tamis.jobs.durable import Durable
 from tamis.jobs.nodes import Node
 from tamis.settings import Settings
 from tamis.store.database import Database
+from tamis.store.space import give_back_space
 from tamis.store.tables.jobs import jobs, nodes
 from tamis.store.tables.watches import watches
 from tamis.store.tables.webhooks import deliveries
@@ -63,6 +64,7 @@ class Scheduler:
         self._woken = woken
         self._submitted: set[Due] = set()
         self._swept = 0.0
+        self._tidying: asyncio.Task[None] | None = None
 
         mine, now = node.private_id, bindparam("now", type_=Double)
         self._jobs = select(jobs.c.id, jobs.c.account_id, jobs.c.seeded, jobs.c.retried)
@@ -145,18 +147,21 @@ class Scheduler:
         now = time.time()
         kept = self._settings.job_keep_days * 86400
 
-        def sweep(connection: Connection) -> None:
+        def sweep(connection: Connection) -> int:
             abandoned = select(jobs.c.id).where(UNFINISHED, jobs.c.private_node.is_not(None))
             for job_id in connection.scalars(abandoned.where(jobs.c.created_at < now - kept)).all():
                 self._endings.end(connection, job_id, "time_limit")
             expired = delete(jobs).where(jobs.c.finished_at < now - kept)
             if self._node.private_id:  # a real server may have been told to keep its jobs longer
                 expired = expired.where(jobs.c.private_node.is_not(None))
-            connection.execute(expired)
             stale = deliveries.c.created_at < now - _DELIVERIES_KEPT
             connection.execute(delete(deliveries).where(stale))
+            return connection.execute(expired).rowcount
 
-        await self._database.write(sweep, durable=False)
+        deleted = await self._database.write(sweep, durable=False)
+        # It may take long, and this loop must go on beating.
+        if (deleted or self._database.is_sqlite) and (not self._tidying or self._tidying.done()):
+            self._tidying = asyncio.create_task(give_back_space(self._database))
         if self._durable.is_launched:
             await self._durable.forget_finished()
             self._submitted.clear()  # work whose workflow ended in an error is submitted anew

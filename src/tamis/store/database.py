@@ -36,6 +36,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Work = Callable[[Connection], T]
 _THREADS = 4
+_WAL_BYTES = 16 * 1024 * 1024  # that the log is cut back to, after a large transaction
 
 
 class Database:
@@ -79,6 +80,15 @@ class Database:
             return work(connection)
 
         return self._run(exclusively)
+
+    async def maintain(self, work: Work[T]) -> T:
+        """In turn with the writes, but in no transaction."""
+
+        def run() -> T:
+            with self.engine.connect() as connection:
+                return work(connection)
+
+        return await asyncio.wrap_future(self._writers.submit(run))
 
     def upsert(self, table: Table) -> "Insert":
         """An insert that has `on_conflict_do_*`, which both dialects spell alike."""
@@ -124,6 +134,11 @@ def open_database(settings: Settings) -> Database:
             raise Unavailable(f"Cannot open {path}: {failure.orig}") from failure
 
 
+def open_file(settings: Settings, path: Path) -> Database:
+    """Another SQLite file in Tamis's format, such as a backup. It is made or migrated."""
+    return _migrated(settings, _sqlite(URL.create("sqlite", database=str(path))))
+
+
 def memory_url() -> URL:
     """Unlike `:memory:`, the memdb VFS is shared by every connection of this process."""
     name = f"file:/tamis-{secrets.token_hex(8)}"
@@ -157,7 +172,10 @@ def _sqlite(url: URL, wipes: bool = False) -> Engine:
 
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _: Any) -> None:
+        if not connection.execute("PRAGMA page_count").fetchone()[0]:
+            connection.execute("PRAGMA auto_vacuum=INCREMENTAL")
         connection.execute("PRAGMA journal_mode=WAL")
+        connection.execute(f"PRAGMA journal_size_limit={_WAL_BYTES}")
         connection.execute("PRAGMA foreign_keys=ON")
         # A deleted account must not linger in the file's free pages.
         connection.execute(f"PRAGMA secure_delete={int(wipes)}")

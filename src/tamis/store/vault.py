@@ -9,6 +9,8 @@ import hashlib
 import hmac
 import json
 import secrets
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -85,6 +87,30 @@ class Vault:
         assert self.expected
         return self.expected
 
+    def keys_in_files(self) -> list[str]:
+        """Those that the data folder holds. TAMIS_SECRET_KEY is kept elsewhere on purpose."""
+        names = [INTERIM_KEY_FILE] if self._settings.secret_key else [KEY_FILE, INTERIM_KEY_FILE]
+        return [key for name in names if (key := _key_in(self._settings.home / name))]
+
+    def rekeyer(self, old_keys: list[str]) -> Callable[[Any], Any]:
+        """A function that moves whatever a column's value has under those keys to this vault's."""
+        from cryptography.fernet import InvalidToken
+
+        def rekeyed(value: Any) -> Any:
+            if isinstance(value, dict):
+                return {name: rekeyed(inner) for name, inner in value.items()}
+            if isinstance(value, str) and value.startswith(_TOKEN.decode()) and value.isascii():
+                return rekeyed(value.encode()).decode()
+            if isinstance(value, bytes) and is_encrypted(value):
+                with suppress(InvalidToken):
+                    return self.encrypt(old.decrypt(value))
+            return value
+
+        if not old_keys:
+            return lambda value: value
+        old = _cipher_of(old_keys)
+        return rekeyed
+
     def _decrypted(self, token: bytes) -> bytes:
         from cryptography.fernet import InvalidToken
 
@@ -99,10 +125,7 @@ class Vault:
 
     @cached_property
     def _cipher(self) -> "MultiFernet":
-        from cryptography.fernet import Fernet, MultiFernet
-
-        digests = (hashlib.sha256(key.encode()).digest() for key in self._keys() if key)
-        return MultiFernet([Fernet(base64.urlsafe_b64encode(digest)) for digest in digests])
+        return _cipher_of(filter(None, self._keys()))
 
     def _keys(self) -> list[str | None]:
         """The first encrypts."""
@@ -117,6 +140,13 @@ class Vault:
         if self._settings.secret_key:
             return self._settings.secret_key.get_secret_value()
         return _key_in(self._settings.home / KEY_FILE)
+
+
+def _cipher_of(keys: Iterable[str]) -> "MultiFernet":
+    from cryptography.fernet import Fernet, MultiFernet
+
+    digests = (hashlib.sha256(key.encode()).digest() for key in keys)
+    return MultiFernet([Fernet(base64.urlsafe_b64encode(digest)) for digest in digests])
 
 
 def is_encrypted(content: bytes) -> bool:

@@ -7,7 +7,7 @@ import html
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from tamis.compiler.lifecycle.check import passing
+from tamis.compiler.lifecycle.check import VariantRun, passing
 from tamis.compiler.variant import Layout, Outcome, Result, SiblingExtractor, TaughtPage
 from tamis.engine.answer import Question
 from tamis.engine.extractors.advice import Advice
@@ -20,6 +20,7 @@ from tamis.extract.skeleton import skeleton_of
 from tamis.extract.spec import Spec
 from tamis.page.document import Page
 from tamis.page.json_lists import json_texts
+from tamis.page.sampling import sampled
 from tamis.page.source import Source
 from tamis.reader.read import Reading, ReadOptions, read, read_source
 
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
     from tamis.compiler.index.page import PageIndex
     from tamis.engine.extractors.kept_page import KeptPage
     from tamis.engine.extractors.taught_pages import Teaching
+
+_MOST_EXAMPLES_SOUGHT = 200  # in a very long list; with more, the whole of it is studied
 
 
 @dataclass
@@ -104,7 +107,13 @@ def compile_page(
     assert question.schema
     page, original = _pages(source)
     lent = borrowed(lenders, question.schema)
-    outcome = review(Scorer(PageIndex(page)), question.schema, layouts, lent)
+    studied = sampled(page) if question.schema.is_list else page
+    outcome = review(Scorer(PageIndex(studied)), question.schema, layouts, lent)
+    if studied is not page and outcome.used and outcome.result:
+        whole = VariantRun(Locator(page), outcome.used, question.schema).result()
+        outcome.result = replace(
+            outcome.result, data=whole.data, provenance=whole.provenance, warnings=whole.warnings
+        )
     skeleton = skeleton_of(page.tree)
     return outcome, read(original, question.reading), skeleton
 
@@ -116,8 +125,11 @@ def learn(
     from tamis.engine.extractors.taught_pages import teach_again
 
     for lesson in new:
-        lesson.source = _pages(lesson.source)[0].source
+        page = _pages(lesson.source)[0]
         lesson.rows = [flatten(row, schema.fields) for row in lesson.rows]
+        if schema.is_list and len(lesson.rows) <= _MOST_EXAMPLES_SOUGHT:
+            page = sampled(page, {str(value) for row in lesson.rows for value in row.values()})
+        lesson.source = page.source
     return teach_again(schema, new, old, layouts)
 
 

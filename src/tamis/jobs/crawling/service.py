@@ -30,6 +30,7 @@ from tamis.jobs.webhooks import Webhooks, new_secret
 from tamis.net.identity import digest, route_of
 from tamis.net.urls import parse_url
 from tamis.store.database import Database
+from tamis.store.space import give_back_space
 from tamis.store.tables.jobs import jobs, nodes, results
 from tamis.store.tables.webhooks import deliveries
 from tamis.store.vault import Vault
@@ -211,6 +212,7 @@ class Jobs:
     async def delete(self, account: str, job_id: str) -> None:
         await self.get(account, job_id)
         await self._database.write(lambda c: c.execute(delete(jobs).where(jobs.c.id == job_id)))
+        await give_back_space(self._database)
 
     async def deliveries(self, account: str, job_id: str) -> list[Delivery]:
         await self.get(account, job_id)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import insert
+from sqlalchemy import Row, insert
 
 from tamis.contract.errors import LoginFailed
 from tamis.jobs.crawling.frontier import DONE, ENDED, FAILED, HELD, WAITING, Frontier
@@ -18,8 +18,7 @@ def settle(pages: Frontier, outcomes: Sequence[Outcome]) -> None:
     known = pages.known([outcome.claim.key for outcome in outcomes])
     ended = []
     for outcome in outcomes:
-        # A node that was taken for dead may still report pages that another has finished.
-        if known[outcome.claim.key].state in ENDED:
+        if _has_ended(known, outcome):
             continue
         pages.counts["credits"] += outcome.credits
         if isinstance(outcome.failure, LoginFailed):
@@ -46,7 +45,7 @@ def hold(pages: Frontier, node: str, outcomes: Sequence[Outcome]) -> None:
     """Follows the links of pages whose results will be settled later."""
     known = pages.known([outcome.claim.key for outcome in outcomes])
     for outcome in outcomes:
-        if known[outcome.claim.key].state in ENDED:
+        if _has_ended(known, outcome):
             continue
         if _is_repeat(pages, outcome, None):
             settle(pages, [outcome])
@@ -54,6 +53,13 @@ def hold(pages: Frontier, node: str, outcomes: Sequence[Outcome]) -> None:
         pages.change([outcome.claim.key], state=HELD, node=node)
         if not _seems_repeated(pages, outcome):
             _follow(pages, outcome, was_held=False)
+
+
+def _has_ended(known: dict[str, Row[Any]], outcome: Outcome) -> bool:
+    """A node that was taken for dead may report a page that another has finished, and after a
+    restore the job may not know the page yet."""
+    page = known.get(outcome.claim.key)
+    return page is None or page.state in ENDED
 
 
 def _give(pages: Frontier, outcome: Outcome, rows: list[dict[str, Any]]) -> bool:

@@ -6,9 +6,10 @@ rows or a run of cards. Moving a line from one list or card to another is.
 
 import re
 from collections import Counter
-from difflib import unified_diff
 from itertools import groupby
 from typing import NamedTuple
+
+from tamis.jobs.watching.line_diff import unified_diff
 
 _MARKUP = re.compile(
     r"""
@@ -39,10 +40,7 @@ def diff_text(before: str, after: str) -> str:
     """A unified diff, or nothing if they say the same."""
     if _say_the_same(_blocks(before), _blocks(after)):
         return ""
-    diff = unified_diff(
-        before.splitlines(), after.splitlines(), "before", "after", n=2, lineterm=""
-    )
-    text = "\n".join(diff) + "\n"
+    text = "\n".join(unified_diff(before.splitlines(), after.splitlines())) + "\n"
     return text if len(text) <= _LONGEST_DIFF else text[:_LONGEST_DIFF] + "\n[cut short]\n"
 
 

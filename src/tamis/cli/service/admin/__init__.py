@@ -2,11 +2,12 @@
 
 import typer
 
-from tamis.cli.service.admin import accounts
+from tamis.cli.service.admin import accounts, backups
 from tamis.cli.service.admin.opt_outs import opt_out
 from tamis.cli.service.admin.secret_key import adopt_key
 
 admin = typer.Typer(no_args_is_help=True, help="The operator's commands.")
 admin.add_typer(accounts.commands)
 admin.add_typer(opt_out, name="opt-out")
-admin.command()(adopt_key)
+for command in (backups.backup, backups.restore, adopt_key):
+    admin.command()(command)

@@ -1,0 +1,63 @@
+"""`tamis admin backup` and `restore`."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from tamis.cli.output import note
+from tamis.contract.errors import InvalidRequest
+
+File = Annotated[Path, Argument(metavar="FILE")]
+_COUNTED = {
+    "extractors": "extractors",
+    "jobs": "jobs",
+    "watches": "watches",
+    "ledger": "ledger entries",
+}
+
+
+def backup(
+    file: File,
+    without_key: Annotated[bool, Option("--without-key", help="Leave secret.key out.")] = False,
+) -> None:
+    """Write all that is stored to one file. Servers may go on running."""
+    from tamis.jobs.backup import back_up
+    from tamis.settings import load_settings
+    from tamis.store.database import open_database
+
+    settings = load_settings()
+    if not (settings.database_url or (settings.home / "tamis.db").exists()):
+        raise InvalidRequest(
+            f"{settings.home} has no database. Set TAMIS_HOME or TAMIS_DATABASE_URL."
+        )
+    with closing(open_database(settings)) as database:
+        counts = back_up(settings, database, file.expanduser().absolute(), not without_key)
+    note(f"Wrote {_summary(counts)} to {file}.")
+    if without_key or settings.secret_key:
+        note("Its secrets can be restored only with this server's secret key. Keep that too.")
+    else:
+        note("It holds the secret key, so keep it as private as the data folder.")
+
+
+def restore(
+    file: File,
+    replace: Annotated[bool, Option("--replace", help="Lose what the database holds now.")] = False,
+    without_key: Annotated[
+        bool, Option("--without-key", help="Go on though the secrets cannot be read.")
+    ] = False,
+) -> None:
+    """Fill the database, SQLite or Postgres, from a backup. Servers may go on running."""
+    from tamis.jobs import backup
+    from tamis.settings import load_settings
+    from tamis.store.database import open_database
+
+    settings = load_settings()
+    with closing(open_database(settings)) as database:
+        counts = backup.restore(settings, database, file.expanduser(), replace, not without_key)
+    note(f"Restored {_summary(counts)}.")
+
+
+def _summary(counts: dict[str, int]) -> str:
+    return ", ".join(f"{counts[table]} {name}" for table, name in _COUNTED.items())

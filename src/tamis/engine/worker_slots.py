@@ -1,0 +1,28 @@
+"""Who may have a child process. No account, and no amount of background work, gets them all."""
+
+import asyncio
+from collections.abc import AsyncIterator, Hashable
+from contextlib import AsyncExitStack, asynccontextmanager
+from weakref import WeakValueDictionary
+
+from tamis.context import Context
+
+
+class WorkerSlots:
+    def __init__(self, usual: int) -> None:
+        """`usual` is the most for one account's jobs and watches. Two more are kept for others."""
+        self._usual = usual
+        self._shares: WeakValueDictionary[Hashable, asyncio.Semaphore] = WeakValueDictionary()
+
+    @asynccontextmanager
+    async def taken(self, context: Context) -> AsyncIterator[None]:
+        # The narrowest first, so that work which waits for its own share holds no wider one.
+        shares: list[tuple[Hashable, int]] = []
+        if context.is_background:
+            shares += [(("background", context.account), 0), (("background",), 1)]
+        shares += [(("account", context.account), 1), (("all",), 2)]
+        async with AsyncExitStack() as held:
+            for name, extra in shares:
+                share = self._shares.setdefault(name, asyncio.Semaphore(self._usual + extra))
+                await held.enter_async_context(share)
+            yield

@@ -1,0 +1,118 @@
+"""A backup is an SQLite file in Tamis's own format, so an old one is migrated like a database."""
+
+import sqlite3
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from sqlalchemy import Connection, func, select, update
+from sqlalchemy.exc import DBAPIError
+
+from tamis.contract.errors import Conflict, InvalidRequest, Unavailable
+from tamis.jobs.crawling.frontier import CLAIMED, HELD, WAITING
+from tamis.jobs.secret_key import adopt_key, diagnose
+from tamis.settings import Settings
+from tamis.store.copying import replace_all
+from tamis.store.database import Database, open_file
+from tamis.store.tables.accounts import accounts
+from tamis.store.tables.extractors import extractors
+from tamis.store.tables.jobs import frontier, jobs
+from tamis.store.tables.politeness import site_notes
+from tamis.store.tables.watches import watches
+
+
+def back_up(settings: Settings, database: Database, path: Path, with_key: bool) -> dict[str, int]:
+    """The state of one moment, while servers go on. Returns the rows of each table."""
+    if path.exists() and not _is_backup(path):
+        raise InvalidRequest(f"{path} exists, and is not a backup. Name another file.")
+    with _scratch(path.parent) as draft:
+        with closing(open_file(settings, draft)) as copy, _snapshot(database) as source:
+            counts = copy.write_now(lambda target: replace_all(source, target))
+        with closing(sqlite3.connect(draft)) as file, file:
+            file.execute("PRAGMA journal_mode=DELETE")  # one file, which a read-only disk can hold
+            file.execute("CREATE TABLE backup_keys (key TEXT NOT NULL)")
+            keys = database.vault.keys_in_files() if with_key else []
+            file.executemany("INSERT INTO backup_keys VALUES (?)", [[key] for key in keys])
+        draft.replace(path)
+    return counts
+
+
+def restore(
+    settings: Settings, database: Database, path: Path, replaces: bool, needs_key: bool
+) -> dict[str, int]:
+    """All or nothing. The secrets are encrypted again, under this database's own key."""
+    if not _is_backup(path):
+        state = "is not a whole backup of Tamis" if path.exists() else "does not exist"
+        raise InvalidRequest(f"{path} {state}.")
+    with _scratch(settings.home) as draft:
+        with closing(_read_only(path)) as file, closing(sqlite3.connect(draft)) as copy:
+            keys = [key for (key,) in file.execute("SELECT key FROM backup_keys")]
+            file.backup(copy)
+
+        def fill(source: Connection, target: Connection) -> dict[str, int]:
+            if not replaces and _has_data(target):
+                raise Conflict(
+                    "This database has extractors, jobs, watches or accounts of its own. "
+                    "Add --replace to lose them, or restore into an empty one."
+                )
+            if database.vault.expected is None or not database.vault.fingerprint:
+                adopt_key(target, database)
+            newest = target.scalar(select(func.max(site_notes.c.revision))) or 0
+            counts = replace_all(source, target, database.vault.rekeyer(keys))
+            if needs_key and not diagnose(target, settings, database.vault).ok:
+                raise Conflict(
+                    "The backup's secrets are under a key that it does not hold. Set "
+                    "TAMIS_SECRET_KEY to that key, or add --without-key to restore the rest."
+                )
+            # Running servers read only the notes that are newer than those they have.
+            target.execute(update(site_notes).values(revision=site_notes.c.revision + newest))
+            taken = update(frontier).where(frontier.c.state.in_([CLAIMED, HELD]))
+            target.execute(taken.values(state=WAITING, node=None))
+            return counts
+
+        with closing(open_file(settings, draft)) as migrated, _snapshot(migrated) as source:
+            return database.write_now(lambda target: fill(source, target))
+
+
+def _has_data(connection: Connection) -> bool:
+    queries = [select(table.c.id) for table in (extractors, jobs, watches)]
+    queries.append(select(accounts.c.id).where(accounts.c.email.is_not(None)))
+    return any(connection.execute(query.limit(1)).first() for query in queries)
+
+
+def _read_only(path: Path) -> sqlite3.Connection:
+    return sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)
+
+
+def _is_backup(path: Path) -> bool:
+    try:
+        with closing(_read_only(path)) as file:
+            file.execute("SELECT key FROM backup_keys")
+            return bool(file.execute("PRAGMA quick_check(1)").fetchone()[0] == "ok")
+    except sqlite3.Error:
+        return False
+
+
+@contextmanager
+def _snapshot(database: Database) -> Iterator[Connection]:
+    with database.engine.connect() as connection:
+        if database.is_sqlite:
+            connection.exec_driver_sql("BEGIN")
+        else:
+            connection.execution_options(isolation_level="REPEATABLE READ")
+        yield connection
+
+
+@contextmanager
+def _scratch(folder: Path) -> Iterator[Path]:
+    """A private, empty file, in a folder that is removed afterwards."""
+    try:
+        with tempfile.TemporaryDirectory(prefix=".tamis-", dir=folder) as scratch:
+            (draft := Path(scratch, "backup")).touch(mode=0o600)
+            yield draft
+    except OSError as failure:
+        raise Unavailable(f"Cannot write in {folder}: {failure.strerror}.") from None
+    except (DBAPIError, sqlite3.Error) as failure:
+        cause = str(getattr(failure, "orig", failure)).partition("\n")[0]
+        raise Unavailable(f"The copy failed, and nothing was changed: {cause}") from None

@@ -1,0 +1,49 @@
+"""Copies what users have stored from one database to another, of either kind."""
+
+import pkgutil
+from collections.abc import Callable, Iterator
+from importlib import import_module
+from typing import Any
+
+from sqlalchemy import Connection, Table, delete, func, insert, select
+
+from tamis.store import tables
+
+# These belong to the running servers, or are made again when needed.
+_NOT_COPIED = {"nodes", "secret_key", "cached_pages", "origin_paces", "extractor_leases"}
+_ROWS_AT_ONCE, _BODIES_AT_ONCE = 1000, 20
+
+
+def copied_tables() -> list[Table]:
+    """Each comes after those that it refers to."""
+    for module in pkgutil.iter_modules(tables.__path__):
+        import_module(f"{tables.__name__}.{module.name}")
+    return [table for table in tables.metadata.sorted_tables if table.name not in _NOT_COPIED]
+
+
+def replace_all(
+    source: Connection, target: Connection, convert: Callable[[Any], Any] = lambda value: value
+) -> dict[str, int]:
+    """Returns the number of rows in each table. Both connections must be in a transaction."""
+    is_postgres, counts = target.dialect.name == "postgresql", {}
+    if is_postgres:
+        names = ", ".join(table.name for table in copied_tables())
+        target.exec_driver_sql(f"LOCK TABLE {names} IN EXCLUSIVE MODE")
+    for table in reversed(copied_tables()):
+        target.execute(delete(table))
+    for table in copied_tables():
+        counts[table.name] = 0
+        for rows in _batches(source, table):
+            target.execute(insert(table), [{k: convert(v) for k, v in row.items()} for row in rows])
+            counts[table.name] += len(rows)
+        if is_postgres and (serial := table.autoincrement_column) is not None:
+            sequence = func.pg_get_serial_sequence(table.name, serial.name)
+            following = func.coalesce(func.max(serial), 0) + 1
+            target.execute(select(func.setval(sequence, following, False)))
+    return counts
+
+
+def _batches(source: Connection, table: Table) -> Iterator[Any]:
+    size = _BODIES_AT_ONCE if {"body", "latest"} & set(table.c.keys()) else _ROWS_AT_ONCE
+    rows = source.execute(select(table), execution_options={"yield_per": size})
+    yield from rows.mappings().partitions()

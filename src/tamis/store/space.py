@@ -1,0 +1,61 @@
+"""Gives the space of deleted rows back to the file system."""
+
+import logging
+import sqlite3
+
+from sqlalchemy import Connection
+from sqlalchemy.exc import OperationalError
+
+from tamis.store.database import Database
+
+_INCREMENTAL = 2
+_PAGES_A_STEP = 5000  # 20 MB; other writes go between the steps
+_FEWEST_PAGES = 64
+_SHARE_WORTH_A_REWRITE = 0.1
+_CHECKPOINT_MS = 500  # for readers to leave; writers wait meanwhile
+
+log = logging.getLogger(__name__)
+
+
+async def give_back_space(database: Database) -> None:
+    """A failure is only logged: the space is used again in any case."""
+    try:
+        if database.is_sqlite:
+            while await database.maintain(_shrink):
+                pass
+        else:
+            await database.maintain(_vacuum)
+    except (OperationalError, sqlite3.OperationalError) as failure:
+        log.warning("space was not given back", extra={"cause": str(failure)[:200]})
+
+
+def _shrink(connection: Connection) -> bool:
+    """Whether there is more to do."""
+
+    def pragma(name: str) -> int:
+        return int(connection.exec_driver_sql(f"PRAGMA {name}").scalar_one())
+
+    free, patience = pragma("freelist_count"), pragma("busy_timeout")
+    if free < _FEWEST_PAGES:
+        return False
+    driver = connection.connection.driver_connection
+    assert isinstance(driver, sqlite3.Connection)
+    if pragma("auto_vacuum") == _INCREMENTAL:
+        # Only a script runs this statement to its end.
+        driver.executescript(f"PRAGMA incremental_vacuum({_PAGES_A_STEP})")
+    elif free >= _SHARE_WORTH_A_REWRITE * pragma("page_count"):
+        driver.executescript("PRAGMA auto_vacuum=INCREMENTAL; VACUUM")  # once, for an older file
+    else:
+        return False
+    try:
+        pragma(f"busy_timeout={_CHECKPOINT_MS}")
+        connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").all()
+    finally:
+        pragma(f"busy_timeout={patience}")
+    return free > pragma("freelist_count") >= _FEWEST_PAGES
+
+
+def _vacuum(connection: Connection) -> bool:
+    connection = connection.execution_options(isolation_level="AUTOCOMMIT")
+    connection.exec_driver_sql("VACUUM (SKIP_LOCKED) job_results, job_frontier")
+    return False
