@@ -12,6 +12,8 @@ from support.site import Page, redirect
 from tamis.contract import errors
 from tamis.contract.limits import MIB
 
+ARTICLE = "<p>The ferry leaves the harbour at nine, and is back before dark.</p>" * 20
+
 
 @pytest.fixture
 async def fetcher(start):
@@ -54,7 +56,15 @@ async def test_every_hop_is_guarded_and_asks_robots(fetcher, site, new_site, hop
         (refresh("0; URL='../new?a=1&amp;b=2'"), "/new?a=1&b=2"),
         ("<base href=/docs/>" + refresh("0,new"), "/docs/new"),
         (Page("Moving", headers={"Refresh": "0;url=/new"}), "/new"),
-        (refresh("30; url=/new"), "/old/page"),
+        (refresh("1; url=/new"), "/new"),
+        (refresh("30.5; url=/new"), "/new"),
+        (refresh("600; url=/new") + "<p>This page has moved.</p>", "/new"),
+        (refresh("5; url=/new") + f"<p>{'Sivu on siirretty. ' * 15}<a href=/new>Uusi</a>", "/new"),
+        (Page("Moving", headers={"Refresh": "3;url=/new"}), "/new"),
+        (refresh("5; url=/new") + ARTICLE, "/old/page"),
+        (refresh("900; url=/expired"), "/old/page"),
+        (refresh("30; url=/logout"), "/old/page"),
+        (refresh("5"), "/old/page"),
         (refresh("0"), "/old/page"),
         (refresh("0; url=page#top"), "/old/page"),
         (refresh("0; url=mailto:a@example.com"), "/old/page"),
@@ -62,9 +72,17 @@ async def test_every_hop_is_guarded_and_asks_robots(fetcher, site, new_site, hop
         (f"<!-- {refresh('0; url=/new')} -->", "/old/page"),
     ],
 )
-async def test_only_an_instant_refresh_is_a_redirect(fetcher, site, page, lands_on):
+async def test_a_refresh_is_a_redirect_unless_the_page_has_content(fetcher, site, page, lands_on):
     site["/old/page"], site.fallback = page, "<p>Arrived</p>"
     assert (await get(fetcher, f"{site.url}/old/page")).final_url == site.url + lands_on
+
+
+async def test_pages_that_refresh_for_ever_are_no_loop(fetcher, site):
+    site["/a"], site["/b"] = refresh("5; url=/b"), refresh("5; url=/a")
+    site.fallback = lambda visit: refresh(f"5; url=/clock?at={len(site.visits)}")
+    for path in ("/a", "/clock"):
+        assert (await get(fetcher, site.url + path)).final_url == site.url + path
+    assert len(site.visits) == 6
 
 
 async def test_a_sites_cookies_last_for_one_fetch(fetcher, site):

@@ -10,6 +10,8 @@ from support.fetchers import get
 from support.site import Page, redirect
 from support.tls import Authority
 from tamis.contract.errors import FetchFailed, UnsafeUrl
+from tamis.net.authorities import Authorities
+from tamis.net.company import CompanyNetwork
 from tamis.net.guard import Guard
 from tamis.net.http import BROWSER_AGENT, HttpClient
 from tamis.net.proxy import ValidatingProxy
@@ -56,9 +58,10 @@ async def test_the_connection_is_pinned_to_the_vetted_address(new_site, authorit
     async def rebinding(host):
         return [answers.pop(0)]
 
-    proxy = ValidatingProxy(Guard([ip_network("127.0.0.1/32")], rebinding))
+    guard = Guard([ip_network("127.0.0.1/32")], rebinding)
+    proxy = ValidatingProxy(guard, CompanyNetwork({}), Authorities(authority.file))
     await proxy.start()
-    http, url = HttpClient(proxy, authority.file), parse_url(f"https://shop.example:{site.port}")
+    http, url = HttpClient(proxy), parse_url(f"https://shop.example:{site.port}")
     assert (await http.send(url)).body == b"pinned"
     assert site.visits[0].headers["Host"] == f"shop.example:{site.port}"
     with pytest.raises(UnsafeUrl):
@@ -104,7 +107,7 @@ async def test_identities(start, site):
     assert chosen.get_all("User-Agent") == ["Mine"]
 
 
-def test_proxy_variables_change_nothing(serve, site, new_site):
+def test_no_proxy_does_not_lift_the_guard(serve, site, new_site):
     trap, closed = new_site(), new_site("127.0.0.2")
     names = ["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "http_proxy", "https_proxy", "all_proxy"]
     tamis = serve(**dict.fromkeys(names, trap.url), NO_PROXY="*", no_proxy="*")
@@ -115,7 +118,7 @@ def test_proxy_variables_change_nothing(serve, site, new_site):
     assert not trap.visits + closed.visits
 
 
-async def test_proxy_variables_do_not_move_a_trusted_call(start, site, new_site, monkeypatch):
+async def test_a_call_to_this_machine_never_goes_to_the_proxy(start, site, new_site, monkeypatch):
     trap = new_site()
     monkeypatch.setenv("HTTP_PROXY", trap.url)
     await (await start()).http.send_trusted(parse_url(site.url))

@@ -13,12 +13,17 @@ from pathlib import Path
 import httpx2
 
 TAMIS = [sys.executable, "-m", "tamis"]
+PROXY_VARIABLES = ("http_proxy", "https_proxy", "all_proxy", "no_proxy")
 LOCAL_SITES = {
     "TAMIS_ALLOW_NETWORKS": "127.0.0.1/32",
     "TAMIS_ORIGIN_RPS": "0",
     "TAMIS_BROWSERS": "none",
     "TAMIS_JOB_RETRY_MINUTES": "0",
 }
+
+# The machine's own proxy must reach neither a server under test nor a client in this process.
+for _name in [name for name in os.environ if name.lower() in PROXY_VARIABLES]:
+    del os.environ[_name]
 
 
 def environment(home, **settings):

@@ -1,5 +1,6 @@
 """JSON over HTTP to a Tamis server, sync and async. Failures become typed errors."""
 
+import re
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -14,6 +15,7 @@ from tamis.contract.errors import InvalidRequest, TamisError, Unavailable
 
 # The server keeps every deadline; this only catches one that has gone silent.
 _TIMEOUT = httpx2.Timeout(180, connect=10)
+_THIS_MACHINE = re.compile(r"(.+\.)?localhost\.?|127(\.\d+){3}|0\.0\.0\.0|::1?")
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,15 @@ def segment(identifier: str) -> str:
     return quote(identifier, safe="").replace(".", "%2E")
 
 
+def _route(endpoint: Endpoint) -> dict[str, Any]:
+    """A proxy must not see a local server's key or traffic, and could not reach it either."""
+    url = httpx2.URL(endpoint.url)
+    if not (endpoint.is_local or _THIS_MACHINE.fullmatch(url.host)):
+        return {}
+    is_tls = url.scheme == "https"  # SSL_CERT_FILE still counts
+    return {"trust_env": False, "verify": httpx2.create_ssl_context() if is_tls else True}
+
+
 class _Lazy:
     """Finds or starts its server on first use."""
 
@@ -63,8 +74,7 @@ class _Lazy:
             "base_url": endpoint.url,
             "headers": {"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {},
             "timeout": _TIMEOUT,
-            "trust_env": not endpoint.is_local,  # an HTTP_PROXY must not see the local key
-        }
+        } | _route(endpoint)
 
     def _release(self) -> None:
         if self._endpoint:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from tamis.context import Context
@@ -81,6 +82,7 @@ class Documents:
     ) -> tuple[Url, Response, Fetched]:
         jar = request.jar()
         paid: set[str] = set()  # a page costs an origin one token, however it redirects
+        notices: dict[str, tuple[Url, Response, Fetched]] = {}  # those left after a delay
         for _ in range(MAX_REDIRECTS + 1):
             crawl_delay = await self._manners.permit(context, url, via)
             if url.origin not in paid:
@@ -100,9 +102,17 @@ class Documents:
                 url = target
                 continue
             page = _page(url, response, verdict, via, jar)
-            if response.status >= 300 or not (target := refresh(url, response)):
+            if warnings := request.withheld_from(url):
+                page = replace(page, warnings=warnings)
+            if response.status >= 300 or not (onward := refresh(url, response)):
                 return url, response, page
-            url = target
+            if not onward.is_instant:
+                if url.origin + url.path in notices:
+                    break
+                notices[url.origin + url.path] = url, response, page
+            url = onward.target
+        if notices:  # pages that take turns, or one that renews itself: the first is the content
+            return next(iter(notices.values()))
         raise too_many_redirects(request.url)
 
 

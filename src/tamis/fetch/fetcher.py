@@ -23,6 +23,8 @@ from tamis.fetch.notes import Notes
 from tamis.fetch.pace import Pace
 from tamis.fetch.refusal import Refused
 from tamis.fetch.spending import Spending
+from tamis.net.authorities import Authorities
+from tamis.net.company import CompanyNetwork
 from tamis.net.guard import Guard
 from tamis.net.http import HttpClient, SizeLimit
 from tamis.net.proxy import ValidatingProxy
@@ -71,8 +73,11 @@ class Fetcher:
         residential = "optional: set TAMIS_PROXY_URL or TAMIS_DECODO_*"
         if upstream := self.http.proxy.upstream:
             residential = await self._spending.summary()
+        files = [f"{path} ({name})" for name, path in self.http.proxy.authorities.files.items()]
         return [
             Finding(name="network", ok=True, detail=reach),
+            Finding(name="proxy", ok=True, detail=self.http.proxy.company.summary()),
+            Finding(name="authorities", ok=True, detail=", ".join(["the public ones", *files])),
             Finding(name="identity", ok=True, detail=self.http.user_agent),
             Finding(name="residential", ok=upstream is not None, detail=residential),
             *await self.renderer.diagnose(),
@@ -151,10 +156,12 @@ class Fetcher:
 
 @asynccontextmanager
 async def open_fetcher(settings: FetchSettings, database: Database) -> AsyncIterator[Fetcher]:
-    proxy = ValidatingProxy(Guard(settings.allow_networks), Upstream.configured(settings))
+    company, authorities = CompanyNetwork(), Authorities(settings.ca_file)
+    upstream = Upstream.configured(settings, company, authorities)
+    proxy = ValidatingProxy(Guard(settings.allow_networks), company, authorities, upstream)
     await proxy.start()
     try:
-        http = HttpClient(proxy, settings.ca_file, settings.contact, settings.identity == "browser")
+        http = HttpClient(proxy, settings.contact, settings.identity == "browser")
         fetcher = Fetcher(settings, database, http)
         try:
             yield fetcher

@@ -68,7 +68,9 @@ class Manners:
         """The response's class. If it asks for a pause, the whole origin is held."""
         source = Source(response.body, response.headers.get("content-type", ""), url.href)
         verdict = classify(source, response.status, response.headers)
-        stated = retry_after(response.headers) if response.status >= 400 else None
+        # Cloudflare puts Retry-After on every other 5xx too, where it is about that page alone.
+        is_about_us = 400 <= response.status < 500 or response.status == 503
+        stated = retry_after(response.headers) if is_about_us else None
         if stated is not None or verdict.kind == "rate_limited":
             seconds = _UNSTATED_HOLD_SECONDS if stated is None else stated
             await self._pace.hold(url.origin, seconds, verdict.vendor)

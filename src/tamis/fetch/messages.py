@@ -8,8 +8,14 @@ from tamis.contract.scrape import Action, Login, ScrapeOptions, Screenshot
 from tamis.fetch.cookies import Jar, SetCookie, header_of, pairs_of
 from tamis.fetch.markers import Kind
 from tamis.fetch.session import Session
-from tamis.net.urls import Url
+from tamis.net.urls import Url, shares_cookies
 from tamis.page.source import Source
+
+
+def cookies_alone(options: ScrapeOptions) -> ScrapeOptions:
+    """Less the credentials that are bound to one origin: other headers, and a login."""
+    headers = {name: value for name, value in options.headers.items() if name.lower() == "cookie"}
+    return options.model_copy(update={"headers": headers, "login": None})
 
 
 def is_identity_header(name: str) -> bool:
@@ -81,15 +87,34 @@ class FetchRequest:
         return self.session.jar if self.session else Jar(received)
 
     def credentials(self, url: Url, site_cookies: str = "") -> dict[str, str]:
-        """The site's own cookies and, on the start URL's origin alone, what the caller gave."""
+        """The cookies for `url` and, on the start URL's origin alone, the caller's headers."""
         if url.origin != self.url.origin:
-            return {"cookie": site_cookies} if site_cookies else {}
+            return self.cookie_header(url, site_cookies)
         headers = {n.lower(): v for n, v in self.headers.items() if not is_identity_header(n)}
-        from_site = pairs_of(site_cookies)
-        own = {name: value for name, value in self.own_cookies.items() if name not in from_site}
-        if cookies := "; ".join(filter(None, [header_of(own), site_cookies])):
-            headers["cookie"] = cookies
-        return headers
+        return headers | self.cookie_header(url, site_cookies)
+
+    def cookie_header(self, url: Url, site_cookies: str) -> dict[str, str]:
+        """The site's own cookies, after the caller's if those may go to `url`."""
+        if self.own_cookies and shares_cookies(self.url, url):
+            from_site = pairs_of(site_cookies)
+            own = {name: value for name, value in self.own_cookies.items() if name not in from_site}
+            site_cookies = "; ".join(filter(None, [header_of(own), site_cookies]))
+        return {"cookie": site_cookies} if site_cookies else {}
+
+    def withheld_from(self, url: Url) -> list[str]:
+        """A warning, if the page at `url` was fetched without something that the caller gave."""
+        if url.origin == self.url.origin:
+            return []
+        names = [n for n in self.headers if n.lower() != "cookie" and not is_identity_header(n)]
+        lost = ["headers"] if names else []
+        if self.own_cookies and not shares_cookies(self.url, url):
+            lost.append("cookies")
+        if not lost:
+            return []
+        return [
+            f"The page is on {url.origin}, which was not sent your {' and '.join(lost)}. "
+            "To send them there, ask for that address."
+        ]
 
 
 @dataclass(frozen=True, slots=True)

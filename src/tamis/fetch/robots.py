@@ -10,7 +10,13 @@ from typing import Any
 
 from protego import Protego
 
-from tamis.contract.errors import InvalidRequest, RobotsDisallowed, TamisError
+from tamis.contract.errors import (
+    FetchFailed,
+    InvalidRequest,
+    RobotsDisallowed,
+    TamisError,
+    UnsafeUrl,
+)
 from tamis.contract.limits import MIB
 from tamis.fetch.flight import SingleFlight
 from tamis.fetch.refusal import Refused
@@ -107,8 +113,13 @@ class Robots:
 
 async def _read(page: Url, get: Get) -> bytes:
     url = page.join("/robots.txt")
-    for _ in range(_REDIRECTS + 1):
-        response = await get(url)
+    for hop in range(_REDIRECTS + 1):
+        try:
+            response = await get(url)
+        except (FetchFailed, UnsafeUrl) as failure:
+            if not hop or failure.retryable or failure.details:
+                raise
+            break  # it leads where no file can ever be had, which is to have none
         if response.status >= 500:
             raise RobotsDisallowed(
                 f"{page.origin}/robots.txt answered {response.status}, which allows nothing "
@@ -122,6 +133,6 @@ async def _read(page: Url, get: Get) -> bytes:
             break
         try:
             url = url.join(response.headers["location"])
-        except InvalidRequest:
+        except (InvalidRequest, UnsafeUrl):
             break
     return b""

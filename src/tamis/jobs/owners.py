@@ -9,7 +9,8 @@ from sqlalchemy import Connection, select
 from tamis.context import Context
 from tamis.contract.errors import InvalidRequest, NotFound, TamisError
 from tamis.contract.scrape import ScrapeOptions
-from tamis.net.urls import parse_url
+from tamis.fetch.messages import cookies_alone
+from tamis.net.urls import Url, parse_url, shares_cookies
 from tamis.store.tables.accounts import accounts
 
 SECRET_OPTIONS = ("headers", "cookies", "actions", "login")
@@ -48,13 +49,19 @@ def with_secrets(request: dict[str, Any], secrets: dict[str, Any]) -> dict[str, 
 def check_one_origin(options: ScrapeOptions, urls: Sequence[str]) -> None:
     if not options.has_credentials:
         return
-    origins = set()
-    for url in urls:
+    has_only_cookies = cookies_alone(options) == options
+    origins: dict[str, Url] = {}
+    for text in urls:
         try:
-            origins.add(parse_url(url).origin)
+            url = parse_url(text)
         except TamisError:
             continue
-        if len(origins) > 1:
+        origins[url.origin] = url
+        found = origins.values()
+        is_shared = has_only_cookies and any(
+            all(shares_cookies(home, other) for other in found) for home in found
+        )
+        if len(origins) > 1 and not is_shared:
             raise InvalidRequest(
                 "scrape: headers, cookies and a login go to one origin only, and these URLs are "
                 f"on several ({', '.join(sorted(origins))}). Make one request for each."

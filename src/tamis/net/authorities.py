@@ -1,6 +1,9 @@
-"""The operator's own certificate authorities, as every TLS stack here will take them."""
+"""The certificate authorities that are trusted, as every TLS stack here will take them."""
 
+import os
 import re
+import ssl
+from functools import cached_property
 from pathlib import Path
 
 from w3lib.encoding import html_to_unicode
@@ -11,17 +14,53 @@ _PEM = "-----BEGIN CERTIFICATE-----\n{}\n-----END CERTIFICATE-----\n"
 _CERTIFICATE = re.compile(r"-----BEGIN CERTIFICATE-----([\w\s+/=]+)-----END CERTIFICATE-----")
 
 
-def read_authorities(path: Path | None) -> str:
-    """Plain PEM, whatever encoding and line ends the file was saved with. Empty with no file."""
-    if path is None:
-        return ""
-    bodies = _CERTIFICATE.findall(html_to_unicode(None, path.read_bytes())[1])
+class Authorities:
+    """The public ones, with those in TAMIS_CA_FILE and in SSL_CERT_FILE."""
+
+    def __init__(self, ca_file: Path | None = None) -> None:
+        files = {"TAMIS_CA_FILE": ca_file, "SSL_CERT_FILE": os.environ.get("SSL_CERT_FILE")}
+        self.files = {name: Path(path) for name, path in files.items() if path}
+        named = [body for name, path in self.files.items() for body in _read(name, path)]
+        # SSL_CERT_FILE is often a whole bundle, which each browser would load a second time.
+        public = set(_bodies(_public()) if named else ())
+        self.own = [_pem(body) for body in dict.fromkeys(named) if body not in public]
+
+    @property
+    def bundle(self) -> str:
+        """All of them, in PEM."""
+        return "".join([*map(_pem, _bodies(_public())), *self.own])
+
+    @cached_property
+    def context(self) -> ssl.SSLContext:
+        return trusting(self.bundle)
+
+
+def trusting(bundle: str) -> ssl.SSLContext:
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.load_verify_locations(cadata=bundle)
+    return context
+
+
+def _read(variable: str, path: Path) -> list[str]:
+    """Whatever encoding and line ends the file was saved with."""
+    try:
+        bodies = _bodies(html_to_unicode(None, path.read_bytes())[1])
+    except OSError as failure:
+        raise InvalidRequest(f"{variable}: {path} cannot be read: {failure.strerror}.") from None
     if not bodies:
-        raise InvalidRequest(f"TAMIS_CA_FILE: {path} holds no certificate in PEM form.")
-    return "".join(_PEM.format("\n".join(body.split())) for body in bodies)
+        raise InvalidRequest(f"{variable}: {path} holds no certificate in PEM form.")
+    return bodies
 
 
-def all_authorities(own: str) -> bytes:
+def _public() -> str:
     import certifi
 
-    return Path(certifi.where()).read_bytes() + own.encode()
+    return Path(certifi.where()).read_text("utf-8")
+
+
+def _bodies(text: str) -> list[str]:
+    return ["".join(body.split()) for body in _CERTIFICATE.findall(text)]
+
+
+def _pem(body: str) -> str:
+    return _PEM.format("\n".join(body[start : start + 64] for start in range(0, len(body), 64)))

@@ -13,13 +13,15 @@ from tamis.net.proxy import (
     GRANTED,
     HANDSHAKE_SECONDS,
     Count,
-    Target,
+    Route,
     ValidatingProxy,
     read_methods,
     read_target,
     splice,
 )
+from tamis.net.tunnels import Target
 from tamis.net.upstream import Exit
+from tamis.net.urls import Url
 
 
 class Gate:
@@ -29,12 +31,12 @@ class Gate:
         self._proxy = proxy
         self._via = via
         self._count = count
-        self._announced: set[Target] = set()
+        self._announced: dict[Target, str] = {}  # with each one's scheme
         self._news = asyncio.Event()
         self._clients: set[asyncio.StreamWriter] = set()
 
-    def announce(self, target: Target) -> None:
-        self._announced.add(target)
+    def announce(self, url: Url) -> None:
+        self._announced[url.host, url.port] = url.scheme
         self._news.set()
 
     @asynccontextmanager
@@ -61,7 +63,7 @@ class Gate:
                     while target not in self._announced:
                         self._news.clear()
                         await self._news.wait()
-                far = await self._proxy.connect(target, self._via)
+                far = await self._proxy.connect(target, Route(self._via, self._announced[target]))
                 if not writer.is_closing():
                     writer.write(GRANTED)
                 await splice((reader, writer), far, self._counted)

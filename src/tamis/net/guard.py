@@ -1,17 +1,33 @@
 """Decides which addresses and ports Tamis may connect to."""
 
 import asyncio
+import re
 import socket
+import time
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address
 
 from tamis.contract.errors import FetchFailed, UnsafeUrl
 from tamis.contract.home import LOOPBACK_NETWORKS
-from tamis.net.reserved import BAD_PORTS, GLOBAL_UNICAST_V6, SPECIAL_NETWORKS
+from tamis.net.reserved import (
+    BAD_PORTS,
+    GLOBAL_UNICAST_V6,
+    NAT64,
+    PRIVATE_SUFFIXES,
+    SPECIAL_NETWORKS,
+)
 
 Address = IPv4Address | IPv6Address
 Resolver = Callable[[str], Awaitable[list[str]]]
+
+_NO_SUCH_NAME = {socket.EAI_NONAME, getattr(socket, "EAI_NODATA", socket.EAI_NONAME)}
+_LOOKUP_SECONDS = 2  # behind a proxy, where the resolver may never answer
+_KEPT_SECONDS = 30
+_KEPT_NAMES = 4096
+# Services such as nip.io answer with the address that a name spells.
+_SPELT_ADDRESS = re.compile(r"(?<![^.-])(?=(\d{1,3}([.-])\d{1,3}\2\d{1,3}\2\d{1,3})\.)")
 
 
 async def system_resolver(host: str) -> list[str]:
@@ -19,7 +35,13 @@ async def system_resolver(host: str) -> list[str]:
     return [str(entry[4][0]) for entry in found]
 
 
+def behind_nat64(address: Address) -> IPv4Address | None:
+    """The IPv4 address that a DNS64 answer stands for."""
+    return IPv4Address(address.packed[-4:]) if address in NAT64 else None
+
+
 def is_public(address: Address) -> bool:
+    address = behind_nat64(address) or address
     if address.version == 6 and address not in GLOBAL_UNICAST_V6:
         return False
     return address.is_global and not any(address in network for network in SPECIAL_NETWORKS)
@@ -34,6 +56,7 @@ class Guard:
         self.allowed = allowed
         self.own_ports: set[int] = set()
         self._resolver = resolver
+        self._kept: dict[str, tuple[float, list[Address]]] = {}
 
     def check(self, host: str, port: int) -> list[Address]:
         """All that can be refused with no lookup. Returns the addresses, if it needs none."""
@@ -51,13 +74,48 @@ class Guard:
 
     async def resolve(self, host: str, port: int) -> list[Address]:
         """The addresses to connect to. One refused address refuses the whole name."""
+        return self.check(host, port) or self._vetted(host, port, await self.look_up(host))
+
+    async def resolve_if_known(self, host: str, port: int) -> list[Address]:
+        """For a target that a proxy will look up. Empty if the name does not resolve here."""
         if known := self.check(host, port):
             return known
+        expires, found = self._kept.get(host, (0, []))
+        if expires < time.monotonic():
+            found = []
+            with suppress(FetchFailed, TimeoutError):
+                async with asyncio.timeout(_LOOKUP_SECONDS):
+                    found = await self.look_up(host)
+            if len(self._kept) > _KEPT_NAMES:
+                self._kept.clear()
+            self._kept[host] = time.monotonic() + _KEPT_SECONDS, found
+        if not found:
+            self._check_name(host, port)
+        return self._vetted(host, port, found)
+
+    async def look_up(self, host: str) -> list[Address]:
+        """The name's addresses, not vetted."""
         try:
             found = await self._resolver(host)
-        except (OSError, UnicodeError):
-            raise FetchFailed(f"The name {host} does not resolve. Check its spelling.") from None
-        return self._vetted(host, port, list(dict.fromkeys(map(_unwrapped, found))))
+        except (OSError, UnicodeError) as failure:
+            if isinstance(failure, OSError) and failure.errno not in _NO_SUCH_NAME:
+                message = f"The name {host} could not be looked up: DNS gave no answer. Try again."
+                raise FetchFailed(message) from None
+            message = f"The name {host} does not exist. Check its spelling."
+            raise FetchFailed(message, retryable=False) from None
+        return list(dict.fromkeys(map(_unwrapped, found)))
+
+    def _check_name(self, host: str, port: int) -> None:
+        name = host.lower().rstrip(".")
+        if "." not in name or name.endswith(PRIVATE_SUFFIXES):
+            raise UnsafeUrl(
+                f"{host} is a private network's name, and does not resolve here, so its address "
+                "cannot be vetted. If it is yours, add it to /etc/hosts and its address to "
+                "TAMIS_ALLOW_NETWORKS."
+            )
+        for spelt, separator in _SPELT_ADDRESS.findall(name):
+            with suppress(ValueError):
+                self._vetted(host, port, [IPv4Address(spelt.replace(separator, "."))])
 
     def _permits(self, address: Address) -> bool:
         return any(address in network for network in self.allowed) or is_public(address)

@@ -1,64 +1,43 @@
 """The one HTTP client. It makes one exchange; redirects are the caller's to follow."""
 
-import string
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, Literal
-from urllib.parse import quote
+import asyncio
+import ssl
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager, closing, suppress
+from dataclasses import replace
+from typing import Any
+from urllib.parse import urlsplit
 
 import wreq
-from wreq import exceptions as faults
-from wreq.emulation import Platform, Profile
 
-from tamis.contract.errors import FetchFailed, TamisError, TooLarge
-from tamis.contract.limits import MAX_PAGE_BYTES, MIB
-from tamis.net.authorities import all_authorities, read_authorities
-from tamis.net.proxy import ValidatingProxy, cap_reached
+from tamis.contract.errors import FetchFailed, TamisError
+from tamis.contract.limits import MAX_PAGE_BYTES
+from tamis.net import lenient
+from tamis.net.body import Misframed, broken_body
+from tamis.net.company import CompanyProxy
+from tamis.net.messages import Method, Request, Response, SizeLimit
+from tamis.net.proxy import Route, ValidatingProxy, cap_reached
+from tamis.net.transport import (
+    ACCEPT_ENCODING,
+    BROWSER_AGENT,
+    FAULTS,
+    Transport,
+    explained,
+    is_unverified,
+)
+from tamis.net.tunnels import TUNNEL_FAULTS, Declined, Streams, credentials_of, tunnel
 from tamis.net.upstream import Exit
 from tamis.net.urls import Url
 from tamis.version import __version__
 
+__all__ = ["BROWSER_AGENT", "USER_AGENT", "HttpClient", "Method", "Response", "SizeLimit"]
+
 USER_AGENT = f"Tamis/{__version__}"
-_BROWSER_PROFILE = Profile.Chrome154
-BROWSER_AGENT = (
-    "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) "
-    "Chrome/154.0.0.0 Safari/537.36"
-)
-_SINGLE_HEADERS = {"location", "content-type", "retry-after", "etag"}
-
-Method = Literal["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]
-SizeLimit = Callable[[bytes], int]  # from a body's first bytes to the most it may hold
-
-_FAULTS = (
-    faults.BodyError,
-    faults.BuilderError,
-    faults.ConnectionError,
-    faults.ConnectionResetError,
-    faults.DecodingError,
-    faults.ProxyConnectionError,
-    faults.RequestError,
-    faults.TimeoutError,
-    faults.TlsError,
-)
-
-
-@dataclass(frozen=True, slots=True)
-class Response:
-    status: int
-    headers: dict[str, str]  # names in lower case; a repeated header is joined with commas
-    body: bytes
-    cookies: tuple[str, ...] = ()  # each Set-Cookie, none of which is in `headers`
-
-
-@dataclass(frozen=True, slots=True)
-class _Call:
-    method: Method
-    url: Url
-    headers: Mapping[str, str] | None
-    body: bytes | None
-    limit: SizeLimit
-    truncate: bool = False
+_DIRECT = Route()
+_LARGEST_CERTIFICATE = 64 * 1024
+_CERTIFICATE_SECONDS = 10
+_INTERMEDIATES_KEPT = 64
+_ORIGINS_KEPT = 4096
 
 
 def _page_limit(start: bytes) -> int:
@@ -67,18 +46,16 @@ def _page_limit(start: bytes) -> int:
 
 class HttpClient:
     def __init__(
-        self,
-        proxy: ValidatingProxy,
-        ca_file: Path | None = None,
-        contact: str | None = None,
-        as_browser: bool = False,
+        self, proxy: ValidatingProxy, contact: str | None = None, as_browser: bool = False
     ) -> None:
         self.proxy = proxy
         self.as_browser = as_browser
         self._honest_agent = f"{USER_AGENT} (+{contact})" if contact else USER_AGENT
         self.user_agent = BROWSER_AGENT if as_browser else self._honest_agent
-        self.authorities = read_authorities(ca_file)
-        self._clients: dict[tuple[bool, bool], wreq.Client] = {}
+        self._transport = Transport(self._honest_agent, proxy.url(_DIRECT), proxy.authorities)
+        # The origins that send an incomplete chain have a transport that knows the missing links.
+        self._incomplete: set[str] = set()
+        self._completing = self._transport
 
     async def send(
         self,
@@ -91,19 +68,13 @@ class HttpClient:
         truncate: bool = False,
         via: Exit | None = None,
     ) -> Response:
-        """To a URL that a user or a page chose: always through the validating proxy.
+        """To a URL that a user or a page chose: always under the guard.
 
         A body over the limit is an error, unless `truncate`. `via` is a residential exit.
         """
         self.proxy.guard.check(url.host, url.port)
-        call = _Call(method, url, headers, body, limit, truncate)
-        route = {"proxy": wreq.Proxy.all(self.proxy.url(via))} if via else {}
-        try:
-            response = await _exchange(self._client(True, self.as_browser), call, route)
-        except _FAULTS as fault:
-            if reason := self.proxy.reason(url.host, url.port, via):
-                raise TamisError.from_json(reason.to_json()) from None
-            raise _explained(fault, url) from None
+        request = Request(method, url, headers or {}, body, limit, truncate, self.as_browser)
+        response = await self._send(request, via, is_trusted=False)
         # A body that has no stated length looks whole when the cap cuts it.
         if via and self.proxy.residential_bytes > self.proxy.residential_ceiling:
             raise cap_reached()
@@ -122,76 +93,118 @@ class HttpClient:
 
         `as_browser` takes Chrome's TLS and headers. `headers` override either identity's.
         """
-        call = _Call(method, url, headers, body, _page_limit)
+        request = Request(method, url, headers or {}, body, _page_limit, as_browser=as_browser)
+        return await self._send(request, None, is_trusted=True)
+
+    async def _send(self, request: Request, via: Exit | None, is_trusted: bool) -> Response:
+        url = request.url
+        company = None if via else self.proxy.company.proxy_for(url.scheme, url.host, url.port)
+        if company is None:
+            route = Route(via, is_trusted=is_trusted) if via or is_trusted else _DIRECT
+            return await self._routed(request, route)
+        # The proxy's own cache must not answer in the site's place.
+        request = replace(request, headers={"cache-control": "max-age=0", **request.headers})
+        if url.scheme == "http" and company.speaks_http:
+            response = await self._forwarded(request, company, is_trusted)
+        else:
+            response = await self._routed(request, Route(None, url.scheme, is_trusted))
+        company.check(response, (url.host, url.port))
+        return response
+
+    async def _forwarded(
+        self, request: Request, company: CompanyProxy, is_trusted: bool
+    ) -> Response:
+        """Plain HTTP is handed over whole, since most proxies tunnel only to port 443."""
+        url, (user, password) = request.url, credentials_of(company.url)
+        if not is_trusted:
+            await self.proxy.guard.resolve_if_known(url.host, url.port)
+        login: dict[str, Any] = {"username": user, "password": password} if user else {}
+        way = wreq.Proxy.all(str(company), **login)
         try:
-            return await _exchange(self._client(False, as_browser), call, {})
-        except _FAULTS as fault:
-            raise _explained(fault, url) from None
+            return await self._transport.exchange(request, False, way, may_ask_again=False)
+        except Misframed:
+            raise broken_body(url.host) from None
+        except FAULTS as fault:
+            is_down = "Connect" in str(fault).partition("connect_info")[0].replace(url.href, "")
+            raise company.unreachable() if is_down else explained(fault, url) from None
 
-    def _client(self, guarded: bool, as_browser: bool) -> wreq.Client:
-        if client := self._clients.get((guarded, as_browser)):
-            return client
-        options: dict[str, Any] = {"redirect": wreq.redirect.Policy.none(), "pool_max_size": 256}
-        options |= (
-            {"proxies": [wreq.Proxy.all(self.proxy.url())]} if guarded else {"no_proxy": True}
-        )
-        if as_browser:
-            options["emulation"] = wreq.Emulation(_BROWSER_PROFILE, Platform.Windows)
-        else:
-            options["user_agent"] = self._honest_agent
-        if self.authorities:
-            options["tls_verify"] = wreq.CertStore.from_pem_stack(all_authorities(self.authorities))
-        client = self._clients[guarded, as_browser] = wreq.Client(**options)
-        return client
+    async def _routed(self, request: Request, route: Route, is_again: bool = False) -> Response:
+        url = request.url
+        transport = self._completing if url.origin in self._incomplete else self._transport
+        is_tunnelled = route.via or route.scheme
+        way = wreq.Proxy.all(self.proxy.url(route)) if is_tunnelled else None
+        may_ask_again = request.method in ("GET", "HEAD")
+        try:
+            return await transport.exchange(request, not route.is_trusted, way, may_ask_again)
+        except Misframed:
+            if not may_ask_again:
+                raise FetchFailed(f"{url.host} answered in malformed HTTP.") from None
+            return await self._read_leniently(request, route, transport)
+        except FAULTS as fault:
+            failure = self._reason(url, route) or explained(fault, url)
+            if is_again or not is_unverified(fault) or not await self._complete_chain(url, route):
+                raise failure from None
+        return await self._routed(request, route, is_again=True)
 
+    def _reason(self, url: Url, route: Route) -> TamisError | None:
+        if route.is_trusted and not route.scheme:
+            return None
+        reason = self.proxy.reason((url.host, url.port), route)
+        return TamisError.from_json(reason.to_json()) if reason else None
 
-async def _exchange(client: wreq.Client, call: _Call, options: dict[str, Any]) -> Response:
-    if call.body is not None:
-        options["body"] = call.body
-    verb = getattr(wreq.Method, call.method)
-    response = await client.request(
-        verb, call.url.href, headers=dict(call.headers or {}), **options
-    )
-    received: dict[str, str] = {}
-    cookies = []
-    for raw_name, raw_value in response.headers:
-        name, value = str(raw_name, "ascii"), str(raw_value, "utf-8", "replace")
-        if name == "location":  # bytes of any encoding go back to the site as they came
-            value = quote(bytes(raw_value), safe=string.punctuation + " ")
-        if name == "set-cookie":
-            cookies.append(value)
-        elif name in received and name not in _SINGLE_HEADERS:
-            received[name] += f", {value}"
-        else:
-            received[name] = value
-    content = bytearray()
-    # Counted as it is decompressed, so a bomb is dropped at the limit.
-    async with response.stream() as chunks:
-        async for chunk in chunks:
-            if isinstance(chunk, memoryview):
-                content += chunk
-                if len(content) > (most := call.limit(bytes(content[:1024]))):
-                    if call.truncate:
-                        del content[most:]
-                        break
-                    raise TooLarge(
-                        f"The response is over the limit of {most / MIB:g} MiB, once decompressed.",
-                        {"limitBytes": most},
-                    )
-    return Response(response.status.as_int(), received, bytes(content), tuple(cookies))
+    async def _read_leniently(
+        self, request: Request, route: Route, transport: Transport
+    ) -> Response:
+        agent = BROWSER_AGENT if request.as_browser else self._honest_agent
+        headers = {"user-agent": agent, "accept": "*/*"} | ACCEPT_ENCODING
+        headers |= {name.lower(): value for name, value in request.headers.items()}
+        tls = transport.context if request.url.scheme == "https" else None
+        async with self._connection(request.url, route, tls) as streams:
+            return await lenient.exchange(streams, request, headers)
 
+    async def _complete_chain(self, url: Url, route: Route) -> bool:
+        """Whether the certificates that this server left out were found."""
+        from tamis.net.intermediates import find_intermediates
 
-def _explained(fault: Exception, url: Url) -> FetchFailed:
-    # wreq's own text holds the whole URL, whose query may be a secret.
-    text = str(fault)
-    if "CERTIFICATE_VERIFY_FAILED" in text:
-        return FetchFailed(
-            f"The TLS certificate of {url.host} could not be verified. If a private authority "
-            "signed it, name that authority's file in TAMIS_CA_FILE.",
-            retryable=False,
-        )
-    if isinstance(fault, faults.TlsError) or "SSL" in text:
-        return FetchFailed(f"The TLS handshake with {url.host} failed. Does it serve only http?")
-    if isinstance(fault, faults.DecodingError | faults.BodyError):
-        return FetchFailed(f"{url.host} sent a body that was cut short or corrupt. Try again.")
-    return FetchFailed(f"The connection to {url.host} failed before it answered. Try again.")
+        async def download(address: Url) -> bytes:
+            for _ in range(3):
+                found = await self.send(address, limit=lambda _: _LARGEST_CERTIFICATE)
+                location = found.headers.get("location")
+                # Over https, the download could itself need a certificate, and so on.
+                if not location or (address := address.join(location)).scheme != "http":
+                    break
+            return found.body
+
+        # Nothing is sent on this connection: it only shows the certificate.
+        unverified = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        unverified.check_hostname, unverified.verify_mode = False, ssl.CERT_NONE
+        links: list[str] = []
+        with suppress(TamisError, TimeoutError):
+            async with asyncio.timeout(_CERTIFICATE_SECONDS):
+                async with self._connection(url, route, unverified) as (_, writer):
+                    leaf = writer.get_extra_info("ssl_object").getpeercert(binary_form=True)
+                bundle = self.proxy.authorities.bundle
+                links = await find_intermediates(url.host, leaf or b"", bundle, download)
+        if new := [link for link in links if link not in self._completing.intermediates]:
+            kept = [*self._completing.intermediates, *new][-_INTERMEDIATES_KEPT:]
+            self._completing = replace(self._transport, intermediates=kept)
+        if len(self._incomplete) > _ORIGINS_KEPT:
+            self._incomplete.clear()
+        if links:
+            self._incomplete.add(url.origin)
+        return bool(links)
+
+    @asynccontextmanager
+    async def _connection(
+        self, url: Url, route: Route, tls: ssl.SSLContext | None
+    ) -> AsyncIterator[Streams]:
+        """By the same way as the main client's, so it is vetted and counted alike."""
+        try:
+            streams = await asyncio.open_connection("127.0.0.1", self.proxy.port)
+            await tunnel(streams, urlsplit(self.proxy.url(route)), (url.host, url.port))
+            with closing(streams[1]):
+                if tls:
+                    await streams[1].start_tls(tls, server_hostname=url.host.rstrip("."))
+                yield streams
+        except (Declined, *TUNNEL_FAULTS) as fault:
+            raise self._reason(url, route) or explained(fault, url) from None

@@ -6,25 +6,45 @@ site's own answer. SOCKS cannot say why it refused, so the reason is kept for th
 
 import asyncio
 import math
-import os
 import secrets
 from collections import OrderedDict
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from ipaddress import ip_address
 
-from tamis.contract.errors import FetchFailed, TamisError, Unavailable
-from tamis.net.guard import Guard
-from tamis.net.upstream import PROVIDER_FAULT, Exit, Streams, Upstream
+from tamis.contract.errors import TamisError, Unavailable
+from tamis.net.authorities import Authorities
+from tamis.net.company import CompanyNetwork
+from tamis.net.dial import dial
+from tamis.net.guard import Guard, behind_nat64
+from tamis.net.tunnels import Streams, Target
+from tamis.net.upstream import PROVIDER_FAULT, Exit, Upstream
 
-Target = tuple[str, int]
 Count = Callable[[int], bool]  # told of each chunk relayed; false ends the connection
 
 HANDSHAKE_SECONDS = 5
-_CONNECT_SECONDS = 10
 _REASONS_KEPT = 1024
 GRANTED = b"\x05\x00\x00\x01" + bytes(6)
 _REFUSED = b"\x05\x02\x00\x01" + bytes(6)
+
+
+@dataclass(frozen=True, slots=True)
+class Route:
+    """Which way out to take. A client gives it as its user name."""
+
+    via: Exit | None = None
+    scheme: str = ""  # if given, the company's proxy for this scheme is used where it applies
+    is_trusted: bool = False  # the operator chose the target, so the guard has no say
+
+    def __str__(self) -> str:
+        session, country = (self.via.session, self.via.country or "") if self.via else ("", "")
+        return f"{self.is_trusted:d}-{self.scheme}-{session}-{country}"
+
+    @classmethod
+    def parse(cls, text: str) -> "Route":
+        trust, scheme, session, country = text.split("-", 3)
+        return cls(Exit(session, country or None) if session else None, scheme, trust == "1")
 
 
 def cap_reached() -> TamisError:
@@ -35,13 +55,21 @@ def cap_reached() -> TamisError:
 
 
 class ValidatingProxy:
-    def __init__(self, guard: Guard, upstream: Upstream | None = None) -> None:
+    def __init__(
+        self,
+        guard: Guard,
+        company: CompanyNetwork,
+        authorities: Authorities,
+        upstream: Upstream | None = None,
+    ) -> None:
         self.guard = guard
+        self.company = company
+        self.authorities = authorities
         self.upstream = upstream
         self.residential_bytes = 0  # up and down, since the start
         self.residential_ceiling = math.inf
         self._password = secrets.token_hex(16)
-        self._reasons: OrderedDict[tuple[Exit | None, Target], TamisError] = OrderedDict()
+        self._reasons: OrderedDict[tuple[Route, Target], TamisError] = OrderedDict()
         self._clients: set[asyncio.StreamWriter] = set()
 
     async def start(self) -> None:
@@ -54,32 +82,34 @@ class ValidatingProxy:
         for client in self._clients:
             client.close()
 
-    def url(self, via: Exit | None = None) -> str:
-        """The user name says which way out to take."""
-        route = f"{via.session}-{via.country or ''}" if via else "direct"
+    def url(self, route: Route) -> str:
         return f"socks5h://{route}:{self._password}@127.0.0.1:{self.port}"
 
-    def reason(self, host: str, port: int, via: Exit | None = None) -> TamisError | None:
+    def reason(self, target: Target, route: Route) -> TamisError | None:
         """Why the latest connection to this target was not made, or was cut."""
-        if via and self.residential_bytes > self.residential_ceiling:
+        if route.via and self.residential_bytes > self.residential_ceiling:
             return cap_reached()
-        return self._reasons.get((via, (host, port)))
+        return self._reasons.get((route, target))
 
-    async def connect(self, target: Target, via: Exit | None) -> Streams:
+    async def connect(self, target: Target, route: Route) -> Streams:
         host, port = target
-        addresses = await self.guard.resolve(host, port)
-        if via:
+        if route.via:
             assert self.upstream
+            is_behind = self.upstream.is_behind_a_proxy()
+            resolve = self.guard.resolve_if_known if is_behind else self.guard.resolve
+            found = [behind_nat64(address) or address for address in await resolve(host, port)]
             # Few residential lines have IPv6.
-            return await self.upstream.connect(via, min(addresses, key=lambda a: a.version), port)
-        cause = "no address"
-        for address in addresses:
-            try:
-                async with asyncio.timeout(_CONNECT_SECONDS / min(len(addresses), 3)):
-                    return await asyncio.open_connection(str(address), port)
-            except OSError as failure:
-                cause = os.strerror(failure.errno) if failure.errno else "no answer"
-        raise FetchFailed(f"Could not connect to {host} on port {port}: {cause}.")
+            address = min(found, key=lambda address: address.version, default=None)
+            return await self.upstream.connect(route.via, target, address)
+        if company := self.company.proxy_for(route.scheme, host, port):
+            if not route.is_trusted:
+                await self.guard.resolve_if_known(host, port)
+            # By name: a company's rules, and the certificates that it makes, go by names.
+            return await company.connect(target, self.authorities)
+        found = await (
+            self.guard.look_up(host) if route.is_trusted else self.guard.resolve(*target)
+        )
+        return await dial(host, found, port)
 
     def count_residential(self, size: int) -> bool:
         self.residential_bytes += size
@@ -89,28 +119,26 @@ class ValidatingProxy:
         self._clients.add(writer)
         try:
             async with asyncio.timeout(HANDSHAKE_SECONDS):
-                via = await self._sign_in(reader, writer)
+                route = await self._sign_in(reader, writer)
                 target = await read_target(reader)
             try:
-                far = await self.connect(target, via)
+                far = await self.connect(target, route)
             except TamisError as refusal:
-                self._reasons[via, target] = refusal
+                self._reasons[route, target] = refusal
                 if len(self._reasons) > _REASONS_KEPT:
                     self._reasons.popitem(last=False)
                 writer.write(_REFUSED)
                 return
-            self._reasons.pop((via, target), None)
+            self._reasons.pop((route, target), None)
             writer.write(GRANTED)
-            await splice((reader, writer), far, self.count_residential if via else None)
+            await splice((reader, writer), far, self.count_residential if route.via else None)
         except (OSError, EOFError, ValueError):
             pass  # not our client, or it left
         finally:
             self._clients.discard(writer)
             writer.close()
 
-    async def _sign_in(
-        self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
-    ) -> Exit | None:
+    async def _sign_in(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> Route:
         if 2 not in await read_methods(reader):
             raise ValueError("a password is required")
         writer.write(b"\x05\x02")
@@ -119,8 +147,7 @@ class ValidatingProxy:
         if not secrets.compare_digest(password, self._password.encode()):
             raise ValueError("wrong password")
         writer.write(b"\x01\x00")
-        session, is_residential, country = route.decode().partition("-")
-        return Exit(session, country or None) if is_residential else None
+        return Route.parse(route.decode())
 
 
 async def _counted(reader: asyncio.StreamReader) -> bytes:

@@ -12,6 +12,13 @@ BAD_PORTS = frozenset({
 })  # fmt: skip
 
 GLOBAL_UNICAST_V6 = ip_network("2000::/3")
+NAT64 = ip_network("64:ff9b::/96")  # RFC 6052
+
+# Names with these endings are never in the public DNS.
+PRIVATE_SUFFIXES = (
+    ".internal", ".local", ".localdomain", ".lan", ".home", ".corp", ".intranet", ".private",
+    ".arpa", ".svc", ".consul",
+)  # fmt: skip
 
 # Special-purpose ranges that `is_global` accepts on some Python releases.
 SPECIAL_NETWORKS = [

@@ -72,6 +72,15 @@ def parse_url(text: str) -> Url:
     )
 
 
+def shares_cookies(given_for: Url, url: Url) -> bool:
+    """Whether a caller's cookies go on to `url`: with or without `www.`, and up to https."""
+    if url.host.removeprefix("www.") != given_for.host.removeprefix("www."):
+        return False
+    if url.scheme == given_for.scheme:
+        return url.port == given_for.port
+    return url.scheme == "https"
+
+
 def site_name(text: str) -> str:
     """A site as an operator might type it: a host, perhaps with a port, or any URL on it."""
     url = parse_url(text.strip().removeprefix("*."))

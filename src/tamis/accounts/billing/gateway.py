@@ -8,12 +8,17 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from tamis.contract.errors import InvalidRequest, Unavailable
+from tamis.net.authorities import Authorities
+from tamis.net.company import CompanyNetwork
+from tamis.net.urls import parse_url
 from tamis.settings.accounts import AccountSettings, StripePlan
+from tamis.settings.fetch import FetchSettings
 
 if TYPE_CHECKING:
     from stripe import StripeClient
 
 T = TypeVar("T")
+_API = "https://api.stripe.com"
 _TOLERANCE_SECONDS = 300
 
 log = logging.getLogger(__name__)
@@ -124,4 +129,25 @@ class Gateway:
             settings.stripe_key.get_secret_value(),
             base_addresses={"api": settings.stripe_url} if settings.stripe_url else {},
             max_network_retries=2,
+            http_client=stripe.RequestsClient(session=self._session()),
         )
+
+    def _session(self) -> Any:
+        """It takes the proxy and the authorities that the rest of Tamis takes."""
+        from requests import Session
+        from requests.adapters import HTTPAdapter
+
+        settings, session = self._settings, Session()
+        context = Authorities(FetchSettings().ca_file).context
+
+        class Trusting(HTTPAdapter):
+            def build_connection_pool_key_attributes(self, *given: Any, **named: Any) -> Any:
+                host, pool = super().build_connection_pool_key_attributes(*given, **named)
+                return host, {**pool, "ssl_context": context}
+
+        session.trust_env = False
+        session.mount("https://", Trusting())
+        url = parse_url(settings.stripe_url or _API)
+        if proxy := CompanyNetwork().proxy_for(url.scheme, url.host, url.port):
+            session.proxies = {url.scheme: proxy.url.geturl()}
+        return session

@@ -6,7 +6,7 @@ import re
 import time
 from typing import Any
 
-from tamis.contract.errors import FetchFailed, ModelFailed, TooLarge
+from tamis.contract.errors import FetchFailed, ModelFailed, TooLarge, Unavailable
 from tamis.engine.extractors.dialect import Dialect
 from tamis.net.http import HttpClient, Response
 from tamis.net.urls import parse_url
@@ -62,9 +62,11 @@ class Endpoint:
             return await self._http.send_trusted(
                 self._url, method="POST", headers=headers, body=sent
             )
-        except (FetchFailed, TooLarge):
+        except (FetchFailed, TooLarge, Unavailable) as failure:
+            # The cause may be the proxy or a certificate. The endpoint's host is not the caller's.
+            cause = failure.message.replace(self._url.host, "its host")
             raise ModelFailed(
-                "The model's endpoint could not be reached. Check TAMIS_MODEL_URL."
+                f"The model's endpoint could not be reached. Check TAMIS_MODEL_URL. {cause}"
             ) from None
 
 

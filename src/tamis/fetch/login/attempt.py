@@ -110,7 +110,10 @@ class Attempt:
             if target is None or answer.status not in (307, 308) or outgoing.body is None:
                 break
             outgoing = replace(outgoing, url=target)
-        if (target := target or refresh(outgoing.url, response)) is None:
+        # A notice with a delay may be the site's answer to the password, and so it is read.
+        if not target and (onward := refresh(outgoing.url, response)) and onward.is_instant:
+            target = onward.target
+        if target is None:
             self._is_landing_a_page = False
             return answer
         self._is_landing_a_page = True

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from tamis.contract.limits import MIB
 from tamis.fetch.render.devtools import BrowserFailed, CannotStart, Connection, Json, Tab
 from tamis.fetch.render.process import BrowserProcess
+from tamis.fetch.render.trust import add_authorities
 from tamis.settings.fetch import FetchSettings
 
 _INSTALL = (
@@ -62,8 +63,9 @@ class _Pipe:
 class _Instance:
     """One run of the program. Its own task, so no single render's deadline can cut it short."""
 
-    def __init__(self, command: list[str], memory: int) -> None:
+    def __init__(self, command: list[str], memory: int, authorities: list[str]) -> None:
         self.process = BrowserProcess(memory, lambda words: "--type=renderer" in " ".join(words))
+        add_authorities(self.process.folder, authorities)
         self.connection: Connection | None = None
         self.failure = "it was stopped"
         self.ready = asyncio.Event()
@@ -97,7 +99,9 @@ class Chromium:
     name = "chromium"
     takes_screenshots = True
 
-    def __init__(self, settings: FetchSettings, user_agent: str, closed_port: int) -> None:
+    def __init__(
+        self, settings: FetchSettings, user_agent: str, closed_port: int, authorities: list[str]
+    ) -> None:
         """`closed_port` is a proxy that serves nobody without a password."""
         chosen = settings.chromium_path
         names = [str(chosen.expanduser().absolute())] if chosen else _PROGRAMS
@@ -108,6 +112,7 @@ class Chromium:
         if not settings.chromium_sandbox:
             self._command.append("--no-sandbox")
         self._memory = settings.render_memory_mib * MIB
+        self._authorities = authorities
         self._idle_seconds = settings.browser_idle_seconds
         self._instance: _Instance | None = None
         self._idle: asyncio.TimerHandle | None = None
@@ -153,7 +158,7 @@ class Chromium:
             self._idle.cancel()
         if self._instance is None or self._instance.is_over:
             self._stop()
-            self._instance = _Instance(self._command, self._memory)
+            self._instance = _Instance(self._command, self._memory, self._authorities)
             self._keep(self._instance.life)
         self._tabs += 1
         return self._instance

@@ -18,6 +18,7 @@ from tamis.fetch.messages import FetchRequest
 from tamis.fetch.render.devtools import BrowserFailed, Declined, Tab, Threw
 from tamis.fetch.render.intercept import BINDING, Interceptor
 from tamis.fetch.render.keys import key_event
+from tamis.net.urls import parse_url, shares_cookies
 
 _POLL_SECONDS = 0.03
 # How long each kind of activity can keep a loaded page from being read.
@@ -47,7 +48,9 @@ class Driver:
 
     async def load(self, url: str, request: FetchRequest, user_agent: str) -> None:
         tab = self._tab
-        given = {"binding": BINDING, "userAgent": user_agent, "origin": request.url.origin}
+        page = parse_url(url)
+        home = page if shares_cookies(request.url, page) else request.url
+        given = {"binding": BINDING, "userAgent": user_agent, "origin": home.origin}
         given["cookies"] = header_of(request.own_cookies)
         script = f"(\n{_page_script()})({json.dumps(given)})"
         await self._network.share_cookies()

@@ -14,7 +14,6 @@ from tamis.contract.limits import MAX_FILE_BYTES, MIB
 from tamis.fetch.render.devtools import BrowserFailed, CannotStart, Connection, Tab
 from tamis.fetch.render.privileges import readable
 from tamis.fetch.render.process import BrowserProcess
-from tamis.net.authorities import read_authorities
 from tamis.net.local_socket import LocalSocket
 from tamis.settings.fetch import FetchSettings
 
@@ -42,11 +41,11 @@ class Lightpanda:
     name = "lightpanda"
     takes_screenshots = False
 
-    def __init__(self, settings: FetchSettings, user_agent: str) -> None:
+    def __init__(self, settings: FetchSettings, user_agent: str, authorities: list[str]) -> None:
         self._program = _find(settings.lightpanda_path)
         self._memory = settings.render_memory_mib * MIB
         self._flags = list(_FLAGS)
-        self._authorities = read_authorities(settings.ca_file)
+        self._authorities = "".join(authorities)
         if "mozilla" not in user_agent.lower():  # which it refuses to call itself
             self._flags += ["--user-agent", user_agent]
         self.obstacle = None if self._program else f"not found; {_INSTALL}"

@@ -42,9 +42,10 @@ _STILL_EMPTY = "The page is nearly empty even after its scripts ran. Try waitFor
 
 class Renderer:
     def __init__(self, settings: FetchSettings, http: HttpClient, manners: Manners) -> None:
+        own = http.proxy.authorities.own
         known: dict[str, Browser] = {
-            "lightpanda": Lightpanda(settings, http.user_agent),
-            "chromium": Chromium(settings, http.user_agent, http.proxy.port),
+            "lightpanda": Lightpanda(settings, http.user_agent, own),
+            "chromium": Chromium(settings, http.user_agent, http.proxy.port, own),
         }
         self._known = list(known.values())
         self._browsers = [known[name] for name in settings.browsers if name in known]

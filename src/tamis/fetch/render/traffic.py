@@ -25,7 +25,7 @@ from tamis.fetch.session import Outgoing
 from tamis.net.gate import Gate
 from tamis.net.http import HttpClient, Method, Response
 from tamis.net.upstream import Exit
-from tamis.net.urls import Url, parse_url, site_names
+from tamis.net.urls import Url, parse_url, shares_cookies, site_names
 from tamis.page.source import Source
 
 _AT_ONCE = 8
@@ -130,7 +130,7 @@ class Traffic:
             if self._request.session:
                 self._request.session.check_socket(url)
             if TRACKERS.isdisjoint(site_names(url)):
-                gate.announce((url.host, url.port))
+                gate.announce(url)
 
     async def _follow(self, first: Ask) -> Response | None:
         ask = first
@@ -187,7 +187,8 @@ class Traffic:
         else:
             await manners.permit_part(self._context, ask.url)
         key = self._context.account, ask.url.href, self._request.country
-        is_public = ask.kind in _REUSED and ask.method == "GET" and not self._is_credited(ask)
+        is_public = ask.kind in _REUSED and ask.method == "GET"
+        is_public = is_public and not (self._is_credited(ask) or self._has_own_cookies(ask))
         if is_public and (kept := assets.get(key)):
             return kept if self.count(len(kept.body)) else None
         response = await self._send(ask)
@@ -209,6 +210,18 @@ class Traffic:
         asker = ask.headers.get("origin", home)
         return has_any and ask.url.origin == home and is_at_home and asker == home
 
+    def _has_own_cookies(self, ask: Ask) -> bool:
+        """The same for the caller's cookies, which reach a little further."""
+        if not self._request.own_cookies:
+            return False
+        try:
+            parties = [ask.url, parse_url(ask.headers.get("origin", ask.url.origin))]
+        except TamisError:
+            return False
+        if not (ask.kind == "Page" and ask.method == "GET"):
+            parties.append(self.url)
+        return all(shares_cookies(self._request.url, party) for party in parties)
+
     async def _send(self, ask: Ask) -> Response:
         async with self._slots:
             if self.too_large:
@@ -224,6 +237,8 @@ class Traffic:
                 headers["sec-fetch-site"] = site
             if self._is_credited(ask):
                 headers |= self._request.credentials(ask.url, cookies)
+            elif self._has_own_cookies(ask):
+                headers |= self._request.cookie_header(ask.url, cookies)
             most = min(MAX_PAGE_BYTES, self._outside.most_bytes - self._bytes)
             send = partial(
                 self._outside.http.send,

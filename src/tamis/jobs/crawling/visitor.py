@@ -15,6 +15,7 @@ from tamis.engine.answer import Question
 from tamis.engine.assembly import Engine
 from tamis.engine.ladder import Trace
 from tamis.extract.schema import Schema
+from tamis.fetch.messages import cookies_alone
 from tamis.jobs.crawling.basis import Site, add_earlier_work, basis_of
 from tamis.jobs.crawling.canonical import Canonicals
 from tamis.jobs.crawling.details import Details, no_link
@@ -23,7 +24,7 @@ from tamis.jobs.crawling.outcome import Claim, Outcome, Visit
 from tamis.jobs.crawling.patterns import PASSAGE
 from tamis.jobs.crawling.report import Tally
 from tamis.jobs.crawling.sealing import Sealer
-from tamis.net.urls import parse_url
+from tamis.net.urls import parse_url, shares_cookies
 
 log = logging.getLogger(__name__)
 _NO_BROWSER: dict[str, Any] = {
@@ -121,7 +122,10 @@ class Visitor:
         return self._sendable(options, claim.origin)
 
     def _sendable(self, options: ScrapeOptions, origin: str) -> ScrapeOptions:
-        return options.without_credentials() if self._home not in (None, origin) else options
+        if self._home in (None, origin) or not options.has_credentials:
+            return options
+        is_shared = self._home and shares_cookies(parse_url(self._home), parse_url(origin))
+        return cookies_alone(options) if is_shared else options.without_credentials()
 
     async def _scrape(self, context: Context, url: str, options: ScrapeOptions) -> Visit:
         trace = Trace()
