@@ -4,7 +4,7 @@ import pytest
 
 from support.browsers import browser_settings, shell
 from support.fetchers import get
-from support.service import wait_until
+from support.jobs import crawl
 from support.site import redirect
 from support.tls import Authority
 from tamis.contract.errors import InvalidRequest
@@ -68,7 +68,6 @@ def test_a_crawl_takes_the_cookies_to_www_and_no_header(tamis, site):
     www = f"http://www.localhost:{site.port}"
     site["/"], site["/home"] = redirect(f"{www}/home"), "<p>Home</p><a href=/next>Next</a>"
     site["/next"] = echo
-    job = tamis.post("/v1/crawl", url=f"http://localhost:{site.port}", scrape=GIVEN)
-    assert job.is_success, job.text
-    (visit,) = wait_until(lambda: site.hits("/next"))
+    crawl(tamis, f"http://localhost:{site.port}", scrape=GIVEN)
+    (visit,) = site.hits("/next")
     assert echo(visit) == "<p>id=7 None</p>"

@@ -149,3 +149,21 @@ async def test_a_login_page_does_not_stand_in_for_another(fetcher, site):
     with pytest.raises(errors.Blocked) as refusal:
         await get(fetcher, f"{site.url}/orders")
     assert refusal.value.details["class"] == "login_required"
+
+
+@pytest.mark.parametrize("status", [500, 504, 524])
+async def test_retry_after_on_one_broken_page_holds_no_other(fetcher, site, status):
+    headers = {"Retry-After": 120, "Server": "cloudflare"}
+    site["/slow"], site["/fine"] = Page("Error", status, headers), "fine"
+    with pytest.raises(errors.TargetError):
+        await get(fetcher, f"{site.url}/slow", timeout_ms=5000)
+    assert (await get(fetcher, f"{site.url}/fine")).body == b"fine"
+
+
+async def test_a_robots_file_that_leads_out_of_reach_is_no_file(fetcher, new_site):
+    closed = new_site("127.0.0.2")
+    for location in ("ftp://127.0.0.1/robots.txt", "app://open", f"{closed.url}/robots.txt"):
+        site = new_site()
+        site["/robots.txt"], site["/"] = redirect(location), "open"
+        assert (await get(fetcher, site.url)).body == b"open"
+    assert not closed.visits

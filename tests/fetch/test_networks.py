@@ -177,6 +177,19 @@ async def test_a_plain_proxy_url_carries_tls(start, proxy, new_site, tmp_path, s
     assert (proxy.tunnels[0].user, proxy.tunnels[0].password) == ("me-fr", "s@cret")
 
 
+@pytest.mark.parametrize(("scheme", "refusals"), [("socks5", 1), ("socks5h", 0)])
+async def test_a_provider_that_takes_no_address_gets_the_name(start, proxy, site, scheme, refusals):
+    not_allowed = b"\x05\x02\x00\x01" + bytes(6)
+    proxy.refuse = lambda tunnel: not_allowed if tunnel.host == "127.0.0.1" else None
+    site["/"] = Page("by name", headers={"Connection": "close"})
+    fetcher = await start(proxy_url=f"{scheme}://me:secret@{proxy.address}")
+    for _ in range(2):
+        assert (
+            await get(fetcher, f"http://localhost:{site.port}", country="fr")
+        ).body == b"by name"
+    assert [tunnel.host for tunnel in proxy.tunnels].count("127.0.0.1") == refusals
+
+
 async def test_a_render_keeps_to_one_exit(start, decodo, proxy, site, abroad):
     abroad["/word"], abroad["/ws"] = "fetched", websocket("pushed")
     abroad["/"] = shell("""fetch('/word').then((r) => r.text()).then(show);

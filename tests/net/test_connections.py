@@ -1,10 +1,14 @@
 """The proxy and the client, against servers on loopback."""
 
 import asyncio
+import socket
+import subprocess
+from contextlib import ExitStack
 from datetime import UTC, datetime
-from ipaddress import ip_network
+from ipaddress import ip_address, ip_network
 
 import pytest
+import trustme
 
 from support.fetchers import get
 from support.site import Page, redirect
@@ -12,6 +16,7 @@ from support.tls import Authority
 from tamis.contract.errors import FetchFailed, UnsafeUrl
 from tamis.net.authorities import Authorities
 from tamis.net.company import CompanyNetwork
+from tamis.net.dial import dial
 from tamis.net.guard import Guard
 from tamis.net.http import BROWSER_AGENT, HttpClient
 from tamis.net.proxy import ValidatingProxy
@@ -123,3 +128,48 @@ async def test_a_call_to_this_machine_never_goes_to_the_proxy(start, site, new_s
     monkeypatch.setenv("HTTP_PROXY", trap.url)
     await (await start()).http.send_trusted(parse_url(site.url))
     assert (len(site.visits), len(trap.visits)) == (1, 0)
+
+
+async def test_silent_addresses_do_not_hold_up_one_that_answers(site):
+    with ExitStack() as sockets:
+        silent = ["127.0.0.2", "127.0.0.3"]
+        for host in silent:  # with its queue full, a listener ignores new connections
+            sockets.enter_context(socket.create_server((host, site.port), backlog=0))
+            sockets.enter_context(socket.create_connection((host, site.port)))
+        addresses = [ip_address(host) for host in (*silent, "127.0.0.1")]
+        # In turn, the first would use up the whole time allowed.
+        _, writer = await dial("shop.example", addresses, site.port)
+        assert writer.get_extra_info("peername")[0] == "127.0.0.1"
+        writer.close()
+
+
+H2_SERVER = """
+const [key, cert] = [0, 0].map(() => require("fs").readFileSync(process.argv[1]));
+const options = { key, cert, maxSendHeaderBlockLength: 1 << 20 };
+const server = require("http2").createSecureServer(options, (request, response) => {
+  for (let n = 0; n < 20; n++) response.setHeader(`x-policy-${n}`, "a".repeat(5000));
+  response.end(request.httpVersion);
+});
+server.listen(0, "127.0.0.1", () => console.log(String(server.address().port)));
+"""
+
+
+@pytest.mark.parametrize("identity", ["honest", "browser"])
+async def test_long_headers_over_http2(start, tmp_path, identity):
+    signer, key, trusted = trustme.CA(), tmp_path / "key.pem", tmp_path / "ca.pem"
+    signer.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(key)
+    signer.cert_pem.write_to_path(trusted)
+    fetcher = await start(ca_file=trusted, identity=identity)
+    with subprocess.Popen(["node", "-e", H2_SERVER, key], stdout=subprocess.PIPE) as server:
+        try:
+            page = await get(fetcher, f"https://127.0.0.1:{int(server.stdout.readline())}")
+        finally:
+            server.kill()
+    assert (page.body, len(page.headers["x-policy-19"])) == (b"2.0", 5000)
+
+
+@pytest.mark.parametrize("length", [None, "unknown"])
+async def test_tls_may_end_with_no_goodbye(start, new_site, authority, length):
+    site = new_site(tls=authority.context())
+    site["/"] = lambda _: Page(iter([b"<p>all of it"]), headers={"Content-Length": length})
+    assert (await get(await start(ca_file=authority.file), site.url)).body == b"<p>all of it"

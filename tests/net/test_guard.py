@@ -1,12 +1,13 @@
 """The guard as a pure function: nothing here connects or looks a name up."""
 
+import socket
 from ipaddress import IPv4Address, ip_network
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tamis.contract.errors import InvalidRequest, UnsafeUrl
+from tamis.contract.errors import FetchFailed, InvalidRequest, UnsafeUrl
 from tamis.net.guard import Guard
 from tamis.net.urls import parse_url, site_name, site_names
 
@@ -81,3 +82,38 @@ def test_a_site_name_covers_its_subdomains_and_no_lookalike():
     assert name in site_names(parse_url("http://shop.example.com.:8080"))
     assert name not in site_names(parse_url("https://notexample.com"))
     assert site_name("example.com:8080") not in site_names(parse_url("example.com"))
+
+
+async def test_a_dns64_answer_is_vetted_as_the_address_in_it():
+    assert await resolving("64:ff9b::93.184.215.14").resolve("old.example", 80)
+    for inner in ("10.0.0.1", "127.0.0.1", "169.254.169.254", "100.64.0.1"):
+        with pytest.raises(UnsafeUrl):
+            await resolving(f"64:ff9b::{inner}").resolve("old.example", 80)
+
+
+def failing(code):
+    async def resolver(host):
+        raise socket.gaierror(code, "failed")
+
+    return Guard(resolver=resolver)
+
+
+@pytest.mark.parametrize(
+    ("code", "said", "retryable"),
+    [(socket.EAI_NONAME, "does not exist", False), (socket.EAI_AGAIN, "no answer", True)],
+)
+async def test_only_a_resolver_that_is_down_is_worth_a_retry(code, said, retryable):
+    with pytest.raises(FetchFailed, match=said) as failure:
+        await failing(code).resolve("typo.example", 80)
+    assert failure.value.retryable == retryable
+
+
+async def test_behind_a_proxy_a_name_is_vetted_as_far_as_it_is_known():
+    with pytest.raises(UnsafeUrl):
+        await resolving("10.0.0.1").resolve_if_known("inner.example", 80)
+    blind = failing(socket.EAI_NONAME)
+    for host in ("example.com", "ec2-93-184-215-14.example.com", "v1.2.3.example.com"):
+        assert await blind.resolve_if_known(host, 80) == []
+    for host in ("wiki", "wiki.", "db.Internal", "a.10.0.0.1.nip.io", "app-127-0-0-1.sslip.io"):
+        with pytest.raises(UnsafeUrl):
+            await blind.resolve_if_known(host, 80)

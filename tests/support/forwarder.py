@@ -25,7 +25,8 @@ class _Handler(StreamRequestHandler):
         forwarder = self.server.forwarder
         forwarder.tunnels.append(tunnel)
         if refusal := forwarder.refuse(tunnel):
-            self.wfile.write(f"HTTP/1.1 {refusal}\r\n\r\n".encode())
+            is_socks = isinstance(refusal, bytes)
+            self.wfile.write(refusal if is_socks else f"HTTP/1.1 {refusal}\r\n\r\n".encode())
             return
         port = forwarder.ports.get(tunnel.port, tunnel.port)
         with socket.create_connection(("127.0.0.1", port)) as far:
@@ -51,8 +52,9 @@ class _Handler(StreamRequestHandler):
         read(1)
         user, password = (read(read(1)[0]).decode() for _ in range(2))
         self.wfile.write(b"\x01\x00")
-        read(4)
-        tunnel = Tunnel(user, password, socket.inet_ntoa(read(4)), int.from_bytes(read(2)))
+        is_name = read(4)[3] == 3
+        host = read(read(1)[0]).decode() if is_name else socket.inet_ntoa(read(4))
+        tunnel = Tunnel(user, password, host, int.from_bytes(read(2)))
         return tunnel, b"\x05\x00\x00\x01" + bytes(6)
 
 
@@ -64,11 +66,11 @@ class _Server(ThreadingTCPServer):
 
 
 class Forwarder:
-    """It speaks CONNECT and SOCKS5. `refuse` may return a status line and headers."""
+    """It speaks CONNECT and SOCKS5. `refuse` may return a status line and headers, or bytes."""
 
-    def __init__(self):
+    def __init__(self, port=0):
         self.tunnels, self.ports, self.refuse = [], {}, lambda tunnel: None
-        self._server = _Server(("127.0.0.1", 0), _Handler)
+        self._server = _Server(("127.0.0.1", port), _Handler)
         self._server.forwarder = self
         self.address = f"127.0.0.1:{self._server.server_address[1]}"
 

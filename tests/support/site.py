@@ -63,10 +63,10 @@ class _Handler(BaseHTTPRequestHandler):
 class _Server(ThreadingHTTPServer):
     request_queue_size = 512
 
-    def __init__(self, site, host):
+    def __init__(self, site, host, port):
         self.site = site
         self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        super().__init__((host, 0), _Handler)
+        super().__init__((host, port), _Handler)
 
     def server_bind(self):
         # The base class looks its own name up, which a closed network makes slow.
@@ -80,9 +80,9 @@ class _Server(ThreadingHTTPServer):
 class Site:
     """`site[path]` and `fallback` take text, a `Page`, or a function from a `Visit` to either."""
 
-    def __init__(self, host="127.0.0.1", tls=None):
+    def __init__(self, host="127.0.0.1", tls=None, port=0):
         self.pages, self.visits, self.fallback = {}, [], None
-        self._server = _Server(self, host)
+        self._server = _Server(self, host, port)
         if tls:
             self._server.socket = tls.wrap_socket(
                 self._server.socket, server_side=True, do_handshake_on_connect=False

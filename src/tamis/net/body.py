@@ -21,7 +21,7 @@ class Cut(Exception):
 
 
 class Misframed(Exception):
-    """The reply breaks HTTP/1's rules, perhaps in a way that browsers forgive."""
+    """The reply breaks HTTP/1's rules, and a lenient reading on a new connection may do better."""
 
 
 class Body:

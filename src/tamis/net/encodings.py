@@ -1,5 +1,6 @@
 """Content encodings, undone a piece at a time so that a bomb is dropped at the limit."""
 
+import re
 import sys
 import zlib
 from collections.abc import Callable, Iterator
@@ -11,6 +12,7 @@ _PIECE = MIB
 _MOST_MEMBERS = 20_000
 _LONGEST_GZIP_HEADER = 128 * 1024
 _LONGEST_PADDING = 1024
+_ZSTD_FRAME = re.compile(rb"\x28(?:\xb5|\Z)|[\x50-\x5f](?:\x2a|\Z)")  # of data, or one to skip
 
 
 class Corrupt(Exception):
@@ -107,7 +109,7 @@ class _Gzip:
 
 class _Brotli:
     def __init__(self) -> None:
-        import brotli  # type: ignore[import-untyped]
+        import brotli
 
         self._library = brotli
         self._stream = brotli.Decompressor()
@@ -151,6 +153,7 @@ class _Zstd:
 
         self._library = zstd
         self._frame, self._frames = zstd.ZstdDecompressor(), 1
+        self._is_padded = False  # by bytes that are no frame
 
     @property
     def is_finished(self) -> bool:
@@ -159,6 +162,9 @@ class _Zstd:
     def feed(self, data: bytes) -> Iterator[bytes]:
         while data or not (self._frame.eof or self._frame.needs_input):
             if self._frame.eof:
+                if self._is_padded or not _ZSTD_FRAME.match(data):
+                    self._is_padded = True
+                    return
                 self._frame = self._library.ZstdDecompressor()
                 self._frames += 1
                 if self._frames > _MOST_MEMBERS:

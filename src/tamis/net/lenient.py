@@ -1,4 +1,4 @@
-"""HTTP/1 as browsers read it. Only a reply that the main client could not parse comes here."""
+"""HTTP/1 as browsers read it. Only a reply that the main client could not read comes here."""
 
 import asyncio
 import re
@@ -8,6 +8,7 @@ from tamis.contract.errors import FetchFailed
 from tamis.net.body import Body, Cut
 from tamis.net.messages import Request, Response, read_headers
 from tamis.net.tunnels import Streams
+from tamis.net.urls import Url
 
 LONGEST_HEAD = 256 * 1024
 _READ = 64 * 1024
@@ -31,11 +32,17 @@ async def exchange(streams: Streams, request: Request, headers: Mapping[str, str
         found = _FIELD.findall(_FOLD.sub(b" ", head))
         received, cookies = read_headers((n.lower(), value.strip()) for n, value in found)
         is_empty = request.method == "HEAD" or status in (204, 205, 304)
-        chunks = reply.body(received, is_empty, is_old=b"/1.0" in head[:12])
-    except (Cut, ValueError):
+        chunks = await reply.body(received, is_empty, is_old=b"/1.0" in head[:12])
+    except Cut:
+        raise hung_up(url) from None
+    except ValueError:
         raise FetchFailed(f"{url.host} did not answer in HTTP that a browser could read.") from None
     content = await Body(request, status, received).read(chunks, is_strict=False)
     return Response(status, received, content, cookies)
+
+
+def hung_up(url: Url) -> FetchFailed:
+    return FetchFailed(f"The connection to {url.host} failed before it answered. Try again.")
 
 
 class _Reply:
@@ -49,7 +56,9 @@ class _Reply:
             while not (end := _HEAD_END.search(self._buffer)):
                 if len(self._buffer) > 8 and not _STATUS_LINE.match(self._buffer):
                     break
-                if len(self._buffer) > LONGEST_HEAD or not await self._fill():
+                if len(self._buffer) > LONGEST_HEAD:
+                    raise ValueError("the headers are too long")
+                if not await self._fill():
                     raise Cut
             if not (line := _STATUS_LINE.match(bytes(self._buffer[:256]))):
                 if may_be_bare:
@@ -62,11 +71,17 @@ class _Reply:
             if not 100 <= status < 200:
                 return status, head.lstrip()
 
-    def body(self, headers: dict[str, str], is_empty: bool, is_old: bool) -> AsyncIterator[bytes]:
+    async def body(
+        self, headers: dict[str, str], is_empty: bool, is_old: bool
+    ) -> AsyncIterator[bytes]:
         if is_empty:
             return self._exactly(0)
-        if "chunked" in headers.get("transfer-encoding", "").lower() and not is_old:
-            return self._chunked()
+        if "chunked" in headers.get("transfer-encoding", "").lower():
+            while is_old and len(self._buffer) < 16 and await self._fill():
+                pass
+            # HTTP/1.0 has no chunks, so there the body decides.
+            if not is_old or _CHUNK_SIZE.fullmatch(self._buffer.partition(b"\n")[0].strip()):
+                return self._chunked()
         lengths = {length.strip() for length in headers.get("content-length", "").split(",")}
         if len(lengths) > 1:
             raise ValueError("the lengths differ")

@@ -42,7 +42,7 @@ def read_headers(
     for raw_name, raw_value in fields:
         name, value = str(raw_name, "ascii"), str(raw_value, "utf-8", "replace")
         if name == "location":  # bytes of any encoding go back to the site as they came
-            value = quote(bytes(raw_value), safe=string.punctuation + " ")
+            value = quote(bytes(raw_value), safe=string.punctuation + " \t")
         if name == "set-cookie":
             cookies.append(value)
         elif name not in headers:

@@ -7,9 +7,11 @@ site's own answer. SOCKS cannot say why it refused, so the reason is kept for th
 import asyncio
 import math
 import secrets
+import socket
+import struct
 from collections import OrderedDict
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from ipaddress import ip_address
 
@@ -24,6 +26,7 @@ from tamis.net.upstream import PROVIDER_FAULT, Exit, Upstream
 Count = Callable[[int], bool]  # told of each chunk relayed; false ends the connection
 
 HANDSHAKE_SECONDS = 5
+_LAST_BYTES_SECONDS = 0.05
 _REASONS_KEPT = 1024
 GRANTED = b"\x05\x00\x00\x01" + bytes(6)
 _REFUSED = b"\x05\x02\x00\x01" + bytes(6)
@@ -178,12 +181,33 @@ async def splice(near: Streams, far: Streams, count: Count | None) -> None:
 async def _relay(
     source: asyncio.StreamReader, sink: asyncio.StreamWriter, count: Count | None
 ) -> None:
-    try:
-        with suppress(OSError):
-            while (chunk := await source.read(256 * 1024)) and not sink.is_closing():
-                if count and not count(len(chunk)):
-                    break
-                sink.write(chunk)
-                await sink.drain()
-    finally:
-        sink.close()
+    async def copy() -> None:
+        while (chunk := await source.read(256 * 1024)) and not sink.is_closing():
+            if count and not count(len(chunk)):
+                break
+            sink.write(chunk)
+            await sink.drain()
+
+    with closing(sink), suppress(OSError):
+        try:
+            await copy()
+        except OSError:
+            if not source.exception():
+                raise
+            source.set_exception(None)  # type: ignore[arg-type]  # it hides what had arrived
+            source.feed_eof()
+            await copy()
+            await _reset(sink)
+
+
+async def _reset(sink: asyncio.StreamWriter) -> None:
+    """Passes a reset on. After a plain close, a body with no stated length would look whole."""
+    if sink.is_closing():
+        return
+    sink.transport.set_write_buffer_limits(0)
+    await sink.drain()
+    await asyncio.sleep(_LAST_BYTES_SECONDS)  # a reset discards what the kernel has yet to send
+    if not sink.is_closing():
+        no_linger = struct.pack("ii", 1, 0)
+        sink.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, no_linger)
+        sink.transport.abort()

@@ -15,7 +15,7 @@ from wreq.http2 import Http2Options
 from tamis.contract.errors import FetchFailed
 from tamis.net.authorities import Authorities, trusting
 from tamis.net.body import Body, Cut, Misframed
-from tamis.net.lenient import LONGEST_HEAD
+from tamis.net.lenient import LONGEST_HEAD, hung_up
 from tamis.net.messages import Request, Response, read_headers
 from tamis.net.urls import Url
 
@@ -57,16 +57,18 @@ class Transport:
         options["headers"] = dict(request.headers)
         try:
             response = await client.request(getattr(wreq.Method, verb), request.url.href, **options)
-        except faults.RequestError as fault:
-            if "Error(Parse(" in str(fault):
+        except FAULTS as fault:
+            # A kept connection may have been closed meanwhile. Browsers then open a new one.
+            is_dropped = "kind: SendRequest" in str(fault) and not request.as_browser
+            if (is_dropped and may_ask_again) or "Error(Parse(" in str(fault):
                 raise Misframed from None
             raise
         status = response.status.as_int()
-        if status < 200:  # a 101 that nobody asked for
-            raise Misframed
         headers, cookies = read_headers(response.headers)
         async with response.stream() as stream:
             is_strict = may_ask_again and response.version != wreq.Version.HTTP_2
+            if status < 200 or (is_strict and _is_misread(status, headers)):
+                raise Misframed
             content = await Body(request, status, headers).read(_chunks(stream), is_strict)
         return Response(status, headers, content, cookies)
 
@@ -106,6 +108,14 @@ class Transport:
         return client
 
 
+def _is_misread(status: int, headers: dict[str, str]) -> bool:
+    """wreq drops a header with a control byte, and undoes chunks only if they are named last."""
+    if status in (301, 302, 303, 307, 308) and "location" not in headers:
+        return True
+    codings = headers.get("transfer-encoding", "").lower()
+    return "chunked" in codings and not codings.endswith("chunked")
+
+
 async def _chunks(stream: Any) -> AsyncIterator[Any]:
     try:
         async for chunk in stream:
@@ -130,4 +140,4 @@ def explained(fault: Exception, url: Url) -> FetchFailed:
         )
     if isinstance(fault, faults.TlsError) or "SSL" in str(fault):
         return FetchFailed(f"The TLS handshake with {url.host} failed. Does it serve only http?")
-    return FetchFailed(f"The connection to {url.host} failed before it answered. Try again.")
+    return hung_up(url)
