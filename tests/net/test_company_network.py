@@ -1,6 +1,7 @@
 """The whole service, where nothing resolves and the only way out is a real proxy."""
 
 import json
+import re
 import socket
 import ssl
 from contextlib import ExitStack
@@ -12,14 +13,12 @@ import pytest
 from support import engines
 from support.browsers import browser_settings, shell, websocket
 from support.company import NAMES, PASSWORD, PROXY, Company
-from support.fetchers import get
 from support.forwarder import Forwarder
 from support.jobs import crawl
 from support.model import completion, rules
 from support.service import Service, run_cli, wait_until
 from support.site import Page, Site, redirect
 from tamis.accounts.billing.gateway import Gateway
-from tamis.contract.errors import FetchFailed, Unavailable
 from tamis.settings import Settings
 
 
@@ -36,7 +35,7 @@ def world(tmp_path_factory):
         plain["/"], secure["/"] = "<p>Plain page</p>", "<h1>Secure page</h1>"
         proxy = f"http://staff:{quote(PASSWORD, safe='')}@{PROXY}"
         variables = {"http_proxy": proxy, "HTTPS_PROXY": proxy}
-        variables["SSL_CERT_FILE"] = str(company.authorities)
+        variables["SSL_CERT_FILE"] = authorities = str(company.authorities)
         settings = variables | browser_settings("lightpanda", "chromium")
         settings |= {
             "TAMIS_SEARCH_URLS": json.dumps({"mwmbl": "https://api.example/mwmbl"}),
@@ -52,14 +51,9 @@ def world(tmp_path_factory):
 
 @pytest.fixture(autouse=True)
 def inside(world):
+    """No test here may fetch in this process: the client's threads stay where they began."""
     with world.company.inside():
         yield
-
-
-@pytest.fixture
-def variables(world, monkeypatch):
-    for name, value in world.variables.items():
-        monkeypatch.setenv(name, value)
 
 
 def test_pages_come_through_the_proxy(world):
@@ -109,7 +103,9 @@ def test_the_residential_network(world):
     assert {(t.user, t.host) for t in world.provider.tunnels} == {("me-fr", "shop.example")}
 
 
-async def test_stripe(world, variables):
+async def test_stripe(world, monkeypatch):
+    for name, value in world.variables.items():
+        monkeypatch.setenv(name, value)
     world.secure["/v1/customers"] = json.dumps({"id": "cus_1"})
     keys = {"stripe_key": "sk_test_a", "stripe_webhook_secret": "whsec_a"}
     gateway = Gateway(Settings(**keys, stripe_url="https://api.example"))
@@ -127,23 +123,26 @@ def test_the_guard_holds(world, scheme, host):
 
 
 @pytest.mark.parametrize("scheme", ["http", "https"])
-async def test_the_proxys_failures_are_named(world, variables, start, monkeypatch, scheme):
-    with pytest.raises(FetchFailed, match=r"does not allow banned\.example"):
-        await get(await start(), f"{scheme}://banned.example")
-    for proxy, failure, said in [
-        (f"staff:wrong-word@{PROXY}", Unavailable, "credentials"),
-        ("staff:wrong-word@10.99.0.1:3129", FetchFailed, "could not be reached"),
-    ]:
-        monkeypatch.setenv(f"{scheme}_proxy", proxy)
-        with pytest.raises(failure, match=f"{scheme}_proxy.*{said}") as raised:
-            await get(await start(), f"{scheme}://shop.example")
-        assert "wrong-word" not in raised.value.message
+def test_a_site_that_the_proxy_bans(world, scheme):
+    error = world.tamis.scrape(f"{scheme}://banned.example")["error"]
+    assert "does not allow banned.example" in error["message"]
+    assert not error["retryable"]
 
 
-async def test_an_interception_that_is_not_trusted_is_refused(variables, start, monkeypatch):
-    monkeypatch.delenv("SSL_CERT_FILE")
-    with pytest.raises(FetchFailed, match="SSL_CERT_FILE"):
-        await get(await start(), "https://shop.example")
+@pytest.mark.parametrize(
+    ("address", "said"), [(PROXY, "credentials"), ("10.99.0.1:3129", "could not be reached")]
+)
+def test_a_wrong_proxy_is_named_without_its_password(world, serve, address, said):
+    tamis = serve(ALL_PROXY=f"staff:wrong-word@{address}", SSL_CERT_FILE=world.authorities)
+    for scheme in ("http", "https"):
+        message = tamis.scrape(f"{scheme}://shop.example")["error"]["message"]
+        assert re.search(f"ALL_PROXY.*{said}", message)
+        assert "wrong-word" not in message + tamis.log
+
+
+def test_an_interception_that_is_not_trusted_is_refused(world, serve):
+    tamis = serve(HTTPS_PROXY=world.proxy)
+    assert "SSL_CERT_FILE" in tamis.scrape("https://shop.example")["error"]["message"]
 
 
 def test_the_command_line_talks_to_its_server_directly(world, home):

@@ -108,6 +108,9 @@ async def test_a_wrong_ssl_cert_file_is_named(start, tmp_path, monkeypatch):
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "gone.pem"))
     with pytest.raises(InvalidRequest, match=r"SSL_CERT_FILE: .*gone\.pem"):
         await start()
+    (tmp_path / "gone.pem").write_bytes(Issued().pem.replace(b"MII", b"", 1))
+    with pytest.raises(InvalidRequest, match="SSL_CERT_FILE: a certificate is damaged"):
+        await start()
 
 
 @pytest.mark.parametrize("browser", ["lightpanda", "chromium"])

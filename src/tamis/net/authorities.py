@@ -24,6 +24,11 @@ class Authorities:
         # SSL_CERT_FILE is often a whole bundle, which each browser would load a second time.
         public = set(_bodies(_public()) if named else ())
         self.own = [_pem(body) for body in dict.fromkeys(named) if body not in public]
+        try:
+            if self.own:
+                trusting("".join(self.own))
+        except (ssl.SSLError, TypeError):
+            raise InvalidRequest(f"{' or '.join(self.files)}: a certificate is damaged.") from None
 
     @property
     def bundle(self) -> str:

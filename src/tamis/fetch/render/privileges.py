@@ -46,7 +46,7 @@ def unprivileged(
         return
     user, group = _nobody()
     try:
-        for path in (*folder.iterdir(), folder):
+        for path in (*folder.rglob("*"), folder):
             os.chown(path, user, group)
     except OSError:
         shutil.rmtree(folder)
