@@ -2,11 +2,30 @@
 
 const HUES = [172, 35, 265, 210, 335, 95, 15, 300];
 
+const FORMATS = { uri: "url", date: "date" };
+
+/** A field keeps its JSON Schema only if a type's name cannot say it all. */
+function fieldOf(name, schema) {
+  const one = schema.items ?? schema;
+  const type = (FORMATS[one.format] ?? one.type) + (schema.items ? "[]" : "");
+  const isPlain = !schema.description && !one.properties && one.format !== "date-time";
+  return isPlain ? { name, type } : { name, type, schema };
+}
+
 export class Lesson {
   fields = []; // {name, type}
   picks = []; // {name, value, at, record}: `at` is a node's position, and so is a list's `record`
   isList = false;
   isTaught = false; // nothing has changed since the picks were taught
+
+  /** The fields of a stored extractor. */
+  static of({ fields, list }) {
+    const named = Object.entries((list ? fields.items : fields).properties ?? {});
+    return Object.assign(new Lesson(), {
+      isList: list,
+      fields: named.map(([name, schema]) => fieldOf(name, schema)),
+    });
+  }
 
   hue(name) {
     return HUES[
@@ -55,7 +74,9 @@ export class Lesson {
 
   /** The options of a scrape. */
   get asked() {
-    const fields = Object.fromEntries(this.fields.map(({ name, type }) => [name, type]));
+    const fields = Object.fromEntries(
+      this.fields.map(({ name, type, schema }) => [name, schema ?? type]),
+    );
     return { ...(this.fields.length && { fields }), ...(this.isList && { list: true }) };
   }
 

@@ -1,4 +1,4 @@
-import { session } from "../api.js";
+import { get, session } from "../api.js";
 import { fill, h } from "../parts/dom.js";
 import { json } from "../parts/format.js";
 import { markdownFrame } from "../parts/frame.js";
@@ -27,7 +27,7 @@ import { itemsOf, onPick } from "../playground/teaching.js";
 // The work in hand outlasts a visit to another view.
 const kept = { source: new Source(), lesson: new Lesson(), result: null, tab: "Data", turn: 0 };
 
-export default function playground({ query, signal }) {
+export default async function playground({ query, signal }) {
   const [status, problems, body] = [
     h("div.receipt", { role: "status" }),
     h("div.stack"),
@@ -97,10 +97,11 @@ export default function playground({ query, signal }) {
     drawFields(focused);
   }
 
-  if (query.has("url")) {
+  if (query.has("url") || query.has("extractor")) {
+    const id = query.get("extractor");
     Object.assign(kept, {
-      source: Object.assign(new Source(), { url: query.get("url") }),
-      lesson: new Lesson(),
+      source: Object.assign(new Source(), { url: query.get("url") ?? "" }),
+      lesson: id ? Lesson.of(await get(`/v1/extractors/${encodeURIComponent(id)}`)) : new Lesson(),
       result: null,
     });
     history.replaceState(null, "", "#/playground");
