@@ -1,48 +1,46 @@
-// The HTTP API, and the key that this browser holds for it.
+// The HTTP API.
 
-const KEY = "tamis.key";
+import { session } from "./session.js";
 
-export const session = {
-  mode: {},
-  get key() {
-    return localStorage.getItem(KEY);
-  },
-  /** Reloads, so that nothing which one account saw is left for the next. */
-  restart(key) {
-    if (key) localStorage.setItem(KEY, key);
-    else localStorage.removeItem(KEY);
-    location.reload();
-  },
-};
+export { session };
 
 export class ApiError extends Error {
-  constructor({ code, message }) {
+  constructor({ code, message, details, advice }) {
     super(message);
-    this.code = code;
+    Object.assign(this, { code, details, advice });
   }
 }
 
-export async function call(method, path, body, key = session.key) {
+/** Gives the response if it is a success, and throws the API's error if not. */
+export async function send(method, path, body, key = session.key) {
+  if (!session.isCurrent()) throw new ApiError({ code: "unauthorized", message: "Sign in again." });
   const headers = new Headers(body ? { "Content-Type": "application/json" } : {});
   if (key) headers.set("Authorization", `Bearer ${key}`);
-  const request = { method, headers, body: body && JSON.stringify(body) };
-  const response = await fetch(`.${path}`, request).catch(() => {
-    const message = "The server did not answer. Check that it is running, and try again.";
-    throw new ApiError({ code: "unavailable", message });
-  });
-  if (response.status === 204) return null;
+  const request = { method, headers, body: body && JSON.stringify(body), cache: "no-store" };
+  const response = await fetch(`.${path}`, request).catch(unanswered);
+  if (response.ok) return response;
   const reply = await response.json().catch(() => null);
-  if (response.ok && reply) return reply;
   // Under /v1/auth, a 401 is about the password.
   const isSignedOut = response.status === 401 && !path.startsWith("/v1/auth/");
-  if (isSignedOut && key && key === session.key) session.restart(null);
+  if (isSignedOut && key && key === session.key && session.isCurrent()) session.expire();
   const message = `The server answered ${response.status}, with no reason.`;
   throw new ApiError(reply?.error ?? { code: "unavailable", message });
 }
 
+function unanswered() {
+  const message = "The server did not answer. Check that it is running, and try again.";
+  throw new ApiError({ code: "unavailable", message });
+}
+
+export async function call(...request) {
+  const response = await send(...request);
+  return response.status === 204 ? null : response.json().catch(unanswered);
+}
+
 export const get = (path) => call("GET", path);
 export const post = (path, body) => call("POST", path, body);
+export const patch = (path, body) => call("PATCH", path, body);
 export const remove = (path) => call("DELETE", path);
 
-export const pageOf = (path, cursor, limit = 50) =>
-  get(`${path}?limit=${limit}${cursor ? `&cursor=${cursor}` : ""}`);
+export const pageOf = (path, cursor, limit = 50, filter = {}) =>
+  get(`${path}?${new URLSearchParams({ limit, ...(cursor && { cursor }), ...filter })}`);

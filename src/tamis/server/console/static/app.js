@@ -108,6 +108,7 @@ async function start() {
     (await asked.catch((error) => {
       if (error.code !== "forbidden") throw error;
     }));
+  session.begin(account?.id ?? (session.mode.accounts ? session.key : "operator"));
   const skip = h("button.skip", { onclick: () => main.focus() }, "Skip to the content");
   fill(document.body, h("div.shell", skip, sidebar(account), main));
   const route = router({ ...WORK, ...(account && ACCOUNT) });

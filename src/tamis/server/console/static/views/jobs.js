@@ -12,6 +12,7 @@ import {
 } from "../parts/forms.js";
 import { isActive, progressBar, statusBadge } from "../parts/progress.js";
 import { button, card, empty, failure, heading, table } from "../parts/widgets.js";
+import { setAddress } from "../session.js";
 
 async function start(path, request) {
   location.hash = `#/jobs/${(await post(path, request)).id}`;
@@ -85,7 +86,7 @@ export default async function jobList({ query, signal }) {
   };
   if (jobs.some(isActive)) repeat(signal, 1500, update, (error) => fill(problem, failure(error)));
   if (query.has("url")) {
-    history.replaceState(null, "", "#/jobs");
+    setAddress("#/jobs");
     newCrawl(query);
   }
   const none = empty(

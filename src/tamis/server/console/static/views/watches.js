@@ -4,6 +4,7 @@ import { shortUrl, when } from "../parts/format.js";
 import { formDialog, input, labelled, scrapeInputs, scrapeOf, showSecret } from "../parts/forms.js";
 import { scheduleOf, stateBadge } from "../parts/schedule.js";
 import { button, card, empty, heading, table } from "../parts/widgets.js";
+import { setAddress } from "../session.js";
 
 function newWatch(query) {
   const content = [
@@ -54,7 +55,7 @@ export default async function watchList({ query }) {
     when(watch.nextRunAt),
   ]);
   if (query.has("url")) {
-    history.replaceState(null, "", "#/watches");
+    setAddress("#/watches");
     newWatch(query);
   }
   const none = empty(
