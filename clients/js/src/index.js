@@ -44,6 +44,16 @@ export class Tamis {
   }
 
   /**
+   * How often each of an extractor's fields was filled on real pages, and the last failures.
+   * @param {string} id
+   * @param {CallOptions} [options]
+   * @returns {Promise<Schemas["ExtractorHealth"]>}
+   */
+  extractorHealth(id, options) {
+    return this.request("get", "/v1/extractors/{id}/health", { path: { id }, ...options });
+  }
+
+  /**
    * @param {Schemas["MapRequest"]} body
    * @param {CallOptions} [options]
    * @returns {Promise<Schemas["MapReply"]>}

@@ -95,6 +95,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/extractors/{id}/health": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** How often each field is filled, and the last failures */
+        get: operations["get_health"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/extractors/{id}/versions": {
         parameters: {
             query?: never;
@@ -1299,10 +1316,42 @@ export interface components {
              */
             warnings: string[];
         };
-        /** ExtractorList */
-        ExtractorList: {
-            /** Extractors */
-            extractors: components["schemas"]["Extractor"][];
+        /** ExtractorHealth */
+        ExtractorHealth: {
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "unused" | "healthy" | "degraded" | "failing";
+            /** Recentpages */
+            recentPages: number;
+            /**
+             * Recentfailures
+             * @description Of those, the pages that gave no data.
+             */
+            recentFailures: number;
+            /**
+             * Lackingfields
+             * @description Unresolved, or empty on most or the latest.
+             */
+            lackingFields: string[];
+            /** Lastrunat */
+            lastRunAt: string | null;
+            /**
+             * Fields
+             * @description The sums of `days`.
+             */
+            fields: components["schemas"]["FieldFill"][];
+            /**
+             * Days
+             * @description Of the last 30, those with runs; the oldest first.
+             */
+            days: components["schemas"]["HealthDay"][];
+            /**
+             * Failures
+             * @description The last 10 of each code, the newest first.
+             */
+            failures: components["schemas"]["FailedRun"][];
         };
         /** ExtractorUsed */
         ExtractorUsed: {
@@ -1318,11 +1367,46 @@ export interface components {
              */
             source: "examples" | "structure" | "model" | "memory" | "manual";
         };
+        /** ExtractorsWithHealth */
+        ExtractorsWithHealth: {
+            /** Extractors */
+            extractors: components["schemas"]["Extractor"][];
+            /**
+             * Health
+             * @description By each extractor's id.
+             */
+            health: {
+                [key: string]: components["schemas"]["HealthSummary"];
+            };
+        };
         /** FailedCheck */
         FailedCheck: {
             /** Url */
             url: string;
             error: components["schemas"]["Failure"];
+        };
+        /** FailedRun */
+        FailedRun: {
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /**
+             * Url
+             * @description Null if the page was given, or needed credentials.
+             */
+            url: string | null;
+            /**
+             * Code
+             * @enum {string}
+             */
+            code: "cannot_extract" | "heal_limit" | "unresolved" | "empty";
+            /**
+             * Fields
+             * @description Those that had no value.
+             */
+            fields: string[];
         };
         /** Failure */
         Failure: {
@@ -1339,6 +1423,18 @@ export interface components {
             details: {
                 [key: string]: unknown;
             };
+        };
+        /** FieldFill */
+        FieldFill: {
+            /** Name */
+            name: string;
+            /** Filled */
+            filled: number;
+            /**
+             * Total
+             * @description Records. A page that failed counts as one.
+             */
+            total: number;
         };
         /** FieldReport */
         FieldReport: {
@@ -1396,6 +1492,46 @@ export interface components {
             version: string;
             /** Instance */
             instance: string;
+        };
+        /** HealthDay */
+        HealthDay: {
+            /**
+             * Day
+             * Format: date
+             * @description In UTC.
+             */
+            day: string;
+            /** Pages */
+            pages: number;
+            /** Failed */
+            failed: number;
+            /** Fields */
+            fields: components["schemas"]["FieldFill"][];
+        };
+        /**
+         * HealthSummary
+         * @description Of the last 20 pages since it was taught, written or rolled back.
+         */
+        HealthSummary: {
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "unused" | "healthy" | "degraded" | "failing";
+            /** Recentpages */
+            recentPages: number;
+            /**
+             * Recentfailures
+             * @description Of those, the pages that gave no data.
+             */
+            recentFailures: number;
+            /**
+             * Lackingfields
+             * @description Unresolved, or empty on most or the latest.
+             */
+            lackingFields: string[];
+            /** Lastrunat */
+            lastRunAt: string | null;
         };
         /** Job */
         Job: {
@@ -2644,7 +2780,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ExtractorList"];
+                    "application/json": components["schemas"]["ExtractorsWithHealth"];
                 };
             };
             /** @description A failure */
@@ -2774,6 +2910,37 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_health: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExtractorHealth"];
+                };
             };
             /** @description A failure */
             default: {

@@ -20,6 +20,13 @@ export class Tamis {
      */
     teach(body: Schemas["TeachRequest"], options?: CallOptions): Promise<Schemas["Extractor"]>;
     /**
+     * How often each of an extractor's fields was filled on real pages, and the last failures.
+     * @param {string} id
+     * @param {CallOptions} [options]
+     * @returns {Promise<Schemas["ExtractorHealth"]>}
+     */
+    extractorHealth(id: string, options?: CallOptions): Promise<Schemas["ExtractorHealth"]>;
+    /**
      * @param {Schemas["MapRequest"]} body
      * @param {CallOptions} [options]
      * @returns {Promise<Schemas["MapReply"]>}

@@ -8,6 +8,7 @@ from tamis.contract.limits import MIB
 from tamis.engine.cache import Cache
 from tamis.engine.escalation import Escalation
 from tamis.engine.extractors.service import Extractors
+from tamis.engine.health.service import Health, open_health
 from tamis.engine.ladder import Ladder
 from tamis.engine.pages import Pages
 from tamis.engine.workers import Workers
@@ -24,11 +25,12 @@ class Engine:
     workers: Workers
     extractors: Extractors
     ladder: Ladder
+    health: Health
 
 
 @asynccontextmanager
 async def open_engine(settings: Settings, database: Database) -> AsyncIterator[Engine]:
-    async with open_fetcher(settings, database) as fetcher:
+    async with open_fetcher(settings, database) as fetcher, open_health(database) as health:
         is_shared = settings.private or settings.workers > 1 or not database.is_sqlite
         cache = Cache(
             database, 0 if settings.ephemeral else settings.cache_disk_mib * MIB, is_shared
@@ -39,7 +41,8 @@ async def open_engine(settings: Settings, database: Database) -> AsyncIterator[E
         extractors = Extractors(settings, database, workers, pages, fetcher.http)
         escalation = Escalation(pages, fetcher.notes, workers, has_model=bool(settings.model))
         ladder = Ladder(pages, cache, extractors, workers, escalation)
+        ladder.observers.append(health.observe)
         try:
-            yield Engine(fetcher, cache, pages, workers, extractors, ladder)
+            yield Engine(fetcher, cache, pages, workers, extractors, ladder, health)
         finally:
             await workers.close()

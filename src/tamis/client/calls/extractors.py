@@ -6,6 +6,7 @@ from tamis.client.calls.scrape import Fields, Options, page
 from tamis.client.connection import Exchange, segment
 from tamis.client.methods import Awaiting, Blocking, awaited, blocking
 from tamis.contract.extractors import Extractor, ExtractorList, Version, VersionList
+from tamis.contract.health import ExtractorHealth
 
 
 def teach(
@@ -41,6 +42,12 @@ def extractor_versions(id: str) -> Call[list[Version]]:
     return Call(exchange, lambda body: VersionList.model_validate(body).versions)
 
 
+def extractor_health(id: str) -> Call[ExtractorHealth]:
+    """How often each field was filled on real pages, by day, and the last failures."""
+    exchange = Exchange("GET", f"/v1/extractors/{segment(id)}/health")
+    return Call(exchange, ExtractorHealth.model_validate)
+
+
 def rollback_extractor(id: str, version: int | None = None) -> Call[Extractor]:
     """To `version`, or else to the one before the newest."""
     exchange = Exchange(
@@ -59,6 +66,7 @@ class BlockingExtractors(Blocking):
     extractor = blocking(extractor)
     put_extractor = blocking(put_extractor)
     extractor_versions = blocking(extractor_versions)
+    extractor_health = blocking(extractor_health)
     rollback_extractor = blocking(rollback_extractor)
     delete_extractor = blocking(delete_extractor)
 
@@ -69,5 +77,6 @@ class AwaitedExtractors(Awaiting):
     extractor = awaited(extractor)
     put_extractor = awaited(put_extractor)
     extractor_versions = awaited(extractor_versions)
+    extractor_health = awaited(extractor_health)
     rollback_extractor = awaited(rollback_extractor)
     delete_extractor = awaited(delete_extractor)

@@ -2,12 +2,12 @@ from fastapi import APIRouter, Request
 
 from tamis.contract.extractors import (
     Extractor,
-    ExtractorList,
     PutRequest,
     RollbackRequest,
     TeachRequest,
     VersionList,
 )
+from tamis.contract.health import ExtractorHealth, ExtractorsWithHealth
 from tamis.server.services import authorise
 
 router = APIRouter(prefix="/v1/extractors", tags=["extractors"])
@@ -22,15 +22,26 @@ async def teach(body: TeachRequest, request: Request) -> Extractor:
 
 
 @router.get("", summary="List extractors")
-async def list_extractors(request: Request) -> ExtractorList:
+async def list_extractors(request: Request) -> ExtractorsWithHealth:
     visit = authorise(request, "scrape")
-    return ExtractorList(extractors=await visit.services.engine.extractors.all(visit.context))
+    engine = visit.services.engine
+    return ExtractorsWithHealth(
+        extractors=await engine.extractors.all(visit.context),
+        health=await engine.health.summaries(visit.context.account),
+    )
 
 
 @router.get("/{id}", summary="One extractor, with its rules")
 async def get_extractor(id: str, request: Request) -> Extractor:
     visit = authorise(request, "scrape")
     return await visit.services.engine.extractors.catalogue.get(visit.context, id)
+
+
+@router.get("/{id}/health", summary="How often each field is filled, and the last failures")
+async def get_health(id: str, request: Request) -> ExtractorHealth:
+    visit = authorise(request, "scrape")
+    extractor = await visit.services.engine.extractors.catalogue.get(visit.context, id)
+    return await visit.services.engine.health.report(visit.context.account, extractor.id)
 
 
 @router.delete("/{id}", status_code=204, summary="Delete an extractor and its versions")

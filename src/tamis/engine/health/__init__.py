@@ -1,0 +1,1 @@
+"""How each extractor does on real pages."""
