@@ -10,7 +10,7 @@ import pytest
 from support.fetchers import get
 from support.site import Page, redirect
 from tamis.contract import errors
-from tamis.contract.limits import MIB
+from tamis.contract.limits import MAX_REDIRECTS, MIB
 
 ARTICLE = "<p>The ferry leaves the harbour at nine, and is back before dark.</p>" * 20
 
@@ -24,7 +24,7 @@ def refresh(content):
     return f'<meta content="{content}" http-equiv="Refresh"><p>Moving</p>'
 
 
-async def test_ten_redirects_are_followed_and_no_more(fetcher, site):
+async def test_redirects_are_followed_up_to_the_limit(fetcher, site):
     site.fallback = lambda visit: redirect(str(int(visit.path[1:]) - 1))
     site["/0"], site["/robots.txt"], site["/a"], site["/b"] = (
         "end",
@@ -32,9 +32,9 @@ async def test_ten_redirects_are_followed_and_no_more(fetcher, site):
         refresh("0;/b"),
         redirect("a"),
     )
-    assert (await get(fetcher, f"{site.url}/10")).final_url == f"{site.url}/0"
-    for path in ("/11", "/a"):
-        with pytest.raises(errors.FetchFailed, match="more than 10"):
+    assert (await get(fetcher, f"{site.url}/{MAX_REDIRECTS}")).final_url == f"{site.url}/0"
+    for path in (f"/{MAX_REDIRECTS + 1}", "/a"):
+        with pytest.raises(errors.FetchFailed, match=f"more than {MAX_REDIRECTS}"):
             await get(fetcher, site.url + path)
 
 

@@ -3,7 +3,8 @@
 import pytest
 
 from support.forwarder import Forwarder
-from tamis.contract.errors import InvalidRequest
+from support.tls import Authority
+from tamis.contract.errors import InvalidRequest, Unavailable
 from tamis.net.company import CompanyNetwork
 from tamis.net.tunnels import credentials_of
 from tamis.net.urls import parse_url
@@ -47,3 +48,15 @@ async def test_a_socks_proxy_carries_plain_http(start, site, monkeypatch):
         http = (await start()).http
         response = await http.send_trusted(parse_url(f"http://model.example:{site.port}"))
     assert (response.body, proxy.tunnels[0].host) == (b"through", "model.example")
+
+
+async def test_a_proxy_may_itself_speak_tls(start, new_site, tmp_path, monkeypatch):
+    authority = Authority(tmp_path)
+    site = new_site(tls=authority.context("model.example"))
+    site["/"], url = "through", parse_url(f"https://model.example:{site.port}")
+    with Forwarder(tls=authority.context()) as proxy:
+        monkeypatch.setenv("HTTPS_PROXY", f"https://{proxy.address}")
+        with pytest.raises(Unavailable, match="SSL_CERT_FILE"):
+            await (await start()).http.send_trusted(url)
+        response = await (await start(ca_file=authority.file)).http.send_trusted(url)
+    assert response.body == b"through"

@@ -68,9 +68,11 @@ class _Server(ThreadingTCPServer):
 class Forwarder:
     """It speaks CONNECT and SOCKS5. `refuse` may return a status line and headers, or bytes."""
 
-    def __init__(self, port=0):
+    def __init__(self, port=0, tls=None):
         self.tunnels, self.ports, self.refuse = [], {}, lambda tunnel: None
         self._server = _Server(("127.0.0.1", port), _Handler)
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
         self._server.forwarder = self
         self.address = f"127.0.0.1:{self._server.server_address[1]}"
 

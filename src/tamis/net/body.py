@@ -30,7 +30,7 @@ class Body:
         self._has_length = "content-length" in headers
         self._request, self._status, self._headers = request, status, headers
         self._content = bytearray()
-        self._decoders = decoders_for(headers.get("content-encoding", ""))
+        self._decoders = decoders_for(named) if (named := headers.get("content-encoding")) else []
         self._encoded = 0
         if self._decoders:
             del headers["content-encoding"]
