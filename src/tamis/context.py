@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Literal
 
+from tamis.contract.advice import advised
 from tamis.contract.errors import Timeout
 
 LOCAL_ACCOUNT = "local"
@@ -57,7 +58,7 @@ class Context:
                 yield
         except TimeoutError:
             raise Timeout(
-                f"The deadline of {milliseconds} ms passed. Try again, or raise timeoutMs."
+                advised(f"The deadline of {milliseconds} ms passed.", "more_time")
             ) from None
         finally:
             self.deadline = outer

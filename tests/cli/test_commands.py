@@ -91,4 +91,4 @@ def test_only_the_sites_own_live_cookies_are_read(tmp_path):
 def test_the_suggested_lesson_names_the_page_as_it_was_given(tamis):
     arguments = ["kettle.html", "--url", "https://a.example/k"]
     done = run_cli(tamis.home, "scrape", *arguments, "-f", "title,zork", cwd=EXAMPLES)
-    assert f"tamis teach {' '.join(arguments)} zork=VALUE" in done.stderr
+    assert "tamis teach kettle.html zork=VALUE --url https://a.example/k" in done.stderr

@@ -73,7 +73,7 @@ def paste(tamis, command, folder):
 def advice_for(fields, is_list=False, **values):
     schema = parse_schema(fields, is_list)
     best = {name: [Suggestion(value=value, confidence=0.4)] for name, value in values.items()}
-    return teach_advice("Do", Source(b""), schema, list(schema.leaves), best)
+    return teach_advice("", "not_found", Source(b""), schema, list(schema.leaves), best)
 
 
 def test_an_unresolved_field_has_suggestions_until_it_is_taught(tamis):

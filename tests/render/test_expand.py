@@ -106,7 +106,7 @@ def test_the_deadline_gives_what_there_is_and_that_is_not_cached(tamis, site):
         found = numbers(reply)
         assert found == list(range(len(found))) != []
         assert reply["meta"]["truncated"]
-        assert "Raise timeoutMs" in reply["warnings"][0]
+        assert "raise timeoutMs" in reply["warnings"][0]
         assert len(site.hits("/")) == visits
 
 

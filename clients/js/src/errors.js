@@ -7,13 +7,15 @@ export class TamisError extends Error {
    * @param {Failure} failure
    * @param {{ response?: Response, cause?: unknown }} [origin]
    */
-  constructor({ code, message, retryable, details }, { response, cause } = {}) {
+  constructor({ code, message, retryable, details, advice }, { response, cause } = {}) {
     super(message, cause ? { cause } : {});
     this.name = "TamisError";
     /** @type {ErrorCode} */
     this.code = code;
     this.retryable = retryable;
     this.details = details;
+    /** What to do next, as a code and its values. */
+    this.advice = advice;
     this.status = response?.status;
     /** The server's log has the request under this id. */
     this.requestId = response?.headers.get("x-request-id") ?? undefined;

@@ -1017,6 +1017,25 @@ export interface components {
             /** Script */
             script?: string | null;
         };
+        /**
+         * Advice
+         * @description What to do next, for a client to say in its own terms.
+         */
+        Advice: {
+            /** Code */
+            code: string;
+            /** Values */
+            values: {
+                [key: string]: unknown;
+            };
+            /**
+             * Cause
+             * @description The message without its advice.
+             */
+            cause: string;
+            /** Warning */
+            warning?: number | null;
+        };
         /** Attempt */
         Attempt: {
             /**
@@ -1423,6 +1442,7 @@ export interface components {
             details: {
                 [key: string]: unknown;
             };
+            advice?: components["schemas"]["Advice"] | null;
         };
         /** FieldFill */
         FieldFill: {
@@ -1600,6 +1620,8 @@ export interface components {
             stopReason: ("finished" | "limit" | "max_depth" | "repeated_page" | "time_limit" | "size_limit" | "cancelled" | "failed_page" | "partial_page" | "retryable_pages" | "error") | null;
             /** Warnings */
             warnings: string[];
+            /** Advice */
+            advice?: components["schemas"]["Advice"][] | null;
             /**
              * Createdat
              * Format: date-time
@@ -1953,6 +1975,8 @@ export interface components {
              * @default []
              */
             warnings: string[];
+            /** Advice */
+            advice?: components["schemas"]["Advice"][] | null;
             meta: components["schemas"]["Meta"];
             /** Inputs */
             inputs?: number[] | null;
@@ -2177,6 +2201,8 @@ export interface components {
              * @default []
              */
             warnings: string[];
+            /** Advice */
+            advice?: components["schemas"]["Advice"][] | null;
             meta: components["schemas"]["Meta"];
         };
         /** ScrapeRequest */

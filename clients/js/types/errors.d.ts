@@ -6,7 +6,7 @@ export class TamisError extends Error {
      * @param {Failure} failure
      * @param {{ response?: Response, cause?: unknown }} [origin]
      */
-    constructor({ code, message, retryable, details }: Failure, { response, cause }?: {
+    constructor({ code, message, retryable, details, advice }: Failure, { response, cause }?: {
         response?: Response;
         cause?: unknown;
     });
@@ -16,6 +16,15 @@ export class TamisError extends Error {
     details: {
         [key: string]: unknown;
     };
+    /** What to do next, as a code and its values. */
+    advice: {
+        code: string;
+        values: {
+            [key: string]: unknown;
+        };
+        cause: string;
+        warning?: number | null;
+    } | null | undefined;
     status: number | undefined;
     /** The server's log has the request under this id. */
     requestId: string | undefined;

@@ -16,6 +16,7 @@ from sqlalchemy import Connection, delete, func, insert, select
 from tamis.accounts.ledger import post, to_credits, to_units
 from tamis.accounts.limits import Allowances
 from tamis.context import Charge, Meter, PaidStep
+from tamis.contract.advice import advised
 from tamis.contract.errors import CreditsRequired, Forbidden, Overloaded, Unavailable
 from tamis.jobs.nodes import Node
 from tamis.settings.accounts import AccountSettings
@@ -56,8 +57,11 @@ class Till:
             )
             if price and (free := balance - int(reserved or 0)) < price:
                 raise CreditsRequired(
-                    f"Too few credits: this step costs {self.prices[step]}, and you have "
-                    f"{to_credits(max(free, 0))}. Buy more, or use `compiler: free`."
+                    advised(
+                        f"Too few credits: this step costs {self.prices[step]}, and you have "
+                        f"{to_credits(max(free, 0))}.",
+                        "buy_credits",
+                    )
                 )
             row = {"id": reservation, "account_id": account, "amount": price, "node": self._node.id}
             row["expires_at"] = time.time() + _LONGEST_STEP_SECONDS

@@ -1,20 +1,20 @@
 import base64
-import re
-import shlex
 import sys
+from functools import partial
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from tamis.cli.advice import CLI_WORDING
 from tamis.cli.inputs import page_input
 from tamis.cli.options import AsJson, ScrapeFlags, with_scrape_flags
 from tamis.cli.output import note, show, show_json, warn
 from tamis.client.connection import Exchange
+from tamis.contract.advice import Wording, teach_sentence, worded, worded_warnings
 from tamis.contract.errors import CannotExtract, HealLimit
 
 Target = Annotated[str, Argument(metavar="URL|FILE|-", show_default=False)]
 SavedFrom = Annotated[str | None, Option("--url", help="Where a saved file came from.")]
-_TEACH = re.compile(r"tamis teach \S+ ")
 
 
 @with_scrape_flags
@@ -22,20 +22,16 @@ def scrape(target: Target, flags: ScrapeFlags, url: SavedFrom = None, json: AsJs
     """Print a page as Markdown, or with -f its data as JSON."""
     page = page_input(target, url)
     options = flags.options(page.get("url"))
-    source = [target, *(["--url", url] if url else []), *flags.loading_flags()]
-
-    def as_typed(advice: str) -> str:
-        """The server knows the page's address, and not how it was named here."""
-        # Only the first: a later one is page text, and to rewrite it would break its quotes.
-        return _TEACH.sub(lambda _: f"tamis teach {shlex.join(source)} ", advice, count=1)
-
+    # The server knows the page's address, and not how it was named here.
+    loading = [*(["--url", url] if url else []), *flags.loading_flags()]
+    wording: Wording = {**CLI_WORDING, "teach": partial(teach_sentence, page=target, flags=loading)}
     with flags.connect() as connection:
         try:
             reply = connection.send(Exchange("POST", "/v1/scrape", page | options))
         except (CannotExtract, HealLimit) as refusal:
-            refusal.message = as_typed(refusal.message)
+            refusal.message = worded(refusal.advice, wording) or refusal.message
             raise
-        reply["warnings"] = list(map(as_typed, reply["warnings"]))
+        reply["warnings"] = worded_warnings(reply, wording)
         if json:
             show_json(reply)
         else:

@@ -66,11 +66,21 @@ def omitted() -> Any:
     return Field(None, exclude_if=lambda value: value is None)
 
 
+class Advice(Reply):
+    """What to do next, for a client to say in its own terms."""
+
+    code: str
+    values: dict[str, Any]
+    cause: str = Field(description="The message without its advice.")
+    warning: int | None = omitted()  # the place in `warnings` of the one that it is about
+
+
 class Failure(Reply):
     code: str
     message: str
     retryable: bool
     details: dict[str, Any]
+    advice: Advice | None = omitted()
 
 
 class ErrorReply(Reply):

@@ -11,6 +11,8 @@ TamisError
 
 from typing import Any, ClassVar
 
+from tamis.contract.advice import Advised, advice_of
+
 
 class TamisError(Exception):
     code: ClassVar[str] = "internal"
@@ -26,19 +28,26 @@ class TamisError(Exception):
         if retryable is not None:
             self.retryable = retryable
 
+    @property
+    def advice(self) -> dict[str, Any] | None:
+        """What to do next, as its `code`, its `values`, and the `cause` that comes before it."""
+        return advice_of(self.message)
+
     def to_json(self) -> dict[str, Any]:
         return {
             "code": self.code,
             "message": self.message,
             "retryable": self.retryable,
             "details": self.details,
-        }
+        } | ({"advice": self.advice} if self.advice else {})
 
     @staticmethod
     def from_json(error: dict[str, Any]) -> "TamisError":
         kinds = {kind.code: kind for kind in TamisError.__subclasses__()}
         kind = kinds.get(error["code"], Internal)
-        return kind(error["message"], error.get("details"), error.get("retryable"))
+        message, advice = error["message"], error.get("advice")
+        message = Advised.of(message, advice) if advice else message
+        return kind(message, error.get("details"), error.get("retryable"))
 
 
 class InvalidRequest(TamisError):

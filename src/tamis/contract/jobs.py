@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from tamis.contract.base import Failure, Reply, Request, omitted
+from tamis.contract.base import Advice, Failure, Reply, Request, omitted
 from tamis.contract.scrape import Fields, ScrapeOptions, ScrapeReply, Suggestion
 
 MAX_JOB_PAGES = 100_000
@@ -124,6 +124,7 @@ class Job(Reply):
     credits: float = 0
     stop_reason: StopReason | None
     warnings: list[str]
+    advice: list[Advice] | None = omitted()
     created_at: datetime
     finished_at: datetime | None
     expires_at: datetime | None

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from tamis.contract.base import Reply, Request, omitted
+from tamis.contract.base import Advice, Reply, Request, omitted
 from tamis.contract.formats import Format
 from tamis.contract.limits import CHUNK_CHARS
 
@@ -249,4 +249,5 @@ class ScrapeReply(Reply):
     screenshot: str | None = omitted()
     metadata: Metadata
     warnings: list[str] = []
+    advice: list[Advice] | None = omitted()
     meta: Meta

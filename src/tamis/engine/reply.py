@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 
+from tamis.contract.advice import advice_in, advised
 from tamis.contract.scrape import Meta, Metadata, ScrapeReply
 from tamis.engine.answer import Answer
 from tamis.engine.pages import Obtained
@@ -12,7 +13,7 @@ from tamis.page.source import Source
 _BYTES_A_TOKEN, _TOKENS_A_PAGE = 4, 6000
 _DOUBTS = {
     "error_page": "This looks like an error page, though the site sent it as a success.",
-    "login_required": "This looks like a login page. Give `login`, or your session in `cookies`.",
+    "login_required": advised("This looks like a login page.", "log_in"),
 }
 
 
@@ -53,6 +54,7 @@ def build_reply(
         metadata=metadata,
         screenshot=obtained.entry.page.screenshot if obtained else None,
         warnings=warnings,
+        advice=advice_in(warnings),
         meta=meta,
         **answer.reading.formats,
     )

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from tamis.context import Context, PaidStep
+from tamis.contract.advice import joined
 from tamis.contract.errors import CreditsRequired, FetchFailed, Forbidden, TamisError, Unavailable
 from tamis.fetch.classify import Verdict
 from tamis.fetch.messages import Fetched, FetchRequest
@@ -94,7 +95,7 @@ class Networks:
             raise refused.blocked(["direct", "residential"]) from None
         except TamisError as failure:
             if isinstance(failure, CreditsRequired | Forbidden) or failure.details.get("capped"):
-                remark = f"The residential network was not used: {failure.message}"
+                remark = joined("The residential network was not used:", failure.message)
                 raise direct.blocked(["direct"], remark) from None
             raise
         # The note lapses, and so the direct network is tested again.

@@ -10,6 +10,7 @@ from weakref import WeakValueDictionary
 from sqlalchemy import Connection, delete, update
 
 from tamis.context import Context
+from tamis.contract.advice import advised
 from tamis.contract.errors import Timeout
 from tamis.fetch.classify import Verdict
 from tamis.fetch.notes import Notes
@@ -71,8 +72,11 @@ class Pace:
             if wait < 0:
                 cause = "its Crawl-delay" if crawl_delay else "TAMIS_ORIGIN_RPS"
                 raise Timeout(
-                    f"The next turn at {origin} is in {-wait:.1f} s, because of {cause}, and that "
-                    "is past the deadline. Try again, raise timeoutMs, or use a batch.",
+                    advised(
+                        f"The next turn at {origin} is in {-wait:.1f} s, because of {cause}, "
+                        "and that is past the deadline. A batch would wait for it.",
+                        "more_time",
+                    ),
                     {"retryAfter": math.ceil(-wait)},
                 )
             context.progress("wait")

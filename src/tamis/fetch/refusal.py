@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from tamis.contract.advice import advised, joined
 from tamis.contract.errors import Blocked
 from tamis.fetch.classify import Verdict
 
@@ -13,11 +14,12 @@ _EXPLANATIONS = {
     "challenge": "wants proof of a human visitor, and Tamis solves no challenge",
     "waf_block": "has a firewall that refused the request",
     "network_ban": "refuses this network",
-    "geo_block": "refuses this country. Name another in `country`",
+    "geo_block": "refuses this country",
     "named_block": "refuses Tamis or robots by name, so no other network is tried",
     "legal_block": "withholds this page for legal reasons",
-    "login_required": "asks for a login. Give `login`, or send your session in `cookies`",
+    "login_required": "asks for a login",
 }
+_ADVICE = {"geo_block": advised("", "other_country"), "login_required": advised("", "log_in")}
 
 
 @dataclass
@@ -38,4 +40,6 @@ class Refused(Exception):
         if self.retry_after:
             details["retryAfter"] = math.ceil(self.retry_after)
             message += f" It named a wait of {details['retryAfter']} s, which is past the deadline."
-        return Blocked(f"{message} {remark}".strip(), details, retryable=kind == "rate_limited")
+        return Blocked(
+            joined(message, _ADVICE.get(kind), remark), details, retryable=kind == "rate_limited"
+        )

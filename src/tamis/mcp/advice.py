@@ -4,6 +4,7 @@ import json
 import secrets
 from typing import Any
 
+from tamis.contract.advice import API_WORDING, Wording, worded, worded_warnings
 from tamis.contract.errors import TamisError
 from tamis.contract.job_outcome import can_retry, what_was_lost
 from tamis.mcp.suggestions import left_to_add, teach_call
@@ -29,6 +30,30 @@ _BY_CODE = {
     "not_found": "Use a job's id from `crawl` or `batch`, or a watch's from `watch_list`.",
     "timeout": "Call again with a larger `timeoutMs`.",
 }
+
+_WORDING: Wording = {
+    **API_WORDING,  # a tool's arguments have the API's names
+    "teach": "",  # said apart from the page's text, by `after_failure` and `after_success`
+    "log_in": "Ask the user for a `login`, or for their session's `cookies`.",
+    "buy_credits": "Tell the user, or call again with `compiler: free`.",
+    "list": "",
+}
+
+
+def message_of(failure: TamisError) -> str:
+    return worded(failure.advice, _WORDING) or failure.message
+
+
+def reword(reply: dict[str, Any]) -> None:
+    """Puts the advice of a reply, and of the results in it, into an agent's terms."""
+    if "advice" in reply:
+        reply["warnings"] = worded_warnings(reply, _WORDING)
+        del reply["advice"]
+    if isinstance(error := reply.get("error"), dict):
+        error["message"] = worded(error.pop("advice", None), _WORDING) or error["message"]
+    for name in ("results", "readings", "failures"):
+        for item in reply.get(name, ()):
+            reword(item)
 
 
 def fenced(page_text: str) -> str:

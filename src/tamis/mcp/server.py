@@ -11,9 +11,9 @@ from mcp import types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 
-from tamis.client.connection import AsyncConnection
+from tamis.client.connection import AsyncConnection, Exchange
 from tamis.contract.errors import InvalidRequest, TamisError
-from tamis.mcp.advice import UNTRUSTED, after_failure, after_success, fenced
+from tamis.mcp.advice import UNTRUSTED, after_failure, after_success, fenced, message_of, reword
 from tamis.mcp.calls import Calls, Json
 from tamis.mcp.suggestions import drop_long_job_suggestions, drop_long_suggestions
 from tamis.mcp.tools import TOOLS, Tool
@@ -27,7 +27,12 @@ _UNATTENDED = "No server is running to keep this schedule. Tell the user to star
 
 
 def build_server(connection: AsyncConnection) -> Server[Any]:
-    calls, tools = Calls(connection.send), {tool.name: tool for tool in TOOLS}
+    async def send(exchange: Exchange) -> Any:
+        reply = await connection.send(exchange)
+        reword(reply or {})
+        return reply
+
+    calls, tools = Calls(send), {tool.name: tool for tool in TOOLS}
     listing = types.ListToolsResult(tools=[_listed(tool) for tool in TOOLS])
 
     async def list_tools(*_: object) -> types.ListToolsResult:
@@ -85,7 +90,7 @@ def _listed(tool: Tool) -> types.Tool:
 def _failed(failure: TamisError, asked: Json) -> types.CallToolResult:
     quotes_the_page = bool(failure.details.get("suggestions"))
     drop_long_suggestions(failure.details)
-    advice, text = after_failure(failure, asked), failure.message
+    advice, text = after_failure(failure, asked), message_of(failure)
     details = json.dumps(failure.details, ensure_ascii=False)
     if quotes_the_page:
         text = fenced(f"{text}\n{details}")

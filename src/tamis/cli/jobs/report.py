@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
+from tamis.cli.advice import CLI_WORDING
 from tamis.cli.jobs.plan import Plan
 from tamis.cli.output import note, table_text, warn
+from tamis.contract.advice import worded, worded_warnings
 from tamis.contract.job_outcome import what_was_lost
 from tamis.contract.limits import LEAST_TO_FILL_IN
 from tamis.contract.teach_command import teach_command
@@ -37,7 +39,8 @@ class Outcome:
             return
         self.failed += 1
         if self.failed <= _FAILURES_SHOWN:
-            note(f"failed: {result['url']}: {result['error']['message']}")
+            said = worded(result["error"].get("advice"), CLI_WORDING) or result["error"]["message"]
+            note(f"failed: {result['url']}: {said}")
 
     @property
     def loss(self) -> str | None:
@@ -58,7 +61,7 @@ def _has_content(result: Json) -> bool:
 
 
 def report_job(job: Json, plan: Plan) -> None:
-    warn(job["warnings"])
+    warn(worded_warnings(job, CLI_WORDING))
     skipped = f", {job['skipped']} skipped" if job["skipped"] else ""
     counts = f"{job['completed']} pages read, {job['failed']} failed{skipped}"
     note(f"{job['id']} {job['status']}: {counts}.")

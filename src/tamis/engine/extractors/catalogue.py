@@ -10,6 +10,7 @@ from sqlalchemy import Connection, Row, delete, select
 from tamis.compiler.variant import Layout, Memory, TaughtPage, Variant
 from tamis.context import Context
 from tamis.contract import extractors as contract
+from tamis.contract.advice import advised
 from tamis.contract.errors import CannotExtract, Conflict, InvalidRequest, NotFound
 from tamis.contract.extractors import Extractor, PutRequest, TeachRequest, Version
 from tamis.engine.extractors import refusals, work
@@ -129,7 +130,7 @@ class Catalogue:
         if not old and version is None:
             raise InvalidRequest("This extractor has no earlier version to roll back to.")
         if not old:
-            raise NotFound(f"There is no version {wanted}. `tamis extractors versions` lists them.")
+            raise NotFound(advised(f"There is no version {wanted}.", "list_versions", id=row.id))
         memories = stored.retired | {one.variant.id: one.memory for one in stored.layouts}
         current = {one.variant.id: one.variant.spec for one in stored.layouts}
         checked = {one.variant.id for one in stored.layouts if one.variant.source == "model"}
@@ -184,9 +185,12 @@ class Catalogue:
         stored, heads = await self._shelf.find(blank.account, blank.site, blank.schema)
         if heads.own and heads.own.taught_at and stored.id != blank.id:
             raise Conflict(
-                f"{blank.site} already has a taught or written extractor for these fields: "
-                f"{stored.id}. To replace its rules, write to that id "
-                f"(`tamis extractors import FILE --id {stored.id}`).",
+                advised(
+                    f"{blank.site} already has a taught or written extractor for these fields: "
+                    f"{stored.id}.",
+                    "replace_extractor",
+                    id=stored.id,
+                ),
                 {"id": stored.id},
             )
         if not stored.version and await self._any_row(blank.id):
@@ -231,7 +235,7 @@ class Catalogue:
 
 
 def _missing() -> NoReturn:
-    raise NotFound("No such extractor. `tamis extractors` lists them.")
+    raise NotFound(advised("No such extractor.", "list", things="extractors"))
 
 
 def _fields_of(spec: Spec) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, delete, insert, select
 
 from tamis.compiler.variant import Outcome
+from tamis.contract.advice import advised
 from tamis.contract.errors import ModelFailed
 from tamis.engine.extractors import model_prompt, work
 from tamis.engine.extractors.advice import Advice
@@ -82,7 +83,9 @@ class Consultant:
             if not advice.right and isinstance(failure, ModelFailed):
                 raise
             if not advice.right:
-                raise ModelFailed("The model did not answer in time. Raise timeoutMs.") from None
+                raise ModelFailed(
+                    advised("The model did not answer in time.", "more_time")
+                ) from None
         finally:
             job.context.meter.tokens += talk.tokens
             if talk.answered:

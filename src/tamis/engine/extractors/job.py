@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from tamis.compiler.variant import Layout, Result
 from tamis.context import Context
+from tamis.contract.advice import joined
 from tamis.contract.errors import (
     CannotExtract,
 )
@@ -50,8 +51,12 @@ def answer_of(job: Job, layout: Layout, result: Result, reading: Reading) -> Ans
     warnings = result.warnings + job.warnings
     suggestions = suggestions_of(result.suggestions)
     if result.unresolved:
-        lead = f"No rule could be trusted for {', '.join(result.unresolved)}. To settle it"
-        warnings.append(teach_advice(lead, job.source, job.schema, result.unresolved, suggestions))
+        cause = f"No rule could be trusted for {', '.join(result.unresolved)}."
+        warnings.append(
+            teach_advice(
+                cause, "unresolved", job.source, job.schema, result.unresolved, suggestions
+            )
+        )
     return Answer(
         reading,
         "compiled",
@@ -72,7 +77,7 @@ def answer_of(job: Job, layout: Layout, result: Result, reading: Reading) -> Ans
 def refusal(job: Job, note: str | None = None) -> CannotExtract:
     if job.verdict.kind == "js_shell":
         return refusals.not_a_page(job.verdict)
-    note = " ".join(filter(None, [*job.warnings, note]))
+    note = joined(*job.warnings, note)
     return refusals.not_found(
         job.source, job.schema, bool(job.stored.version), job.suggestions, note
     )

@@ -3,6 +3,7 @@
 from contextlib import AsyncExitStack
 
 from tamis.compiler.variant import Outcome
+from tamis.contract.advice import advised, joined
 from tamis.contract.errors import CreditsRequired, Forbidden, ModelFailed, Unavailable
 from tamis.engine.extractors.advice import Advice
 from tamis.engine.extractors.consult import Consultant, Inquiry
@@ -11,9 +12,8 @@ from tamis.engine.extractors.pending import pending
 from tamis.settings.compiler import CompilerSettings
 
 NO_MODEL = "Set TAMIS_MODEL and TAMIS_MODEL_URL to an OpenAI-compatible endpoint."
-_PERSONAL = (
-    "The model was not used: a page fetched with credentials or actions is sent to it only "
-    "under `compiler: model`."
+_PERSONAL = advised(
+    "The model was not used: the page was fetched with credentials or actions.", "model_compiler"
 )
 
 
@@ -63,7 +63,7 @@ class ModelStep:
         except (ModelFailed, CreditsRequired, Forbidden) as failure:
             if insists:
                 raise
-            advice.note = f"The model was not used: {failure.message}"
+            advice.note = joined("The model was not used:", failure.message)
             # A job's warning has the next page ask again. An account with no credit is spared
             # a review of every page only to check its guesses.
             if lacks_values or isinstance(failure, ModelFailed):
@@ -71,7 +71,7 @@ class ModelStep:
                 advice.note = None
         if may_read and not advice.right:
             advice.outcome = Outcome("refused", job.stored.layouts)
-            advice.note = advice.note or "The model gave nothing usable; `compiler: free` may do."
+            advice.note = advice.note or advised("The model gave nothing usable.", "free_compiler")
         return advice
 
 

@@ -1,5 +1,6 @@
 """The errors of extracting. Each says what to do next."""
 
+from tamis.contract.advice import advised, joined
 from tamis.contract.errors import CannotExtract, HealLimit
 from tamis.engine.extractors.suggestions import Suggestions
 from tamis.engine.extractors.teach_line import teach_advice
@@ -20,10 +21,10 @@ def not_found(
     names = list(schema.leaves)
     what = "No list with these fields" if schema.is_list else "Too few of these fields"
     cause = "This does not look like the pages that the extractor knows. " * is_known_site
-    advice = teach_advice("If the page has them, show it once", source, schema, names, suggestions)
+    advice = teach_advice("", "not_found", source, schema, names, suggestions)
     suggested = {name: [one.model_dump() for one in best] for name, best in suggestions.items()}
     return CannotExtract(
-        f"{cause}{what} could be found with confidence. {f'{note} ' if note else ''}{advice}",
+        joined(f"{cause}{what} could be found with confidence.", note, advice),
         {"unresolved": names, "suggestions": suggested},
     )
 
@@ -34,22 +35,18 @@ def not_a_page(verdict: Verdict) -> CannotExtract:
             "This page is empty until its scripts run. Give its URL, and let a browser render it."
         )
     else:
-        advice = (
-            "Give `login`, or your session in `cookies`."
-            if verdict.kind == "login_required"
-            else "Try again later."
-        )
-        message = (
-            f"This is {_WALLS.get(verdict.kind, 'a block page')}, not the page itself. {advice}"
+        advice = advised("", "log_in") if verdict.kind == "login_required" else "Try again later."
+        message = joined(
+            f"This is {_WALLS.get(verdict.kind, 'a block page')}, not the page itself.", advice
         )
     return CannotExtract(message, {"class": verdict.kind, "vendor": verdict.vendor})
 
 
 def heal_limit(source: Source, schema: Schema, limit: int, wait: float | None) -> HealLimit:
     cause = f"its {limit} rebuilds for today are spent" if limit else "healing is turned off"
-    advice = teach_advice("Teach the new one", source, schema, list(schema.leaves), {})
+    advice = teach_advice("", "new_layout", source, schema, list(schema.leaves), {})
     return HealLimit(
-        f"This page's layout has changed, and {cause} (TAMIS_HEALS_PER_DAY). {advice}",
+        joined(f"This page's layout has changed, and {cause} (TAMIS_HEALS_PER_DAY).", advice),
         {"limit": limit} | ({"retryAfter": round(wait)} if wait else {}),
         retryable=bool(limit),
     )

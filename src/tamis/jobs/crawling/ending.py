@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, update
 
+from tamis.contract.advice import advice_in
 from tamis.contract.jobs import Job, StopReason
 from tamis.contract.limits import MIB
 from tamis.jobs.crawling.frontier import Frontier
@@ -82,6 +83,7 @@ class Endings:
                 "skipped": row.other_kind,
                 "warnings": row.warnings + report.warnings,
             },
+            advice=advice_in(row.warnings + report.warnings),
             skipped_urls=report.skipped_urls,
             fields=report.fields(self._vault),
             url=row.request["url"],

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Literal, TypeVar, TypeVarTuple
 
 from tamis.context import Context
+from tamis.contract.advice import advised, joined
 from tamis.contract.errors import TamisError
 from tamis.contract.jobs import CrawlRequest
 from tamis.engine.workers import Workers
@@ -30,13 +31,12 @@ Hint = Literal["none", "scripts", "sign"]
 _LINK_TARGET = re.compile(r"\]\([^)\s]{0,4000}\)")
 _LINKS_REMEMBERED = 4096  # a site's menus repeat on every page
 _LEFT_OUT = {
-    "subdomain": "Pages on other subdomains were left out, such as {url}. "
-    "`includeSubdomains` takes them in.",
-    "folder": "Pages outside {folder} were left out, such as {url}. "
-    "Start higher up, or give `includePaths`, to take them in.",
+    "subdomain": "Pages on other subdomains were left out, such as {url}.",
+    "folder": "Pages outside {folder} were left out, such as {url}.",
     "exclude": "Pages that match an exclusion were left out, such as {url}.",
     "include": "Pages outside the included paths gave no result, such as {url}.",
 }
+_ADVICE = {"subdomain": advised("", "include_subdomains"), "folder": advised("", "include_paths")}
 
 
 def links_of(source: Source) -> list[str]:
@@ -201,7 +201,7 @@ class Follower:
         if left_out.rule not in outcome.warnings:
             assert self.scope
             said = _LEFT_OUT[left_out.rule].format(url=left_out.page.url, folder=self.scope.folder)
-            outcome.warnings[left_out.rule] = said
+            outcome.warnings[left_out.rule] = joined(said, _ADVICE.get(left_out.rule))
 
     def _is_logout(self, url: str) -> bool:
         return self._crawl.scrape.has_credentials and is_logout(url)

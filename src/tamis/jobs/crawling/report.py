@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from tamis.contract.advice import Advised, advice_of
 from tamis.contract.errors import Unavailable
 from tamis.contract.jobs import FieldReport
 from tamis.store.vault import Vault
@@ -69,10 +70,12 @@ class Report:
     def warn(self, warnings: Mapping[str, str]) -> None:
         for kind, text in warnings.items():
             self.stored.setdefault("warnings", {}).setdefault(kind, text)
+            self.stored.setdefault("advice", {}).setdefault(kind, advice_of(text))
 
     @property
     def warnings(self) -> list[str]:
-        return list(self.stored.get("warnings", {}).values())
+        said, advice = self.stored.get("warnings", {}), self.stored.get("advice", {})
+        return [Advised.of(text, advice[k]) if advice.get(k) else text for k, text in said.items()]
 
     @property
     def skipped_urls(self) -> list[str]:

@@ -12,6 +12,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, delete, func, select, update
 
+from tamis.contract.advice import advised
 from tamis.contract.errors import InvalidRequest, NotFound, Overloaded, TamisError
 from tamis.contract.jobs import BatchRequest, CrawlRequest, Delivery, Job
 from tamis.contract.limits import MIB
@@ -222,7 +223,7 @@ class Jobs:
         query = select(jobs).where(jobs.c.id == job_id, jobs.c.account_id == account)
         if row := connection.execute(query).first():
             return self._endings.describe(row)
-        raise NotFound("No such job; it may have expired. `tamis jobs` lists them.")
+        raise NotFound(advised("No such job; it may have expired.", "list", things="jobs"))
 
 
 def _check_job_limit(connection: Connection, owner: Owner) -> None:

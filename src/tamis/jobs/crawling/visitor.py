@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from tamis.context import Context
+from tamis.contract.advice import joined
 from tamis.contract.errors import CannotExtract, Internal, TamisError
 from tamis.contract.jobs import CrawlRequest, JobOptions
 from tamis.contract.scrape import ScrapeOptions, ScrapeReply
@@ -219,7 +220,9 @@ class Visitor:
             # Most pages have scripts, so those alone do not show that something was lost.
             outcome.cut_by = "partial_page" if visit.offers_more else None
             cause = visit.unexpanded.message
-            outcome.warnings["partial"] = f"{visit.url} was not scrolled for more records. {cause}"
+            outcome.warnings["partial"] = joined(
+                f"{visit.url} was not scrolled for more records.", cause
+            )
         outcome.body = self._document(visit, extra)
         return outcome
 

@@ -2,6 +2,7 @@
 
 import re
 
+from tamis.contract.advice import advised
 from tamis.contract.errors import TargetError
 from tamis.contract.scrape import ScrapeReply
 from tamis.net.urls import parse_url
@@ -29,7 +30,9 @@ def check_is_the_page(url: str, reply: ScrapeReply) -> None:
     if reply.data is None and not (reply.markdown or "").strip():
         raise TargetError("The page came back with no text.", retryable=True)
     if reply.meta.truncated:  # what was not reached would count as removed
-        raise TargetError("The list was not expanded to its end. Raise timeoutMs.", retryable=True)
+        raise TargetError(
+            advised("The list was not expanded to its end.", "more_time"), retryable=True
+        )
     if final.path + final.query == "/" and not re.fullmatch(r"/(index\.\w+|home/?)?", asked.path):
         raise TargetError("The page now redirects to the home page.", retryable=True)
 

@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, Connection, Row, Table, delete, func, inse
 
 from tamis.context import Context
 from tamis.contract import watches as contract
+from tamis.contract.advice import advised
 from tamis.contract.errors import (
     Forbidden,
     InvalidRequest,
@@ -222,7 +223,7 @@ class Watches:
     async def _find(self, account: str, watch_id: str) -> Row[Any]:
         if rows := await self._rows((watches.c.account_id == account) & (watches.c.id == watch_id)):
             return rows[0]
-        raise NotFound("No such watch. `tamis watch list` lists them.")
+        raise NotFound(advised("No such watch.", "list", things="watches"))
 
     async def _rows(self, which: ColumnElement[bool]) -> list[Row[Any]]:
         page = watched_pages.c

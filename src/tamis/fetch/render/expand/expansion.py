@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from tamis.context import Context
+from tamis.contract.advice import advised, joined
 from tamis.contract.limits import MAX_PAGE_BYTES, MIB
 from tamis.fetch.render.devtools import BrowserFailed
 from tamis.fetch.render.driver import Driver
@@ -25,7 +26,7 @@ _WEIGH_SECONDS = 1
 _RESERVE_SECONDS, _RESERVE_SECONDS_A_MIB = 5, 5
 
 _CUT_SHORT = "The list is incomplete: "
-_DEADLINE = "the deadline came while more was still loading. Raise timeoutMs."
+_DEADLINE = advised("the deadline came while more was still loading.", "more_time")
 _TOO_LARGE = "it reached the limit on a page's size, downloads or requests."
 _FAULTS = {
     "form": "its next page comes by posting a form, which expand does not do.",
@@ -69,9 +70,9 @@ class Expansion:
             async with asyncio.timeout(self._context.remaining - self._reserve / 2):
                 await self._expand()
         except TimeoutError:
-            return _CUT_SHORT + _DEADLINE
+            return joined(_CUT_SHORT.strip(), _DEADLINE)
         except _Stop as stop:
-            return _CUT_SHORT + str(stop)
+            return joined(_CUT_SHORT.strip(), *stop.args)
         fault = await self._step("fault")
         return _CUT_SHORT + _FAULTS[fault] if fault else None
 

@@ -1,0 +1,20 @@
+"""The server's advice, in commands and flags."""
+
+from tamis.contract.advice import Wording, teach_sentence
+
+CLI_WORDING: Wording = {
+    "teach": teach_sentence,
+    "more_time": "Try again, or raise --timeout-ms.",
+    "log_in": "Give --login, or your session in --cookies.",
+    "other_country": "Name another with --country.",
+    "free_compiler": "Try --compiler free.",
+    "model_compiler": "It is sent only under --compiler model.",
+    "buy_credits": "Buy more, or use --compiler free.",
+    "include_subdomains": "--include-subdomains takes them in.",
+    "include_paths": "Start higher up, or give --include-path, to take them in.",
+    "list": lambda values: (
+        f"`tamis {values['things'].replace('watches', 'watch')} list` lists them."
+    ),
+    "list_versions": "`tamis extractors versions {id}` lists them.",
+    "replace_extractor": "To replace its rules: tamis extractors import FILE --id {id}",
+}
