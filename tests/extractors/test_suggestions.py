@@ -17,6 +17,7 @@ from mcp.client.streamable_http import streamable_http_client
 from support.service import environment, run_cli, wait_until
 from support.shop import PRODUCTS, Shop, document
 from support.site import Page
+from tamis.contract.errors import CannotExtract
 from tamis.contract.scrape import Suggestion
 from tamis.engine.extractors.teach_line import teach_advice
 from tamis.extract.schema import parse_schema
@@ -126,7 +127,7 @@ def test_page_text_stays_text_in_a_shell(tamis, site, tmp_path):
     """The site stands in for the server here, so that the suggestion is the awkward one."""
     fields = {"-note": "string", "og:tags": "string[]"}
     advice = advice_for(fields, **{"-note": AWKWARD, "og:tags": ["tea pot", "tin"]})
-    error = {"code": "cannot_extract", "message": advice, "retryable": False, "details": {}}
+    error = CannotExtract(advice).to_json()
     site["/v1/scrape"] = Page(
         json.dumps({"error": error}), 422, {"Content-Type": "application/json"}
     )

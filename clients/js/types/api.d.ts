@@ -239,8 +239,45 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** A page of results */
+        /**
+         * A page of results
+         * @description `failed` keeps only the failures, or only the others.
+         */
         get: operations["job_results"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/jobs/{id}/download": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The results so far, as a file */
+        get: operations["download_job"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/jobs/{id}/request": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** What a job was asked to do, less its secrets */
+        get: operations["job_request"];
         put?: never;
         post?: never;
         delete?: never;
@@ -417,6 +454,23 @@ export interface paths {
         };
         /** Every check */
         get: operations["watch_readings"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/watches/{id}/download": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Every reading, as a file */
+        get: operations["download_watch"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1094,6 +1148,69 @@ export interface components {
             /** Nextcursor */
             nextCursor: string | null;
         };
+        /** CheckedWatch */
+        CheckedWatch: {
+            /** Id */
+            id: string;
+            /**
+             * Url
+             * @description The URL, or the first of them.
+             */
+            url: string;
+            /** Urlcount */
+            urlCount: number;
+            /**
+             * Failing
+             * @description How many of its URLs keep failing.
+             */
+            failing: number;
+            /** Every */
+            every: string | null;
+            /** Cron */
+            cron: string | null;
+            /** Timezone */
+            timezone: string | null;
+            /** Key */
+            key: string | null;
+            /** When */
+            when: {
+                [key: string]: unknown;
+            }[];
+            /**
+             * Scrape
+             * @description Less its headers, cookies, login and actions.
+             */
+            scrape: {
+                [key: string]: unknown;
+            };
+            /** Haswebhook */
+            hasWebhook: boolean;
+            /**
+             * Lostsecrets
+             * @description Under a lost key: give them again.
+             * @default []
+             */
+            lostSecrets: ("credentials" | "webhook")[];
+            /** Paused */
+            paused: boolean;
+            /**
+             * Createdat
+             * Format: date-time
+             */
+            createdAt: string;
+            /** Lastrunat */
+            lastRunAt: string | null;
+            /** Nextrunat */
+            nextRunAt: string | null;
+            /** Webhooksecret */
+            webhookSecret?: string | null;
+            lastCheck: components["schemas"]["LastCheck"];
+        };
+        /** CheckedWatchList */
+        CheckedWatchList: {
+            /** Watches */
+            watches: components["schemas"]["CheckedWatch"][];
+        };
         /** CheckoutRequest */
         CheckoutRequest: {
             /** Plan */
@@ -1639,6 +1756,23 @@ export interface components {
             /** Jobs */
             jobs: components["schemas"]["Job"][];
         };
+        /** JobRequest */
+        JobRequest: {
+            /**
+             * Request
+             * @description The body that started it, less its secrets.
+             */
+            request: {
+                [key: string]: unknown;
+            };
+            /**
+             * Hascredentials
+             * @description It had headers, cookies, a login or actions.
+             */
+            hasCredentials: boolean;
+            /** Haswebhook */
+            hasWebhook: boolean;
+        };
         /** JobResults */
         JobResults: {
             /** Results */
@@ -1683,6 +1817,21 @@ export interface components {
              * @description By default your own, less `account` and `residential`.
              */
             scopes?: ("scrape" | "search" | "jobs" | "watches" | "residential" | "account")[] | null;
+        };
+        /** LastCheck */
+        LastCheck: {
+            /**
+             * Failed
+             * @description How many of its URLs failed their last check.
+             * @default 0
+             */
+            failed: number;
+            /**
+             * Emptyfields
+             * @description With no value on one of its first 100 URLs.
+             * @default []
+             */
+            emptyFields: string[];
         };
         /** Ledger */
         Ledger: {
@@ -2553,11 +2702,6 @@ export interface components {
             /** Webhooksecret */
             webhookSecret?: string | null;
         };
-        /** WatchList */
-        WatchList: {
-            /** Watches */
-            watches: components["schemas"]["Watch"][];
-        };
         /**
          * WatchPatch
          * @description What is left out stays as it is.
@@ -3242,6 +3386,7 @@ export interface operations {
             query?: {
                 limit?: number;
                 cursor?: string | null;
+                failed?: boolean | null;
             };
             header?: never;
             path: {
@@ -3258,6 +3403,70 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["JobResults"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    download_job: {
+        parameters: {
+            query?: {
+                format?: "csv" | "tsv" | "json" | "jsonl" | "parquet" | "xlsx" | "sqlite";
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": unknown;
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    job_request: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JobRequest"];
                 };
             };
             /** @description A failure */
@@ -3445,7 +3654,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["WatchList"];
+                    "application/json": components["schemas"]["CheckedWatchList"];
                 };
             };
             /** @description A failure */
@@ -3509,7 +3718,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Watch"];
+                    "application/json": components["schemas"]["CheckedWatch"];
                 };
             };
             /** @description A failure */
@@ -3673,6 +3882,39 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ReadingList"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    download_watch: {
+        parameters: {
+            query?: {
+                format?: "csv" | "tsv" | "json" | "jsonl" | "parquet" | "xlsx" | "sqlite";
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": unknown;
                 };
             };
             /** @description A failure */

@@ -11,8 +11,10 @@ Before = Annotated[str | None, Query(pattern=r"^[0-9]{0,18}$")]
 
 
 async def _refuse_other_parameters(request: Request) -> None:
-    for name in request.query_params.keys() - {"limit", "cursor"}:
-        raise InvalidRequest(f"Unknown parameter {name[:80]!r}; a list takes limit and cursor.")
+    own = [parameter.alias for parameter in request.scope["route"].dependant.query_params]
+    for name in request.query_params.keys() - {"limit", "cursor", *own}:
+        known = ", ".join(own) or "none"
+        raise InvalidRequest(f"Unknown parameter {name[:80]!r}; this route takes {known}.")
 
 
 STRICT_QUERY = [Depends(_refuse_other_parameters)]

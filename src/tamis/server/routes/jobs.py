@@ -7,12 +7,15 @@ from fastapi import APIRouter, Header, Query, Request, Response
 
 from tamis.contract import jobs as contract
 from tamis.contract.errors import TamisError
+from tamis.contract.job_request import JobRequest
 from tamis.contract.jobs import Job
 from tamis.jobs.crawling.service import Jobs
+from tamis.server.downloads import A_FILE, FileKind, job_file
 from tamis.server.events import EVENT_STREAM, event, event_stream
 from tamis.server.paging import STRICT_QUERY, Limit
 from tamis.server.replies import json_reply
 from tamis.server.services import Visit, authorise
+from tamis.store.job_request import request_of
 
 router = APIRouter(prefix="/v1", tags=["jobs"], dependencies=STRICT_QUERY)
 
@@ -65,14 +68,26 @@ async def get_job(id: str, request: Request) -> Job:
 
 @router.get("/jobs/{id}/results", response_model=contract.JobResults, summary="A page of results")
 async def job_results(
-    id: str, request: Request, limit: Limit = 100, cursor: Cursor = None
+    id: str, request: Request, limit: Limit = 100, cursor: Cursor = None, failed: bool | None = None
 ) -> Response:
+    """`failed` keeps only the failures, or only the others."""
     jobs, account = _jobs(request)
-    page = await jobs.results(account, id, int(cursor or 0), limit)
+    page = await jobs.results(account, id, int(cursor or 0), limit, failed)
     following = json.dumps(None if page.next_cursor is None else str(page.next_cursor)).encode()
     results = b",".join(body for _, body in page.results)
     body = b'{"results":[%b],"nextCursor":%b}' % (results, following)
     return Response(body, media_type="application/json")
+
+
+@router.get("/jobs/{id}/download", summary="The results so far, as a file", **A_FILE)
+async def download_job(id: str, request: Request, kind: FileKind = "csv") -> Response:
+    return await job_file(authorise(request, "jobs"), id, kind)
+
+
+@router.get("/jobs/{id}/request", summary="What a job was asked to do, less its secrets")
+async def job_request(id: str, request: Request) -> JobRequest:
+    visit = authorise(request, "jobs")
+    return await visit.services.database.read(lambda c: request_of(c, visit.caller.account, id))
 
 
 @router.get(

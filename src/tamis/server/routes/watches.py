@@ -1,11 +1,14 @@
-from fastapi import APIRouter, Request
+from fastapi import APIRouter, Request, Response
 
 from tamis.contract import watches as contract
 from tamis.contract.jobs import DeliveryList
+from tamis.contract.watch_state import CheckedWatch, CheckedWatchList
 from tamis.contract.watches import Watch
 from tamis.jobs.watching.service import Watches
+from tamis.server.downloads import A_FILE, FileKind, watch_file
 from tamis.server.paging import STRICT_QUERY, Before, Limit, position
-from tamis.server.services import authorise
+from tamis.server.services import authorise, services_of
+from tamis.store.watch_state import with_last_checks
 
 router = APIRouter(prefix="/v1/watches", tags=["watches"], dependencies=STRICT_QUERY)
 
@@ -17,6 +20,11 @@ def _watches(request: Request) -> tuple[Watches, str]:
     return visit.services.background.watches, visit.caller.account
 
 
+async def _checked(request: Request, watches: list[Watch]) -> list[CheckedWatch]:
+    database = services_of(request).database
+    return await database.read(lambda c: with_last_checks(c, database.vault, watches))
+
+
 @router.post("", status_code=201, summary="Watch one URL or many")
 async def create_watch(body: contract.WatchRequest, request: Request) -> Watch:
     visit = authorise(request, "watches")
@@ -26,15 +34,15 @@ async def create_watch(body: contract.WatchRequest, request: Request) -> Watch:
 
 
 @router.get("", summary="List watches")
-async def list_watches(request: Request) -> contract.WatchList:
+async def list_watches(request: Request) -> CheckedWatchList:
     watches, account = _watches(request)
-    return contract.WatchList(watches=await watches.all(account))
+    return CheckedWatchList(watches=await _checked(request, await watches.all(account)))
 
 
 @router.get("/{id}", summary="One watch")
-async def get_watch(id: str, request: Request) -> Watch:
+async def get_watch(id: str, request: Request) -> CheckedWatch:
     watches, account = _watches(request)
-    return await watches.get(account, id)
+    return (await _checked(request, [await watches.get(account, id)]))[0]
 
 
 @router.patch("/{id}", summary="Pause, reschedule, or give new cookies")
@@ -70,6 +78,11 @@ async def watch_readings(
 ) -> contract.ReadingList:
     watches, account = _watches(request)
     return await watches.readings(account, id, position(cursor), limit)
+
+
+@router.get("/{id}/download", summary="Every reading, as a file", **A_FILE)
+async def download_watch(id: str, request: Request, kind: FileKind = "csv") -> Response:
+    return await watch_file(authorise(request, "watches"), id, kind)
 
 
 @router.get("/{id}/deliveries", summary="The log of a watch's webhooks")

@@ -1,0 +1,24 @@
+"""All of a job's results as one file, as `tamis jobs results` writes it."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import closing
+from pathlib import Path
+
+from tamis.export.files import write_table, write_text
+from tamis.export.spool import Json, Spool, places_of
+from tamis.export.table import Table
+from tamis.export.text import json_text
+
+
+def write_results(path: Path, kind: str, types: Mapping[str, str], results: Iterable[Json]) -> None:
+    """`jsonl` has a whole result a line, and the other kinds a row for each record."""
+    if kind == "jsonl":
+        with closing(Spool(path.parent)) as spool:
+            for result in results:
+                spool.add(result, places_of(result)[:1])
+            write_text(path, (json_text(result) + "\n" for _, result in spool))
+    else:
+        with closing(Table(types, folder=path.parent)) as table:
+            for result in results:
+                table.add(result)
+            write_table(path, kind, table.columns(), table.rows)
