@@ -322,3 +322,24 @@ async def test_a_render_carries_the_session_of_a_plain_login(start, club):
     )
     assert "Private notes at /b" in await read(fetcher, club, rendering=Rendering())
     assert cookies_of(club.site.hits("/b")[0])["sid"] in club.sessions
+
+
+async def test_a_login_that_has_worked_gets_one_more_try_when_the_form_comes_back(fetcher, club):
+    await read(fetcher, club)
+    club.sessions.clear()
+    admit, club.admit = club.admit, lambda page: redirect("/enter")
+    with pytest.raises(errors.Blocked) as lost:
+        await read(fetcher, club)
+    assert lost.value.retryable
+    club.admit = admit
+    assert "Private notes" in await read(fetcher, club)
+    assert len(club.posts) == 3
+
+
+async def test_a_login_scripts_error_does_not_quote_the_password(start, club):
+    fetcher = await start(**browser_settings("chromium"))
+    script = {"type": "script", "script": "document.querySelector('[value=a s3cret]').click()"}
+    club.login = {"url": club.login["url"], "actions": [script]}
+    with pytest.raises(errors.InvalidRequest, match=r"login\.actions\.0") as failure:
+        await read(fetcher, club)
+    assert "s3cret" not in str(failure.value.to_json())

@@ -64,8 +64,9 @@ def test_headers():
     assert after(ROWS, "?page=1") is None
 
 
-def test_an_empty_page_leads_on_only_by_a_cursor():
-    assert after({"data": [], "next": "?page=8"}, "?page=7") is None
+def test_an_empty_page_leads_on_by_a_link_or_a_cursor_but_not_by_counting():
+    assert after({"data": [], "next": "?page=8"}, "?page=7") == "?page=8"
+    assert after({"data": [], "page": 7, "total_pages": 9}, "?page=7") is None
     assert after({"data": [], "next": "?cursor=abc"}) == "?cursor=abc"
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tamis.contract.errors import InvalidRequest
-from tamis.export.files import KINDS, TEXT_KINDS, check_is_installed, kind_of
+from tamis.export.files import KINDS, TEXT_KINDS, check_is_installed, is_database, kind_of
 
 JOB_KINDS = (*KINDS, "markdown", "chunks")
 
@@ -30,6 +30,8 @@ def destination(
     check_is_installed(kind)
     if path.exists() and path.is_dir() != (kind == "markdown"):
         raise InvalidRequest(f"{path} is {'a folder' if path.is_dir() else 'a file'} already.")
+    if kind == "sqlite" and path.is_file() and path.stat().st_size and not is_database(path):
+        raise InvalidRequest(f"{path} exists, and is not an SQLite database. Name another file.")
     needed = [next(place for place in (path, *path.parents) if place.exists())]
     needed += [path.resolve().parent] if path.is_file() else []  # the new file is made beside it
     is_under_a_file = needed[0] != path and not needed[0].is_dir()

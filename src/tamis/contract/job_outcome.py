@@ -4,7 +4,7 @@ from typing import Any
 
 # Nobody asked for these, as they did for `limit` and `max_depth`.
 _CUT_SHORT = {
-    "failed_page": "a page of the list that could not be read",
+    "failed_page": "a page of a list, or a sitemap, that could not be read",
     "partial_page": "a page of the list that was not expanded to its end",
     "time_limit": "the server's time limit, TAMIS_JOB_HOURS",
     "size_limit": "the server's size limit, TAMIS_JOB_MIB",
@@ -19,6 +19,8 @@ def what_was_lost(job: dict[str, Any]) -> str | None:
         return f"Pages that may be read on another try: {job['retryable'] or 'some'}."
     if cause := _CUT_SHORT.get(job["stopReason"]):
         return f"It was cut short by {cause}."
+    if job["failed"] > job["completed"]:
+        return f"Most pages failed: {job['failed']} of {job['failed'] + job['completed']}."
     return None
 
 

@@ -24,6 +24,7 @@ from tamis.page.saved import unpacked
 from tamis.page.source import Source
 
 LOCAL_SITE = "local"
+_JSON = {"accept": "application/json"}
 _TRIAL_SECONDS = 15
 # All that a 304 may change about the page that is held.
 _REFRESHED = ("cache-control", "expires", "date", "age", "etag", "last-modified", "vary")
@@ -66,7 +67,7 @@ class Pages:
         return source
 
     async def _to_teach(self, context: Context, page: PageInput, options: ScrapeOptions) -> Source:
-        obtained = await self.get(context, parse_url(page.url or ""), options)
+        obtained = await self.get(context, parse_url(page.url or ""), options, wants_data=True)
         examples = getattr(page, "data", None)
         if examples and self.could_render(obtained, options):
             absent = await asyncio.to_thread(count_absent, obtained.source, examples)
@@ -81,9 +82,14 @@ class Pages:
                 return rendered.source
         return obtained.source
 
-    async def get(self, context: Context, url: Url, options: ScrapeOptions) -> Obtained:
+    async def get(
+        self, context: Context, url: Url, options: ScrapeOptions, wants_data: bool = False
+    ) -> Obtained:
         """Rendered if that was asked for, if it is a shell, or if its fragment is a route."""
         obtained = await self.obtain(context, FetchRequest.of(url, options), options)
+        if (options.wants_data or wants_data) and _is_an_apis_html(obtained):
+            as_json = replace(obtained.request, headers=_JSON | options.headers)
+            return await self.obtain(context, as_json, options)
         is_shell = obtained.entry.page.kind == "js_shell" and not obtained.request.rendering
         is_routed = url.fragment.startswith(("#/", "#!")) and self.could_render(obtained, options)
         if is_routed or (is_shell and options.render == "auto"):
@@ -96,6 +102,11 @@ class Pages:
         held = not request.is_personal and self._cache.in_memory(self._key(context, request))
         if not (held and self._is_fresh(held, options.max_age_ms)):
             await self._fetcher.wait_turn(context, url)
+
+    async def forget(self, page: Obtained) -> None:
+        """For a page that turned out not to be the one that was asked for."""
+        if page.entry.key:
+            await self._cache.drop(page.entry.key)
 
     def could_render(self, static: Obtained, options: ScrapeOptions) -> bool:
         """Whether a browser may be tried, and might show more."""
@@ -194,6 +205,19 @@ class Pages:
         elif held:
             await self._cache.drop(key)
         return obtained
+
+
+def _is_an_apis_html(obtained: Obtained) -> bool:
+    """Whether an API has shown its JSON as a page, because it was asked as a browser asks."""
+    page, request = obtained.entry.page, obtained.request
+    if (
+        "allow" not in page.headers
+        or request.rendering
+        or "accept" in map(str.lower, request.headers)
+    ):
+        return False
+    varies = [name.strip() for name in page.headers.get("vary", "").lower().split(",")]
+    return "accept" in varies and b"format=json" in page.body and page.source.is_html
 
 
 async def given_source(page: PageInput) -> Source:

@@ -34,7 +34,7 @@ def write_table(
 ) -> None:
     if kind in TEXT_KINDS:
         write_text(path, table_lines(kind, columns, rows()))
-    elif kind == "sqlite" and _is_database(path):
+    elif kind == "sqlite" and is_database(path):
         write_sqlite(path, columns, rows())
     else:
         with replacing(path) as draft:
@@ -58,7 +58,7 @@ def write_text(path: Path, parts: Iterable[str]) -> None:
         file.writelines(parts)
 
 
-def _is_database(path: Path) -> bool:
+def is_database(path: Path) -> bool:
     if not path.is_file():
         return False
     with path.open("rb") as file:

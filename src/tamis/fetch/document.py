@@ -137,7 +137,7 @@ def require_content(url: Url, response: Response, verdict: Verdict) -> None:
     if response.status >= 300:
         raise TargetError(
             f"{url.host} answered {response.status} for {url.path}.",
-            {"status": response.status, "class": verdict.kind},
+            {"status": response.status, "class": verdict.kind, "path": url.path},
             retryable=response.status >= 500,
         )
 

@@ -68,8 +68,8 @@ class Robots:
         rules = await self.rules(url, via, get)
         if not rules.can_fetch(url.href, AGENT):
             raise RobotsDisallowed(
-                f"{url.origin}/robots.txt does not allow {url.path}. If the site is yours, the "
-                "server's operator can name it in TAMIS_ROBOTS_EXEMPT."
+                f"{url.origin}/robots.txt does not allow {url.path}{url.query}. If the site is "
+                "yours, the server's operator can name it in TAMIS_ROBOTS_EXEMPT."
             )
         return rules.crawl_delay(AGENT) or 0
 

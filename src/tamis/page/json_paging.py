@@ -48,8 +48,8 @@ def next_references(document: Any, url: str, headers: Mapping[str, str]) -> Iter
     if page.has_more is False:
         return
     links = [(name, value) for name, value in page.members if _LINK.fullmatch(_plain(name))]
-    yield from filter(page.may_follow, filter(None, (_address(value) for _, value in links)))
-    yield from filter(page.may_follow, _related(page))
+    yield from filter(None, (_address(value) for _, value in links))
+    yield from _related(page)
     if by_cursor := list(_by_cursor(page)):
         yield from filter(page.may_follow, by_cursor[:1])
     elif page.records and (page.has_more or not any(value in (None, "") for _, value in links)):

@@ -13,12 +13,12 @@ from tamis.cli.inputs import read_json
 from tamis.cli.jobs import llms
 from tamis.cli.jobs.file_names import digest, file_name, literal_file_name, page_address
 from tamis.cli.jobs.link_graph import LinkGraph
+from tamis.cli.jobs.plan import MANIFEST
 from tamis.cli.jobs.report import Outcome
 from tamis.cli.output import note, show_json, warn
 from tamis.export.spool import Json
 from tamis.export.text import json_text
 
-MANIFEST = ".tamis.json"
 _SUMMARIES = ".tamis-summaries.json"  # the digests of the files that are about the whole folder
 _NAMED = 20
 _GONE = (404, 410)
@@ -27,6 +27,11 @@ _LINKS_OF_A_HUB = 3
 
 def _without_time(document: str) -> str:
     return re.sub(r"(?m)^fetchedAt: .*\n", "", document, count=1)
+
+
+def _is_about(url: str, details: Json) -> bool:
+    path = urlsplit(url).path
+    return bool(details.get("path", path).rstrip("/") == path.rstrip("/"))
 
 
 def _document(result: Json) -> str:
@@ -83,6 +88,7 @@ class Folder:
         self._doubted: set[str] = set()  # pages that came as an error or a login page
         self._failed: set[str] = set()
         self._gone: set[str] = set()
+        self._kept = 0  # files whose pages came back as something else
 
     def _read_manifest(self) -> dict[str, Json]:
         """An older folder has a file of its own for `index.html`, which is moved or merged."""
@@ -104,7 +110,9 @@ class Folder:
     def add(self, result: Json) -> None:
         url, address = result["url"], page_address(result["url"])
         if error := result.get("error"):
-            (self._gone if error["details"].get("status") in _GONE else self._failed).add(address)
+            # After a redirect it is another page that is gone, perhaps the site's login form.
+            is_gone = error["details"].get("status") in _GONE and _is_about(url, error["details"])
+            (self._gone if is_gone else self._failed).add(address)
             return
         is_known = address in self._before
         if self._is_stand_in(address, result):
@@ -112,6 +120,7 @@ class Folder:
             if is_known and self._would_overwrite(address, result):
                 note(f"failed: {url}: it came back empty, or as an error or a login page")
                 self._failed.add(address)
+                self._kept += 1
                 return
         links = (page_address(link.partition("#")[0]) for link in result.get("links", []))
         self._links.add(address, links)
@@ -163,6 +172,10 @@ class Folder:
         parents = self._links.parents(start)
         for address, page in now.items():
             page["via"] = parents.get(address)
+        if self._kept:
+            outcome.fault = (
+                f"{self._kept} pages did not come back as themselves, so their files stay."
+            )
         removed = self._removed(outcome, start)
         changed = [a for a in now if a in before and before[a]["digest"] != now[a]["digest"]]
         report = {
@@ -241,8 +254,8 @@ class Folder:
         return gone
 
     def _is_unlinked(self, address: str, read_sitemaps: bool) -> bool:
-        """Not if the page is another crawl's, or if it or the way to it failed."""
-        if self._before[address]["origin"] != self._origin:
+        """Not if the page is another crawl's, still has a link, failed or lies behind a failure."""
+        if self._before[address]["origin"] != self._origin or self._links.leads_to(address):
             return False
         way: list[str] = []
         step: str | None = address

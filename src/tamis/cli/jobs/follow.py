@@ -51,7 +51,7 @@ def follow(connection: Connection, job_id: str, plan: Plan) -> None:
         note(f"The job {state}. Continue with: tamis jobs resume {job_id}")
         raise typer.Exit(130 if isinstance(cause, KeyboardInterrupt) else 1) from None
     if can_retry(job):
-        plan.awaits_retry = True
+        plan.awaits_retry, plan.left_at = True, plan.output_time
         save_plan(job_id, plan)
     else:
         drop_plan(job_id)

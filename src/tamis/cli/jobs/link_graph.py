@@ -13,6 +13,9 @@ class LinkGraph:
     def add(self, page: str, links: Iterable[str]) -> None:
         self._links[self._number(page)] = array("I", map(self._number, links))
 
+    def leads_to(self, page: str) -> bool:
+        return page in self._numbers
+
     def _number(self, page: str) -> int:
         return self._numbers.setdefault(page, len(self._numbers))
 

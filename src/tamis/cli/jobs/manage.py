@@ -57,6 +57,11 @@ def retry(
     plan = load_plan(job_id)
     if output or kind:
         plan.aim(output, kind)
+    elif plan.is_overtaken:
+        raise InvalidRequest(
+            f"{plan.output} has been written since {job_id} ended, and would get its older rows "
+            "back. To retry that job all the same, name an output with -o."
+        )
     _take_on(job_id, plan, allow_local, "/resume", "/retry")
 
 

@@ -11,6 +11,7 @@ from tamis.cli.destination import JOB_KINDS, destination
 from tamis.contract.home import home_folder
 from tamis.export.files import write_text
 
+MANIFEST = ".tamis.json"  # a folder's index
 _KEPT_SECONDS = 90 * 86_400
 
 
@@ -33,11 +34,22 @@ class Plan:
     written: list[int] | None = None
     partial: list[int] | None = None
     awaits_retry: bool = False
+    left_at: int | None = None  # when the output had last been written, as the job ended
 
     def aim(self, output: str | None, kind: str | None) -> None:
         self.kind, path = destination(output, kind, JOB_KINDS, "jsonl")
         self.output = str(path) if path else None
         self.cursor, self.printed = "0", 0
+
+    @property
+    def is_overtaken(self) -> bool:
+        """Whether something else has written the output since this job ended."""
+        return self.awaits_retry and self.output_time not in (None, self.left_at)
+
+    @property
+    def output_time(self) -> int | None:
+        path = Path(self.output or "", MANIFEST if self.kind == "markdown" else "")
+        return path.stat().st_mtime_ns if path.is_file() else None
 
     @property
     def is_printing_lines(self) -> bool:

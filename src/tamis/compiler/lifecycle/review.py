@@ -149,12 +149,14 @@ def _was_made_elsewhere(scorer: Scorer, contender: _Contender) -> bool:
     """
     run, judgement = contender.run, contender.judgement
     traits, names = run.layout.memory.traits, page_fit.specific(run.leaves) & run.spec.fields.keys()
-    if run.schema.is_list or contender.is_related or not names or not names <= judgement.replaced:
+    aside = {name for name in names if name in traits and _ASIDE.intersection(traits[name].flaws)}
+    if run.schema.is_list or not aside or not aside <= judgement.replaced:
         return False
-    if not all(name in traits and _ASIDE.intersection(traits[name].flaws) for name in names):
+    # If the old value stands here too, as a basket's total does, it was no page's own.
+    if not aside <= run.appearances.keys() and (contender.is_related or aside != names):
         return False
     new = VariantRun(run.locator, Layout(Variant("structure", judgement.spec)), run.schema)
-    found = [new.rows[0].found.get(name) for name in names]
+    found = [new.rows[0].found.get(name) for name in aside]
     return all(one and page_fit.stands_in_the_record(scorer, one) for one in found)
 
 

@@ -183,7 +183,9 @@ class Attempt:
             if is_form or (is_back and shows_login_form(landing.source)):
                 if not session.was_sent and self._login.actions:
                     raise LoginFailed("login.actions did not send the form.", {"reason": "no_form"})
-                raise self._refused("showed its login form again")
+                failure = self._refused("showed its login form again")
+                failure.details["isUnexplained"] = True
+                raise failure
             if landing.kind == "error_page" and not self._is_landing_a_page:
                 raise self._outage(landing.status)
         can_ask_again = self._is_landing_a_page and not is_back and landing.status < 300

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Coroutine
 from typing import Any
 
-from tamis.contract.errors import Blocked, LoginFailed, TamisError
+from tamis.contract.errors import Blocked, InvalidRequest, LoginFailed, TamisError
 from tamis.contract.scrape import Login
 from tamis.fetch.login.lapse import LiveSession
 from tamis.fetch.login.secret import GuardedSession
@@ -30,6 +30,7 @@ class Visitor:
         self.usual_refusals: set[str] = set()  # endpoints that answer 401 to a new session too
         self.task: asyncio.Task[LiveSession | TamisError] | None = None
         self._login = login
+        self._is_owed_a_try = False  # the last login worked
         self._session: LiveSession | None = None
         self._refusal: TamisError | None = None
         self._ended_at = self._not_before = 0.0
@@ -52,7 +53,7 @@ class Visitor:
         return result
 
     def note_page(self) -> None:
-        self.has_worked, self._unused_logins = True, 0
+        self.has_worked, self._is_owed_a_try, self._unused_logins = True, True, 0
 
     def note_logout(self, url: str | None) -> None:
         if url and url not in self.logout_urls:
@@ -70,10 +71,19 @@ class Visitor:
         try:
             session = await log_in(guarded)
         except TamisError as failure:
+            if action := failure.details.get("action"):
+                return InvalidRequest(
+                    f"login.{action}: the script threw an error, which is not shown since it may "
+                    "quote the password."
+                )
             if guarded.was_sent and not failure.retryable:
                 if not isinstance(failure, LoginFailed):  # such as a challenge
                     details = failure.details | {"reason": "refused"}
                     return self.refuse(LoginFailed(failure.message, details))
+                # A session may be lost between the form and the page that follows it.
+                if failure.details.get("isUnexplained") and self._is_owed_a_try:
+                    self._is_owed_a_try, self._not_before = False, time.monotonic() + _RETRY_SECONDS
+                    return keeps_lapsing()
                 return self.refuse(failure)
             if guarded.was_sent:
                 self._not_before = time.monotonic() + _RETRY_SECONDS

@@ -153,7 +153,7 @@ class Driver:
         except TimeoutError:
             raise Timeout(f"{name}: the script had not finished after {seconds:.1f} s.") from None
         except Threw as cause:
-            raise InvalidRequest(f"{name}: the script threw {cause}") from None
+            raise InvalidRequest(f"{name}: the script threw {cause}", {"action": name}) from None
         await self.settle()
 
     async def _compiles(self, program: str) -> bool:

@@ -6,7 +6,8 @@ facets and soft 404s get a few pages each, and then wait until nothing better is
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass, fields
+from operator import attrgetter
 
 from tamis.jobs.crawling.patterns import (
     LISTED,
@@ -42,6 +43,9 @@ class _Counts:
     without_data: int = 0
 
 
+_as_stored = attrgetter(*(field.name for field in fields(_Counts)))
+
+
 class Budget:
     def __init__(self, stored: dict[str, list[float]] | None, limit: int) -> None:
         self._patterns = {
@@ -53,7 +57,7 @@ class Budget:
 
     @property
     def stored(self) -> dict[str, tuple[float, ...]]:
-        return {name: astuple(counts) for name, counts in self._patterns.items()}
+        return {name: _as_stored(counts) for name, counts in self._patterns.items()}
 
     def admit(self, pattern: str, found_in_all: int) -> tuple[str, int] | None:
         """The pattern that a new page is counted under, and its place there. None: no room."""
@@ -111,6 +115,8 @@ class Budget:
 
     def allot(self, waiting: Sequence[str], in_flight: Counter[str], most: int) -> Counter[str]:
         """How many pages to take of each pattern. It may be none, while better ones are read."""
+        if most <= 0 or not waiting:
+            return Counter()
         families = self._families()
         promising = {name for name in +in_flight if self._estimate(name, families) >= _POOR}
         most_at_risk = max(_FEWEST_AT_RISK, self._limit * _SHARE_AT_RISK)

@@ -9,12 +9,10 @@ import re
 from typing import NamedTuple
 
 from tamis.jobs.crawling.outcome import Visit
+from tamis.jobs.crawling.patterns import is_later_page
 
 _LINK_TARGET = re.compile(r"\]\([^)\s]{0,4000}\)")
 _WORD = re.compile(r"\w+")
-_LATER_PAGE = re.compile(
-    r"(?:[?&](?:p|pg|page|paged|start|offset)=|/page[/-]?)(?![01]\b)\d+\b", re.IGNORECASE
-)
 _MOST_PAGES = 100
 _MOST_NEW_WORDS = 0.15  # of a copy's: its breadcrumbs may differ
 
@@ -36,7 +34,7 @@ class Canonicals:
 
     def matches(self, key: str, visit: Visit) -> bool | None:
         """None if the canonical page has to be read first."""
-        if _LATER_PAGE.search(visit.url):
+        if is_later_page(visit.url):
             return False
         if key not in self._recent:
             return None

@@ -12,9 +12,10 @@ from tamis.contract.errors import TamisError
 from tamis.contract.jobs import CrawlRequest
 from tamis.engine.workers import Workers
 from tamis.fetch.logout import is_logout
+from tamis.jobs.crawling import pagination
 from tamis.jobs.crawling.novelty import Novelty
 from tamis.jobs.crawling.outcome import Claim, Link, Outcome, Visit
-from tamis.jobs.crawling.patterns import LISTED, PASSAGE, pattern_of
+from tamis.jobs.crawling.patterns import LISTED, PASSAGE, is_later_page, pattern_of
 from tamis.jobs.mapping.scope import Candidate, LeftOut, Scope, candidate_of
 from tamis.net.identity import digest
 from tamis.net.urls import parse_url
@@ -102,16 +103,22 @@ class Follower:
         if final is None:
             outcome.body, outcome.records, outcome.tally, outcome.basis = None, (), None, None
             outcome.may_be_other_kind = False
+            if crawl.paginate:
+                outcome.cut_by = "failed_page"
+                outcome.warnings["list"] = (
+                    f"The list's page {claim.url} redirects out of the crawl."
+                )
             return
         outcome.final_key = visit.copy_of or (final.key if final.key != claim.key else None)
-        if source is None:
-            is_gone = visit.failure is not None and visit.failure.details.get("status") == 404
-            if not outcome.is_retryable:
-                outcome.novelty = 0
-                # A 404 is how some lists end.
-                outcome.cut_by = "failed_page" if crawl.paginate and not is_gone else None
-        elif crawl.paginate:
-            await self._to_next_page(context, outcome, visit, source)
+        if crawl.paginate:
+            if source and not outcome.is_retryable:
+                await self._to_next_page(context, outcome, visit, source)
+            pagination.pass_on(outcome, visit)
+            pagination.note_losses(outcome, visit)
+        elif source is None or outcome.is_retryable:
+            outcome.novelty = None if outcome.is_retryable else 0
+            if visit.is_withheld and is_later_page(claim.url):
+                outcome.cut_by = "failed_page"
         elif crawl.sitemap != "only":
             outcome.novelty = 0 if is_passage else self._novelty_of(outcome, visit)
             await self._to_links(context, outcome, visit, source)
@@ -122,8 +129,9 @@ class Follower:
         final_url = outcome.final_url = (source and source.url) or visit.url
         if visit.failure and visit.failure.details.get("class") == "logout" and claim.depth:
             return None
-        if self.scope is None and outcome.is_retryable:
-            return Candidate(claim.key, claim.url, claim.origin)  # its redirects are yet to be seen
+        if outcome.is_retryable:  # where it leads is yet to be seen
+            outcome.final_url = claim.url
+            return Candidate(claim.key, claim.url, claim.origin)
         scope = self.scope or self.begin_at(final_url)
         if final_url.partition("#")[0] == claim.url.partition("#")[0]:
             return Candidate(claim.key, claim.url, claim.origin)
@@ -145,7 +153,7 @@ class Follower:
         self, context: Context, outcome: Outcome, visit: Visit, source: Source
     ) -> None:
         outcome.content_key = "content " + digest(_content(visit, source))
-        if (visit.reply and visit.reply.meta.empty) or visit.trace.page is None:
+        if not pagination.may_go_on(outcome.claim, visit) or visit.trace.page is None:
             return
         try:
             link = await self._on_page(

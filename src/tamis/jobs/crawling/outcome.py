@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypedDict
 
-from tamis.contract.errors import TamisError
+from tamis.contract.errors import Blocked, TamisError
 from tamis.contract.jobs import StopReason
 from tamis.contract.scrape import ScrapeReply
 from tamis.engine.ladder import Trace
@@ -27,6 +27,15 @@ class Record(TypedDict):
     isModels: bool
 
 
+class ListSoFar(TypedDict):
+    """What a list's page knows of those before it."""
+
+    last: int  # the records of the page just before
+    fullest: int
+    firstKey: str
+    firstContent: str | None
+
+
 class Link(NamedTuple):
     """A page to add to the frontier."""
 
@@ -36,6 +45,7 @@ class Link(NamedTuple):
     pattern: str = ""
     inputs: list[int] | None = None
     record: Record | None = None
+    list_so_far: ListSoFar | None = None
 
 
 class Claim(NamedTuple):
@@ -46,6 +56,7 @@ class Claim(NamedTuple):
     pattern: str = ""
     inputs: list[int] | None = None
     record: dict[str, Any] | None = None  # a `Record`, and its `position`
+    list_so_far: ListSoFar | None = None
     attempts: int = 0
     visited_depth: int | None = None  # if set, it has its result, and only its links are wanted
 
@@ -70,8 +81,20 @@ class Visit:
         return self.result if isinstance(self.result, TamisError) else None
 
     @property
+    def is_withheld(self) -> bool:
+        """The page may well exist, but the site refused it."""
+        failure = self.failure
+        return failure is not None and (
+            isinstance(failure, Blocked) or failure.details.get("status") in (401, 403)
+        )
+
+    @property
     def source(self) -> Source | None:
         return self.trace.page.source if self.trace.page else None
+
+    @property
+    def fetch_warnings(self) -> Sequence[str]:
+        return self.trace.page.entry.page.warnings if self.trace.page else ()
 
     @property
     def text(self) -> str:
@@ -99,6 +122,7 @@ class Outcome:
     final_url: str | None = None
     final_key: str | None = None  # where a redirect led
     content_key: str | None = None  # if an earlier page had it, this one is a repeat
+    tries_another_way: bool = False  # though it is a repeat, its link may lead further
     novelty: float | None = None  # from 0 to 1; None if it was not measured
     links: Sequence[Link] = ()
     link_depth: int = 0

@@ -13,6 +13,9 @@ REPEATING = "/repeating"  # `/a/b/a/b`, which a broken relative link makes witho
 
 _NUMBER = re.compile(r"[\d_.-]*\d[\d_.-]*(?:\.[a-z]{3,4})?")
 _SCRIPT = re.compile(r"\.(?:php|aspx?|jsp|cgi|cfm|pl|do)$")
+_LATER_PAGE = re.compile(
+    r"(?:[?&](?:p|pg|page|paged|start|offset)=|/page[/-]?)(?![01]\b)\d+\b", re.IGNORECASE
+)
 _NAMED_STEPS, _MOST_STEPS, _MOST_PARAMETERS, _LONGEST = 2, 5, 4, 40
 
 
@@ -33,6 +36,7 @@ def pattern_of(url: str) -> str:
     return "/" + "/".join(kept) + ("?" + "&".join(names[:_MOST_PARAMETERS]) if parts.query else "")
 
 
+@lru_cache(1024)
 def family_of(pattern: str) -> str:
     """Its first step, and whether it has a query. A new pattern is judged by its family."""
     path, mark, _ = pattern.partition("?")
@@ -47,3 +51,8 @@ def is_simple(pattern: str) -> bool:
 def is_specific(pattern: str) -> bool:
     """`/*` may hold products, categories and "About us" alike."""
     return pattern.startswith("/") and pattern not in ("/", "/*", REPEATING)
+
+
+def is_later_page(url: str) -> bool:
+    """Whether the address is that of a list's second page, or a later one."""
+    return bool(_LATER_PAGE.search(url))

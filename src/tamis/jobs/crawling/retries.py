@@ -85,6 +85,7 @@ class Retries:
                 failing.probed_at = time.time()
         is_many = len(failing.pages) >= _FAILURES_OF_AN_OUTAGE
         says_so = failure.details.get("status") in _UNAVAILABLE or failure.code == "blocked"
+        says_so = says_so or failure.details.get("class") == "outage"
         if failing.is_up is not None:
             # A cache in front of a failing site may still serve the probe.
             return self._patience if not failing.is_up or (says_so and is_many) else 0

@@ -35,8 +35,10 @@ def settle(pages: Frontier, outcomes: Sequence[Outcome]) -> None:
     pages.change_each(done)
     rows: list[dict[str, Any]] = []
     for outcome in ended:
+        pages.report.warn(outcome.warnings)
         if outcome.claim.visited_depth is not None or _give(pages, outcome, rows):
             _follow(pages, outcome, was_held=known[outcome.claim.key].state == HELD)
+        pages.counts["cut_by"] = outcome.cut_by or pages.counts["cut_by"]
     if rows:
         pages.connection.execute(_ADD_RESULT, rows)
 
@@ -51,7 +53,7 @@ def hold(pages: Frontier, node: str, outcomes: Sequence[Outcome]) -> None:
             settle(pages, [outcome])
             continue
         pages.change([outcome.claim.key], state=HELD, node=node)
-        if not _seems_repeated(pages, outcome):
+        if not _seems_repeated(pages, outcome) or outcome.tries_another_way:
             _follow(pages, outcome, was_held=False)
 
 
@@ -68,11 +70,11 @@ def _give(pages: Frontier, outcome: Outcome, rows: list[dict[str, Any]]) -> bool
     if claim.pattern.startswith(PASSAGE):
         if outcome.body is None:
             return True
-        counts["discovered"] += 1  # it is a result only if it hides pages by failing
+        counts["discovered"] += 1  # it is a result only if it may hide pages by failing
     if pages.given >= pages.job.page_limit or _is_repeat(pages, outcome, outcome.content_key):
         counts["skipped"] += 1
         pages.budget.learn(claim.pattern, 0, ())
-        return False
+        return outcome.tries_another_way
     if outcome.may_be_other_kind and not pages.budget.expects_data(claim.pattern):
         pages.budget.note_data(claim.pattern, False)
         pages.report.skip(outcome.tally, outcome.url)
@@ -106,8 +108,6 @@ def _has_enough(pages: Frontier) -> bool:
 
 
 def _follow(pages: Frontier, outcome: Outcome, was_held: bool) -> None:
-    pages.counts["cut_by"] = outcome.cut_by or pages.counts["cut_by"]
-    pages.report.warn(outcome.warnings)
     led_to = pages.add(outcome.links, outcome.link_depth, outcome.too_deep)
     if not was_held:
         pages.budget.learn(outcome.claim.pattern, outcome.novelty, led_to)
@@ -135,7 +135,7 @@ def _is_repeat(pages: Frontier, outcome: Outcome, content_key: str | None) -> bo
             pages.change([key], state=DONE, url=claim.url)
             pages.counts["skipped"] += 1
         elif pages.url_of(key) != claim.url:
-            if outcome.content_key:
+            if outcome.content_key and not outcome.tries_another_way:
                 pages.counts["cut_by"] = pages.counts["cut_by"] or "repeated_page"
             return True
     return False

@@ -25,6 +25,7 @@ from tamis.jobs.crawling.outcome import Claim, Outcome, Visit
 from tamis.jobs.crawling.patterns import PASSAGE
 from tamis.jobs.crawling.report import Tally
 from tamis.jobs.crawling.sealing import Sealer
+from tamis.jobs.crawling.stand_ins import outage_in, outage_in_empty_list
 from tamis.net.urls import parse_url, shares_cookies
 
 log = logging.getLogger(__name__)
@@ -87,10 +88,10 @@ class Visitor:
         try:
             await self._engine.pages.wait_turn(context, address, options)
             async with context.within(options.timeout_ms):
-                await self._engine.pages.get(context, address, options)
+                page = await self._engine.pages.get(context, address, options)
         except TamisError as failure:
             return False if failure.retryable else ("status" in failure.details or None)
-        return True
+        return outage_in(url, page.entry.page) is None
 
     async def stamp(self, site: Site) -> Hashable:
         return await self._engine.extractors.stamp(self._new_context(), site.name, site.schema)
@@ -136,9 +137,20 @@ class Visitor:
         try:
             await self._engine.pages.wait_turn(context, parse_url(url), options)
             reply = await self._engine.ladder.scrape(context, options.for_url(url), trace)
+            visit = Visit(url, reply, trace)
         except Exception as failure:
-            return Visit(url, _explained(failure), trace)
-        return Visit(url, reply, trace)
+            visit = Visit(url, _explained(failure), trace)
+        if trace.page is None:
+            return visit
+        outage = outage_in(url, trace.page.entry.page)
+        has_no_records = isinstance(visit.failure, CannotExtract) or (
+            visit.reply and visit.reply.meta.empty
+        )
+        if self.paginates and options.is_list and has_no_records:
+            outage = outage or outage_in_empty_list(trace.page.entry.page)
+        if outage:
+            await self._engine.pages.forget(trace.page)
+        return Visit(url, outage, Trace()) if outage else visit
 
     async def _expanded(self, context: Context, claim: Claim, visit: Visit) -> Visit:
         """A list with no next link may go on by scrolling, or by a button."""
@@ -197,7 +209,7 @@ class Visitor:
 
     def _outcome(self, claim: Claim, visit: Visit) -> Outcome:
         outcome, reply = Outcome(claim, visit.url, failure=visit.failure), visit.reply
-        if claim.pattern.startswith(PASSAGE) and not outcome.is_retryable:
+        if claim.pattern.startswith(PASSAGE) and not (outcome.is_retryable or visit.is_withheld):
             return outcome
         schema = self._details.schema if self._details and claim.record else self.schema
         extra: dict[str, Any] = {} if claim.inputs is None else {"inputs": claim.inputs}
@@ -215,7 +227,7 @@ class Visitor:
             outcome.tally.count(self._details.names(data), data, provenance, is_models)
         if reply and reply.meta.truncated:
             outcome.cut_by = "partial_page"
-            outcome.warnings["partial"] = f"{visit.url} was still growing at its deadline."
+            outcome.warnings["partial"] = f"{visit.url}: {' '.join(visit.fetch_warnings)}"
         if visit.unexpanded:
             # Most pages have scripts, so those alone do not show that something was lost.
             outcome.cut_by = "partial_page" if visit.offers_more else None

@@ -6,16 +6,11 @@ from tamis.contract.advice import advised
 from tamis.contract.errors import TargetError
 from tamis.contract.scrape import ScrapeReply
 from tamis.net.urls import parse_url
+from tamis.page.apologies import APOLOGY
 from tamis.page.document import Page
 from tamis.page.source import Source
 from tamis.page.text import visible_text
 
-_APOLOGY = re.compile(
-    r"went wrong|try again|an error (has )?occurred|(failed|unable) to load"
-    r"|(could not|couldn.t) (be )?load|temporarily unavailable"
-    r"|ein fehler|erneut versuchen|une erreur|réessayer|un error|un errore",
-    re.IGNORECASE,
-)
 _CLASSES = {
     "error_page": "an error page",
     "login_required": "a login page",
@@ -38,5 +33,5 @@ def check_is_the_page(url: str, reply: ScrapeReply) -> None:
 
 
 def check_is_really_empty(source: Source) -> None:
-    if _APOLOGY.search(visible_text(Page(source).tree)):
+    if APOLOGY.search(visible_text(Page(source).tree)):
         raise TargetError("The list is empty, and the page speaks of an error.", retryable=True)

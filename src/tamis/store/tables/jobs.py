@@ -84,6 +84,7 @@ frontier = Table(
     Column("visited_depth", Integer),
     Column("pattern", Text, nullable=False, server_default=""),
     Column("record", JSON(none_as_null=True)),  # the list's record whose own page this is
+    Column("list_so_far", JSON(none_as_null=True)),  # for a list's later page
     Column("attempts", Integer, nullable=False, server_default="0"),
     Column("retry_at", Double),
     Index("frontier_order", "job_id", "state", "origin", "pattern", "depth", "position"),

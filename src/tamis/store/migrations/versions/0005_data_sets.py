@@ -16,6 +16,7 @@ def upgrade() -> None:
     for column in (
         sa.Column("pattern", sa.Text, nullable=False, server_default=""),
         sa.Column("record", sa.JSON),
+        sa.Column("list_so_far", sa.JSON),
         sa.Column("attempts", sa.Integer, nullable=False, server_default="0"),
         sa.Column("retry_at", sa.Double),
     ):

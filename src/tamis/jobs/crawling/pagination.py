@@ -1,0 +1,56 @@
+"""Whether a list that stops has come to its end, or was cut short.
+
+Some lists offer a next page after their last, which then answers 404, is empty, or leads back to
+the first. That is an end if the page before it was not full.
+"""
+
+from urllib.parse import parse_qs, urlsplit
+
+from tamis.jobs.crawling.outcome import Claim, ListSoFar, Outcome, Visit
+
+
+def may_go_on(claim: Claim, visit: Visit) -> bool:
+    """An API may send one empty page between others. Two in a row end the list."""
+    if not (visit.reply and visit.reply.meta.empty):
+        return True
+    is_json = visit.source is not None and visit.source.kind == "json"
+    return is_json and bool(claim.list_so_far and claim.list_so_far["last"])
+
+
+def pass_on(outcome: Outcome, visit: Visit) -> None:
+    """Tells the next page about this one and those before it."""
+    data, claim = visit.reply and visit.reply.data, outcome.claim
+    records = len(data) if isinstance(data, list) else 0
+    so_far = claim.list_so_far or ListSoFar(
+        last=0, fullest=0, firstKey=outcome.final_key or claim.key, firstContent=outcome.content_key
+    )
+    so_far = so_far | {"last": records, "fullest": max(records, so_far["fullest"])}
+    outcome.links = [link._replace(list_so_far=so_far) for link in outcome.links]
+
+
+def note_losses(outcome: Outcome, visit: Visit) -> None:
+    """Marks the outcome if pages may lie behind it that were not reached."""
+    claim, failure, so_far = outcome.claim, visit.failure, outcome.claim.list_so_far
+    follows_full_page = bool(so_far and 0 < so_far["last"] == so_far["fullest"])
+    is_json = visit.source is not None and visit.source.kind == "json"
+    if failure:
+        may_be_the_end = visit.source is not None or failure.details.get("status") == 404
+        is_lost = follows_full_page or bool(outcome.links) or not may_be_the_end
+        is_lost = is_lost and not failure.retryable
+    elif so_far and is_json and outcome.content_key == so_far["firstContent"]:
+        # The cursor was put in a parameter that the server ignores. Another may be left to try.
+        outcome.tries_another_way = any(
+            _parameters(link.url) != _parameters(claim.url) for link in outcome.links
+        )
+        is_lost = not outcome.tries_another_way
+    else:
+        is_lost = follows_full_page and bool(so_far and outcome.final_key == so_far["firstKey"])
+    if is_lost:
+        outcome.cut_by = "failed_page"
+        outcome.warnings["list"] = (
+            f"The list may go on past {claim.url}, which gave no new records."
+        )
+
+
+def _parameters(url: str) -> set[str]:
+    return set(parse_qs(urlsplit(url).query))
