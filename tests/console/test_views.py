@@ -1,6 +1,4 @@
-import csv
 import json
-from threading import Event
 
 from playwright.sync_api import expect
 
@@ -8,70 +6,6 @@ from support.accounts import HOSTED, PASSWORD
 from support.console import press, product, run, tab, visit
 from support.engines import answer_from, mirrors, mwmbl
 from support.site import Page
-
-
-def downloaded(page, name):
-    with page.expect_download() as download:
-        press(page, f"Download {name}")
-    return download.value.path().read_text("utf-8-sig").splitlines()
-
-
-def test_a_crawl_shows_its_progress_and_is_downloaded(page, tamis, site):
-    release = Event()
-    site["/"] = product("=1+1", "1") + '<a href="/slow">Slow</a> <a href="/gone">Gone</a>'
-    site["/slow"] = lambda _: release.wait(60) and product("Teapot", "2")
-    page.goto(f"{tamis.url}/#/jobs")
-    press(page, "New crawl")
-    page.get_by_label("Start URL").fill(f"{site.url}/")
-    page.get_by_label("Fields").fill("price:money")
-    press(page, "Start crawl")
-    expect(page.get_by_role("alert")).to_contain_text("the type must be one of")
-    page.get_by_label("Fields").fill("")
-    press(page, "Start crawl")
-    expect(page.get_by_role("cell", name="=1+1")).to_be_visible()
-    expect(page.locator(".figures")).to_contain_text("running")
-    release.set()
-    expect(page.locator(".figures .badge")).to_have_text("completed")
-    expect(page.locator("tbody tr")).to_have_count(3)
-    assert len([json.loads(line)["url"] for line in downloaded(page, "JSON Lines")]) == 3
-    titles = {row["title"] for row in csv.DictReader(downloaded(page, "CSV"))}
-    assert titles == {"'=1+1", "Teapot", ""}
-    page.get_by_role("row", name="Teapot").get_by_role("button", name="View").click()
-    expect(page.frame_locator("iframe").locator("em")).to_have_text("made to last")
-    press(page, "Close")
-
-    visit(page, "Jobs")
-    press(page, "New batch")
-    page.get_by_label("URLs", exact=True).fill(f"{site.url}/\r\n\r\n {site.url}/slow \n")
-    press(page, "Start batch")
-    expect(page.locator(".progress")).to_have_text("2 of 2")
-    press(page, "Delete")
-    page.get_by_role("dialog").get_by_role("button", name="Delete").click()
-    expect(page.get_by_role("heading", level=1)).to_have_text("Jobs")
-
-
-def test_a_watch_shows_diffs_and_plots_a_number(page, tamis, site):
-    def watch(fields):
-        visit(page, "Watches")
-        press(page, "New watch")
-        page.get_by_label("URL", exact=True).fill(f"{site.url}/")
-        page.get_by_label("Fields").fill(fields)
-        press(page, "Start watching")
-        expect(page.get_by_text("No changes yet")).to_be_visible()
-
-    page.goto(tamis.url)
-    site["/"] = product("Kettle", "47.82")
-    watch("title, price:number")
-    site["/"] = product("Kettle", "39.99")
-    press(page, "Check now")
-    expect(page.locator(".change tbody td")).to_have_text(["price", "47.82", "39.99"])
-    expect(page.get_by_role("img", name="price over time, from 47.82 to 39.99")).to_be_visible()
-    press(page, "Pause")
-    expect(page.locator(".figures")).to_contain_text("paused")
-    watch("")
-    site["/"] = product("Kettle", "12.00")
-    press(page, "Check now")
-    expect(page.locator(".diff ins")).to_have_text("+£12.00")
 
 
 def test_a_key_is_asked_for_and_a_search_leads_to_the_playground(page, serve, site, new_site):

@@ -1,5 +1,5 @@
 import { h, svg } from "./dom.js";
-import { moment, number } from "./format.js";
+import { fillTone, moment, number } from "./format.js";
 
 /** Round values that cover the range. */
 function ticks(low, high, smallestStep = 0) {
@@ -33,30 +33,60 @@ function chart(label, scale, marks, captions) {
   );
 }
 
-/** `points` are `{at, value}`, the oldest first. */
+/** `points` are `{at, value}`, the oldest first. The line breaks at one that has no value. */
 export function lineChart(name, points) {
-  const values = points.map(({ value }) => value);
+  const values = points.map(({ value }) => value).filter((value) => value != null);
   const scale = ticks(Math.min(...values), Math.max(...values));
   const [first, last] = [points[0], points.at(-1)];
-  const placed = points.map(({ at, value }) => ({
-    x: share(+new Date(at), +new Date(first.at), +new Date(last.at)),
-    y: share(value, scale[0], scale.at(-1)),
-    title: `${number(value)}, ${moment(at)}`,
-  }));
-  const line = placed.map(({ x, y }) => `${x},${100 - y}`).join(" ");
-  const marks = [
-    svg(
-      "svg",
-      { viewBox: "0 0 100 100", preserveAspectRatio: "none" },
+  const stretches = [[]];
+  for (const { at, value } of points) {
+    if (value == null) stretches.push([]);
+    else {
+      stretches.at(-1).push({
+        x: share(+new Date(at), +new Date(first.at), +new Date(last.at)),
+        y: share(value, scale[0], scale.at(-1)),
+        title: `${number(value)}, ${moment(at)}`,
+      });
+    }
+  }
+  const lineOf = (placed) => {
+    const line = placed.map(({ x, y }) => `${x},${100 - y}`).join(" ");
+    return [
       svg("polygon", { points: `${placed[0].x},100 ${line} ${placed.at(-1).x},100` }),
       svg("polyline", { points: line }),
-    ),
-    placed.map(({ x, y, title }) =>
-      h(`i.dot.${placed.length > 60 ? "dense" : ""}`, { title, "--x": `${x}%`, "--y": `${y}%` }),
-    ),
+    ];
+  };
+  const dotsOf = (placed) => {
+    const look = points.length > 60 && placed.length > 1 ? "dense" : "";
+    return placed.map(({ x, y, title }) =>
+      h(`i.dot.${look}`, { title, "--x": `${x}%`, "--y": `${y}%` }),
+    );
+  };
+  const lines = stretches.filter(({ length }) => length > 1).map(lineOf);
+  const marks = [
+    svg("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none" }, lines),
+    stretches.map(dotsOf),
   ];
-  const label = `${name} over time, from ${number(first.value)} to ${number(last.value)}`;
+  const label = `${name} over time, from ${number(values[0])} to ${number(values.at(-1))}`;
   return chart(label, scale, marks, [moment(first.at), moment(last.at)]);
+}
+
+/** A bar for each of the last 30 days. `days` are `{day, filled, total}`, for those with runs. */
+export function dailyShares(name, days) {
+  const bars = Array.from({ length: 30 }, (_, at) => {
+    const date = new Date(Date.now() - (29 - at) * 86_400_000).toISOString().slice(0, 10);
+    const { filled, total } = days.find(({ day }) => day === date) ?? {};
+    if (!total) return h("i", { title: `${date}: no runs` });
+    return h(`i.${fillTone(filled, total)}`, {
+      title: `${date}: ${number(filled)} of ${number(total)}`,
+      "--y": `${(100 * filled) / total}%`,
+    });
+  });
+  return h(
+    "div.shares",
+    { role: "img", "aria-label": `How often ${name} was filled, by day` },
+    bars,
+  );
 }
 
 /** `columns` are `{name, parts}`, and each part is `{tier, value}`. */

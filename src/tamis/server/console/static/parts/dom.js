@@ -33,15 +33,3 @@ export function fill(element, ...children) {
 
 /** Shows the current view again, with fresh data. */
 export const refresh = () => dispatchEvent(new HashChangeEvent("hashchange"));
-
-/** Runs `step` again and again, until it gives false or the view is left. */
-export async function repeat(signal, milliseconds, step, onError) {
-  for (let goesOn = true; goesOn;) {
-    await new Promise((resume) => setTimeout(resume, milliseconds));
-    if (signal.aborted) return;
-    goesOn = await step().catch((error) => {
-      onError(error);
-      return error.code !== "not_found";
-    });
-  }
-}

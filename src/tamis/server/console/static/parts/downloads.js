@@ -1,9 +1,17 @@
+import { send } from "../api.js";
 import { h } from "./dom.js";
-import { leaves } from "./format.js";
+import { formDialog, labelled, select } from "./forms.js";
+import { button, toast } from "./widgets.js";
 
-const FORMULA = /^(\s*[=+\-@＝＋－＠]|[\t\r])/;
-const NUMBER = /^[-+]?\d+([.,]\d+)?$/;
-const OWN_COLUMNS = ["url", "error"];
+const FORMATS = {
+  csv: "CSV",
+  xlsx: "Excel",
+  tsv: "TSV",
+  json: "JSON",
+  jsonl: "JSON Lines",
+  parquet: "Parquet",
+  sqlite: "SQLite",
+};
 
 export function download(name, parts) {
   const href = URL.createObjectURL(new Blob(parts, { type: "application/octet-stream" }));
@@ -11,37 +19,18 @@ export function download(name, parts) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-function cell(value) {
-  if (value == null) return "";
-  const text = typeof value === "string" ? value : JSON.stringify(value);
-  // A spreadsheet would run a page's text as a formula.
-  const safe =
-    typeof value === "string" && FORMULA.test(text) && !NUMBER.test(text) ? `'${text}` : text;
-  return `"${safe.replaceAll('"', '""')}"`;
-}
-
-function rowsOf({ url, error, data, metadata, markdown }) {
-  if (error)
-    return [
-      new Map([
-        ["url", url],
-        ["error", `${error.code}: ${error.message}`],
-      ]),
-    ];
-  const records = [data ?? { title: metadata.title, markdown }].flat();
-  return (records.length ? records : [{}]).map((record) => {
-    const own = leaves(record).map(([name, value]) => [
-      OWN_COLUMNS.includes(name) ? `data.${name}` : name,
-      value,
-    ]);
-    return new Map([["url", url], ...own]);
-  });
-}
-
-/** The lines of a CSV file with a row for each record of each result. */
-export function csv(results) {
-  const rows = results.flatMap(rowsOf);
-  const columns = [...new Set(["url", ...rows.flatMap((row) => [...row.keys()])])];
-  const lines = [columns, ...rows.map((row) => columns.map((name) => row.get(name)))];
-  return ["\ufeff", ...lines.map((cells) => `${cells.map(cell).join(",")}\r\n`)];
+/** Saves the file that the server writes for the job or the watch at `path`. */
+export function downloadButton(path) {
+  const save = async ({ format }, _, closed) => {
+    const response = await send("GET", `${path}/download?format=${format}`);
+    const name = response.headers.get("Content-Disposition").split('"')[1];
+    const file = await response.blob();
+    if (closed.aborted) return;
+    download(name, [file]);
+    // After the dialog, which would take the note with it.
+    if (name.includes(".partial.")) setTimeout(toast, 0, `${name} is not the whole result.`);
+  };
+  const choose = () =>
+    formDialog("Download", labelled("Format", select(FORMATS, { name: "format" })), "Save", save);
+  return button("Download", choose, { icon: "download" });
 }

@@ -21,16 +21,21 @@ export const shortUrl = (url) => url.replace(/^https?:\/\//, "");
 export const moment = (at) =>
   new Date(at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 
-export function when(at) {
-  if (!at) return "–";
+export const fillTone = (filled, total) => (filled === total ? "good" : filled ? "warn" : "bad");
+
+function relative(at) {
   const seconds = (new Date(at) - Date.now()) / 1000;
   const [unit, size] = UNITS.find(([, least]) => Math.abs(seconds) >= least) ?? [];
-  const soon = seconds > 5 ? "within a minute" : "just now";
-  const said = unit
-    ? new Intl.RelativeTimeFormat("en").format(Math.round(seconds / size), unit)
-    : soon;
-  return h("time", { datetime: at, title: moment(at) }, said);
+  if (!unit) return seconds > 5 ? "within a minute" : "just now";
+  return new Intl.RelativeTimeFormat("en").format(Math.round(seconds / size), unit);
 }
+
+export const when = (at) =>
+  at ? h("time", { datetime: at, title: moment(at) }, relative(at)) : "–";
+
+setInterval(() => {
+  for (const time of document.querySelectorAll("time")) time.textContent = relative(time.dateTime);
+}, 20_000);
 
 /** A value from a page, as text. */
 export function shown(value) {

@@ -1,5 +1,5 @@
 import { fill, h } from "./dom.js";
-import { busy, button, code, failure } from "./widgets.js";
+import { busy, button, code, failure, teachingHelp, toast } from "./widgets.js";
 
 export const TYPES = ["string", "number", "integer", "boolean", "url", "date"];
 
@@ -30,6 +30,16 @@ export const items = (text, separator) =>
     .map((item) => item.trim())
     .filter(Boolean);
 
+/** The browser takes spaces for an answer. */
+function checkFilled({ elements }) {
+  for (const control of elements) {
+    if (control.required && control.type !== "password" && !control.value.trim()) {
+      control.focus();
+      throw new Error(`Fill in “${control.labels[0]?.firstChild.textContent ?? control.name}”.`);
+    }
+  }
+}
+
 /** `submit` is given the form's values. What it throws is shown in the form, which keeps them. */
 export function form(content, verb, submit, { others, kind = "primary" } = {}) {
   const [problem, send] = [h("div"), h(`button.button.${kind}`, verb)];
@@ -37,36 +47,40 @@ export function form(content, verb, submit, { others, kind = "primary" } = {}) {
     event.preventDefault();
     fill(problem);
     const data = new FormData(event.target);
-    busy(
-      send,
-      () => submit(Object.fromEntries(data), data),
-      (error) => fill(problem, failure(error)),
-    );
+    const work = () => (checkFilled(event.target), submit(Object.fromEntries(data), data));
+    busy(send, work, (error) => {
+      fill(problem, failure(error, teachingHelp(error))).scrollIntoView({ block: "nearest" });
+    });
   };
   return h("form.form", { onsubmit }, content, problem, h("div.row.end", others, send));
 }
 
 export function dialog(title, content, kind = "") {
   const close = button("", () => box.close(), { kind: "quiet", icon: "close", label: "Close" });
-  const box = h(
-    `dialog.${kind}`,
-    { "aria-label": title, onclose: () => box.remove() },
-    h("h2", title),
-    content,
-    close,
-  );
+  const address = location.hash;
+  const leave = () => location.hash !== address && box.close();
+  addEventListener("hashchange", leave);
+  const onclose = () => (removeEventListener("hashchange", leave), box.remove());
+  const box = h(`dialog.${kind}`, { "aria-label": title, onclose }, h("h2", title), content, close);
   document.body.append(box);
   box.showModal();
   return box;
 }
 
+/** `submit` is also given a signal, which is aborted if the dialog is closed while it works. */
 export function formDialog(title, content, verb, submit, kind) {
-  const others = button("Cancel", () => box.close());
+  const [others, closed] = [button("Cancel", () => box.close()), new AbortController()];
   const send = async (...given) => {
-    await submit(...given);
+    try {
+      await submit(...given, closed.signal);
+    } catch (error) {
+      if (box.open) throw error;
+      toast(failure(error));
+    }
     box.close();
   };
   const box = dialog(title, form(content, verb, send, { others, kind }));
+  box.addEventListener("close", () => closed.abort());
 }
 
 export const confirmed = (title, text, verb, work) =>
@@ -74,24 +88,3 @@ export const confirmed = (title, text, verb, work) =>
 
 export const showSecret = (title, secret) =>
   dialog(title, [h("p.muted", "Copy it now. It is not shown again."), code(secret)]);
-
-/** The inputs that say what a job or a watch takes from each page; `scrapeOf` reads them. */
-export const scrapeInputs = (query) => [
-  labelled(
-    "Fields",
-    input("fields", { value: query.get("fields"), placeholder: "title, price:number" }),
-    "Leave empty for Markdown. An extractor taught with the same fields is used.",
-  ),
-  checkbox("Each page holds a list of records", { name: "list", checked: query.has("list") }),
-];
-
-export function scrapeOf({ fields, list }) {
-  const named = items(fields, ",").map((item) => {
-    const [, name = item, type = "string"] = item.match(/^(.*?)\s*:\s*([^:]*)$/) ?? [];
-    if (!TYPES.includes(type.replace(/\[\]$/, ""))) {
-      throw new Error(`“${item}”: the type must be one of ${TYPES.join(", ")}.`);
-    }
-    return [name, type];
-  });
-  return { fields: named.length ? Object.fromEntries(named) : undefined, list: Boolean(list) };
-}

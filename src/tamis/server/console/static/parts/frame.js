@@ -16,6 +16,11 @@ export function frameOf(title, nodes, onReady) {
     }
     page.body.replaceChildren(...elements.slice(0, 1));
     applyTheme(page);
+    // Keys that are pressed in a frame do not reach the dialog around it.
+    page.addEventListener(
+      "keydown",
+      ({ key }) => key === "Escape" && frame.closest("dialog")?.close(),
+    );
     onReady?.(elements, page);
   };
   const frame = h("iframe", {

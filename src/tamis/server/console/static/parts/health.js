@@ -1,8 +1,14 @@
-// What an extractor's rules and history say of its state.
+// An extractor's state: how its real runs went, and what its rules lack.
 
 import { count } from "./format.js";
+import { badge } from "./widgets.js";
 
-const DAY = 86_400_000;
+const BADGES = {
+  unused: ["No runs yet", ""],
+  healthy: ["Healthy", "good"],
+  degraded: ["Degraded", "warn"],
+  failing: ["Failing", "bad"],
+};
 
 export const siteOf = ({ site }) => (site === "local" ? "Saved files" : site);
 
@@ -11,34 +17,25 @@ export function fieldsOf({ fields, variants }) {
   return asked.length ? asked : Object.keys(variants[0].spec.fields);
 }
 
-export function healthOf(extractor, versions = []) {
+/** Its badges, and a sentence for each thing that is wrong. */
+export function healthOf(extractor, { status, recentPages, recentFailures, lackingFields }) {
   const rules = extractor.variants.flatMap(({ spec }) => Object.entries(spec.fields));
-  const lacking = fieldsOf(extractor).filter(
+  const unruled = fieldsOf(extractor).filter(
     (name) => !rules.some(([ruled]) => `${ruled}.`.startsWith(`${name}.`)),
   );
   const guessed = [
     ...new Set(rules.filter(([, rule]) => rule.confidence != null).map(([name]) => name)),
   ];
-  const heals = versions.filter(
-    ({ reason, createdAt }) => reason === "healed" && Date.now() - new Date(createdAt) < DAY,
-  );
-  const findings = [
-    lacking.length && [
-      "Incomplete",
-      "bad",
-      `There is no rule for ${lacking.join(", ")}. Teach it in the playground.`,
-    ],
-    heals.length && [
-      "Healed",
-      "warn",
-      `The site changed, and was healed ${count(heals.length, "time")} in the last day.`,
-    ],
-    guessed.length && [
-      "Guessed",
-      "warn",
-      `Tamis guessed ${guessed.join(", ")}. Teaching confirms or corrects a guess.`,
-    ],
-  ].filter(Boolean);
-  const [title, tone] = findings[0] ?? ["Healthy", "good"];
-  return { title, tone, notes: findings.map(([, , note]) => note) };
+  const notes = [
+    recentFailures && `${recentFailures} of the last ${count(recentPages, "page")} gave no data.`,
+    lackingFields.length && `Recent pages gave no ${lackingFields.join(", ")}.`,
+    unruled.length && `There is no rule for ${unruled.join(", ")}. Teach it in the playground.`,
+    guessed.length && `Tamis guessed ${guessed.join(", ")}. Teaching confirms or corrects a guess.`,
+  ];
+  const badges = [
+    badge(...BADGES[status]),
+    unruled.length > 0 && badge("Incomplete", "bad"),
+    guessed.length > 0 && badge("Guessed", "warn"),
+  ];
+  return { badges, notes: notes.filter(Boolean) };
 }

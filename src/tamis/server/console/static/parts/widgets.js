@@ -1,6 +1,7 @@
 import { pageOf } from "../api.js";
+import { messageOf } from "./advice.js";
 import { fill, h } from "./dom.js";
-import { TIERS, shortUrl } from "./format.js";
+import { TIERS, shortUrl, shown } from "./format.js";
 import { icon } from "./icons.js";
 
 const FAILURES = {
@@ -10,6 +11,7 @@ const FAILURES = {
   fetch_failed: "The page could not be fetched",
   forbidden: "Not allowed",
   invalid_request: "Check what you entered",
+  login_failed: "The login failed",
   not_found: "Not found",
   robots_disallowed: "The site's robots.txt says no",
   search_failed: "No engine answered",
@@ -21,13 +23,27 @@ const FAILURES = {
   unsafe_url: "This address may not be fetched",
 };
 
-export const failure = ({ code, message }) =>
+export const failure = (error, ...help) =>
   h(
     "div.notice.bad",
     { role: "alert" },
-    h("strong", FAILURES[code] ?? "That did not work"),
-    h("p", message),
+    h("strong", FAILURES[error.code] ?? "That did not work"),
+    h("p", messageOf(error)),
+    help,
   );
+
+/** For fields that were not found: the likeliest values, and the way to the playground. */
+export function teachingHelp({ details, advice }) {
+  const likeliest = Object.entries(details?.suggestions ?? {}).map(
+    ([name, [best]]) => best && h("p.summary", `The likeliest ${name}: `, shown(best.value)),
+  );
+  return [
+    likeliest,
+    advice?.code === "teach" && advice.values.url && playgroundLink(advice.values.url),
+  ];
+}
+
+export const notices = (said) => said.map(({ tone, text }) => h(`div.notice.${tone}`, text));
 export const warnings = (said) => said.map((text) => h("div.notice.warn", text));
 export const loading = (text = "Loading…") => h("p.loading", { role: "status" }, text);
 export const badge = (text, tone = "") => h(`span.badge.${tone}`, text);
@@ -90,29 +106,32 @@ export function button(text, work, { kind = "", icon: picture, label } = {}) {
   return control;
 }
 
-export function copyButton(text) {
-  const copy = async () => {
-    if (navigator.clipboard) await navigator.clipboard.writeText(text);
-    else {
-      // Browsers give a page on plain HTTP no clipboard object.
-      const put = (event) => (
-        event.clipboardData.setData("text/plain", text),
-        event.preventDefault()
-      );
-      document.addEventListener("copy", put, { once: true });
-      document.execCommand("copy");
-    }
-    toast("Copied");
-  };
-  return button("Copy", copy, { kind: "small", icon: "copy" });
+export async function copyText(text) {
+  if (navigator.clipboard) await navigator.clipboard.writeText(text);
+  else {
+    // Browsers give a page on plain HTTP no clipboard object.
+    const put = (event) => (
+      event.clipboardData.setData("text/plain", text),
+      event.preventDefault()
+    );
+    document.addEventListener("copy", put, { once: true });
+    document.execCommand("copy");
+  }
+  toast("Copied");
 }
+
+export const copyButton = (text) =>
+  button("Copy", () => copyText(text), { kind: "small", icon: "copy" });
 
 export const code = (text) => h("div.code", copyButton(text), h("pre", text));
 
-export const row = (cells) =>
+/** On a phone a row is a block, in which each cell is named by its head. */
+export const row = (cells, heads = []) =>
   h(
     "tr",
-    cells.map((cell) => h("td", [cell])),
+    cells.map((cell, at) =>
+      h("td", { "data-head": typeof heads[at] === "string" && heads[at] }, [cell]),
+    ),
   );
 
 export const table = (heads, rows) =>
@@ -127,7 +146,10 @@ export const table = (heads, rows) =>
           heads.map((head) => h("th", { scope: "col" }, [head])),
         ),
       ),
-      h("tbody", rows.map(row)),
+      h(
+        "tbody",
+        rows.map((cells) => row(cells, heads)),
+      ),
     ),
   );
 
@@ -181,11 +203,14 @@ export function tabs(label, panels, { chosen, onChoose, aside } = {}) {
 }
 
 /** Opens `url` in the playground, and runs it. */
-export function playgroundLink(url) {
+export function playgroundLink(url, extractor) {
   const onclick = () => sessionStorage.setItem("tamis.open", url);
   return h(
     "a.button.small",
-    { href: `#/playground?${new URLSearchParams({ url })}`, onclick },
+    {
+      href: `#/playground?${new URLSearchParams({ url, ...(extractor && { extractor }) })}`,
+      onclick,
+    },
     "Open in playground",
   );
 }

@@ -1,10 +1,23 @@
 import { get, post, remove } from "../api.js";
+import { dailyShares } from "../parts/charts.js";
 import { h, refresh } from "../parts/dom.js";
 import { download } from "../parts/downloads.js";
-import { json, when } from "../parts/format.js";
+import { json, shortUrl, when } from "../parts/format.js";
 import { confirmed, dialog } from "../parts/forms.js";
 import { fieldsOf, healthOf, siteOf } from "../parts/health.js";
-import { badge, button, card, figures, heading, table, toast, warnings } from "../parts/widgets.js";
+import { fillBar } from "../parts/progress.js";
+import {
+  badge,
+  button,
+  card,
+  figures,
+  heading,
+  link,
+  playgroundLink,
+  table,
+  toast,
+  warnings,
+} from "../parts/widgets.js";
 
 const SOURCES = {
   examples: "taught by example",
@@ -13,6 +26,34 @@ const SOURCES = {
   memory: "healed from earlier pages",
   manual: "written by hand",
 };
+const FAULTS = {
+  cannot_extract: ["no data", "bad"],
+  heal_limit: ["new layout", "bad"],
+  unresolved: ["unresolved", "warn"],
+  empty: ["empty", "warn"],
+};
+
+function fillCard({ fields, days }) {
+  const rows = fields.map((field) => {
+    const daily = days.map(({ day, fields: all }) => ({
+      day,
+      ...all.find(({ name }) => name === field.name),
+    }));
+    return [h("strong", field.name), fillBar(field), dailyShares(field.name, daily)];
+  });
+  return card("The last 30 days", table(["Field", "Filled", "By day"], rows));
+}
+
+function failuresCard({ failures }, id) {
+  const rows = failures.map(({ at, url, code, fields }) => [
+    url ? shortUrl(url) : h("span.faint", "A saved file, or a page behind a login"),
+    badge(...FAULTS[code]),
+    fields.join(", "),
+    when(at),
+    url && playgroundLink(url, id),
+  ]);
+  return card("Last failures", table(["Page", "Outcome", "Lacked", "When", ""], rows));
+}
 
 function variantCard({ source, spec }, at) {
   const rows = Object.entries(spec.fields).map(
@@ -45,8 +86,10 @@ function variantCard({ source, spec }, at) {
 
 export default async function extractorView({ id }) {
   const path = `/v1/extractors/${id}`;
-  const [extractor, { versions }] = await Promise.all([get(path), get(`${path}/versions`)]);
-  const health = healthOf(extractor, versions);
+  const [extractor, { versions }, runs] = await Promise.all(
+    ["", "/versions", "/health"].map((part) => get(path + part)),
+  );
+  const health = healthOf(extractor, runs);
   const rollBack = async (version) => {
     const now = await post(`${path}/rollback`, { version });
     toast(`Version ${version} is back, as version ${now.version}`);
@@ -64,7 +107,7 @@ export default async function extractorView({ id }) {
     );
   const history = versions.toReversed().map(({ version, reason, createdAt, variants }) => [
     h("strong", `v${version}`),
-    reason,
+    reason === "healed" ? "adapted to another layout" : reason,
     variants.length,
     when(createdAt),
     h(
@@ -86,19 +129,22 @@ export default async function extractorView({ id }) {
     heading(
       siteOf(extractor),
       `${extractor.list ? "A list of" : "One record of"} ${fieldsOf(extractor).join(", ")}`,
+      link("Open in playground", `#/playground?extractor=${extractor.id}`),
       button("Export", () => download(`${extractor.id}.json`, [json(extractor)]), {
         icon: "download",
       }),
       button("Delete", drop, { kind: "danger" }),
     ),
     figures({
-      Health: badge(health.title, health.tone),
+      Health: h("div.row.tight", health.badges),
       Version: extractor.version,
       Variants: extractor.variants.length,
-      Heals: versions.filter(({ reason }) => reason === "healed").length,
+      "Last run": when(runs.lastRunAt),
       Changed: when(extractor.updatedAt),
     }),
     warnings(health.notes),
+    runs.fields.length > 0 && fillCard(runs),
+    runs.failures.length > 0 && failuresCard(runs, extractor.id),
     extractor.variants.map(variantCard),
     card("Versions", table(["Version", "Why", "Variants", "When", ""], history)),
   ];

@@ -5,17 +5,17 @@ import { fieldsOf, healthOf, siteOf } from "../parts/health.js";
 import { badge, card, empty, heading, link, table } from "../parts/widgets.js";
 
 export default async function extractorList() {
-  const { extractors } = await get("/v1/extractors");
+  const { extractors, health } = await get("/v1/extractors");
   const rows = extractors.map((extractor) => {
-    const { title, tone } = healthOf(extractor);
+    const { badges } = healthOf(extractor, health[extractor.id]);
     return [
       h("a", { href: `#/extractors/${extractor.id}` }, siteOf(extractor)),
+      h("div.row.tight", badges),
       h(
         "div.row.tight",
         extractor.list && badge("list", "info"),
         fieldsOf(extractor).map((name) => badge(name)),
       ),
-      badge(title, tone),
       extractor.variants.length,
       `v${extractor.version}`,
       when(extractor.updatedAt),
@@ -32,7 +32,7 @@ export default async function extractorList() {
     card(
       "",
       rows.length
-        ? table(["Site", "Fields", "Health", "Variants", "Version", "Changed"], rows)
+        ? table(["Site", "Health", "Fields", "Variants", "Version", "Changed"], rows)
         : none,
     ),
   ];

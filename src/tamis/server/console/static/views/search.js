@@ -4,7 +4,6 @@ import { count, number, shortUrl } from "../parts/format.js";
 import { input, select } from "../parts/forms.js";
 import {
   badge,
-  busy,
   card,
   empty,
   failure,
@@ -15,9 +14,11 @@ import {
   table,
   warnings,
 } from "../parts/widgets.js";
+import { setAddress } from "../session.js";
 
 const CATEGORIES = {
   "": "The web",
+  all: "The web, by every engine",
   github: "GitHub",
   code: "Code",
   research: "Research",
@@ -31,9 +32,6 @@ const RANGES = {
   year: "Past year",
 };
 const TONES = { ok: "good", failing: "bad", paused: "warn", unconfigured: "" };
-
-// So that Back, from a result in the playground, finds the results again.
-const kept = { given: {}, reply: null };
 
 function found({ results, warnings: said, meta }) {
   const hits = results.map(({ url, title, snippet, sources }) =>
@@ -57,8 +55,7 @@ function found({ results, warnings: said, meta }) {
   ];
 }
 
-export default async function search() {
-  const { engines } = await get("/v1/search/engines");
+export default async function search({ query: asked }) {
   const invitation = card(
     "",
     empty(
@@ -67,35 +64,49 @@ export default async function search() {
       "Results from several engines are merged. Open any of them in the playground.",
     ),
   );
-  const output = h(
-    "div.stack",
-    { "aria-live": "polite" },
-    kept.reply ? found(kept.reply) : invitation,
-  );
-  const send = h("button.button.primary", "Search");
+  const output = h("div.stack", { "aria-live": "polite" }, invitation);
+  const engines = h("details.card");
+  let latest, webEngines;
+
+  async function showEngines() {
+    const usable = (await get("/v1/search/engines")).engines.filter(({ allowed }) => allowed);
+    webEngines = usable.filter(({ kind, health }) => kind === "web" && health !== "unconfigured");
+    const states = usable.map(({ name, kind, health, detail }) => [
+      name,
+      badge(health, TONES[health]),
+      kind,
+      detail,
+    ]);
+    fill(
+      engines,
+      h("summary", count(states.length, "engine")),
+      table(["Engine", "Health", "Kind", "Detail"], states),
+    );
+  }
+
+  async function run({ query, category, range }) {
+    const where =
+      category === "all"
+        ? { engines: webEngines.map(({ name }) => name) }
+        : { categories: category ? [category] : [] };
+    const request = { query, ...where, timeRange: range || null };
+    latest = request;
+    fill(output, loading("Searching…"));
+    const content = await post("/v1/search", request).then(found, failure);
+    if (request === latest) fill(output, content);
+    await showEngines().catch((error) => fill(engines, h("summary", "Engines"), failure(error)));
+  }
+
   const onsubmit = (event) => {
     event.preventDefault();
-    busy(
-      send,
-      async () => {
-        const { query, category, range } = (kept.given = Object.fromEntries(
-          new FormData(event.target),
-        ));
-        kept.reply = null;
-        fill(output, loading("Searching…"));
-        kept.reply = await post("/v1/search", {
-          query,
-          categories: category ? [category] : [],
-          timeRange: range || null,
-        });
-        fill(output, found(kept.reply));
-      },
-      (error) => fill(output, failure(error)),
-    );
+    const given = [...new FormData(event.target)].filter(([, value]) => value.trim());
+    if (given[0]?.[0] !== "query") return;
+    // In the address, so that a reload and Back find it again.
+    setAddress(`#/search?${new URLSearchParams(given)}`);
+    run(Object.fromEntries(given));
   };
-  const states = engines
-    .filter(({ allowed }) => allowed)
-    .map(({ name, kind, health, detail }) => [name, kind, badge(health, TONES[health]), detail]);
+  await showEngines();
+  if (asked.get("query")) run(Object.fromEntries(asked));
   return [
     heading("Search", "Find pages to read or extract from."),
     h(
@@ -108,18 +119,14 @@ export default async function search() {
           autofocus: true,
           "aria-label": "Query",
           placeholder: "What are you looking for?",
-          value: kept.given.query,
+          value: asked.get("query"),
         }),
       ),
-      select(CATEGORIES, { name: "category", "aria-label": "Where", value: kept.given.category }),
-      select(RANGES, { name: "range", "aria-label": "When", value: kept.given.range }),
-      send,
+      select(CATEGORIES, { name: "category", "aria-label": "Where", value: asked.get("category") }),
+      select(RANGES, { name: "range", "aria-label": "When", value: asked.get("range") }),
+      h("button.button.primary", "Search"),
     ),
     output,
-    h(
-      "details.card",
-      h("summary", count(states.length, "engine")),
-      table(["Engine", "Kind", "Health", "Detail"], states),
-    ),
+    engines,
   ];
 }

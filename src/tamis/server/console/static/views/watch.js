@@ -1,9 +1,15 @@
-import { call, get, pageOf, post, remove } from "../api.js";
-import { lineChart } from "../parts/charts.js";
-import { fill, h, refresh } from "../parts/dom.js";
+import { get, pageOf, patch, post, remove } from "../api.js";
+import { testButton } from "../parts/alert-inputs.js";
+import { fill, h } from "../parts/dom.js";
+import { downloadButton } from "../parts/downloads.js";
 import { leaves, moment, shortUrl, shown, when } from "../parts/format.js";
-import { confirmed, select } from "../parts/forms.js";
-import { scheduleOf, stateBadge } from "../parts/schedule.js";
+import { confirmed } from "../parts/forms.js";
+import { live } from "../parts/live.js";
+import { actionOf, summaryOf } from "../parts/readings.js";
+import { scheduleOf, stateBadges, troublesOf } from "../parts/schedule.js";
+import { fieldsText } from "../parts/scrape-inputs.js";
+import { conditionsText, editWatchForm } from "../parts/watch-form.js";
+import { plotter } from "../parts/watch-plot.js";
 import {
   badge,
   button,
@@ -12,6 +18,7 @@ import {
   failure,
   figures,
   heading,
+  notices,
   paged,
   table,
   toast,
@@ -19,32 +26,6 @@ import {
 
 const PLOTTED = 500;
 const LINE_TAGS = { "+": "ins", "-": "del", "@": "span.faint" };
-
-/** The points of each number in the readings, by a name for it. */
-function seriesOf(watch, readings) {
-  const series = new Map();
-  for (const { at, url, data } of readings.toReversed()) {
-    for (const record of [data ?? []].flat()) {
-      const item =
-        Array.isArray(data) &&
-        (record[watch.key] ?? Object.values(record).find((value) => typeof value === "string"));
-      for (const [field, value] of leaves(record).filter(([, leaf]) => typeof leaf === "number")) {
-        const name = [field, item, watch.urlCount > 1 && shortUrl(url)].filter(Boolean).join(" · ");
-        if (!series.has(name)) series.set(name, []);
-        series.get(name).push({ at, value });
-      }
-    }
-  }
-  return series;
-}
-
-function plot(series) {
-  const area = h("div");
-  const draw = () => fill(area, lineChart(choice.value, series.get(choice.value)));
-  const choice = select([...series.keys()], { "aria-label": "Field to plot", onchange: draw });
-  draw();
-  return card(["Over time", choice], area);
-}
 
 function change({ at, url, diff }) {
   const side = (tag, value) => (value == null ? h("span.faint", "–") : h(tag, shown(value)));
@@ -68,63 +49,118 @@ function change({ at, url, diff }) {
   return h("article.change", h("p.note", h("strong", moment(at)), ` ${shortUrl(url)}`), body);
 }
 
-function checkCells({ at, changed, error, data }) {
+function checkCells(reading, isFirst) {
+  const { at, changed, error, data, markdown } = reading;
+  const hasGap = !Array.isArray(data) && leaves(data).some(([, value]) => value === null);
   const outcome = error
     ? badge(error.code, "bad")
-    : badge(changed ? "changed" : "no change", changed ? "info" : "");
-  return [when(at), outcome, h("span.summary", error?.message ?? (data && JSON.stringify(data)))];
+    : [
+        isFirst
+          ? badge("first reading")
+          : changed
+            ? badge("changed", "info")
+            : !hasGap && badge("no change"),
+        hasGap && badge("empty field", "warn"),
+      ];
+  const action = (error || data || markdown) && actionOf(reading);
+  return [when(at), h("div.row.tight", outcome), summaryOf(reading), action];
 }
 
-export default async function watchView({ id }) {
+function settingsCard(watch, sent) {
+  const { id, scrape, when: conditions, hasWebhook, notifyTargets = [] } = watch;
+  const fields = fieldsText(scrape.fields) ?? JSON.stringify(scrape.fields);
+  const targets = [...notifyTargets, ...(hasWebhook ? ["a webhook"] : [])];
+  const settings = {
+    Schedule: scheduleOf(watch),
+    Reads: scrape.list ? `a list of ${fields || "records"}` : fields || "the page's text",
+    Alerts: [
+      targets.map((target) => badge(target)),
+      !targets.length && "nobody is told",
+      notifyTargets.length > 0 && testButton(sent, () => ({ watchId: id })),
+    ],
+    ...(conditions.length && { "Only if": conditionsText(conditions) }),
+  };
+  const lines = Object.entries(settings).map(([name, value]) => [
+    h("dt", name),
+    h("dd.row", [value]),
+  ]);
+  return card("Settings", h("dl.settings", lines), sent);
+}
+
+export default async function watchView({ id, signal }) {
   const path = `/v1/watches/${id}`;
+  const [body, sent, plot] = [h("div.stack"), h("div.sent", { role: "status" }), plotter()];
   const unchanged = empty(
     "watches",
     "No changes yet",
     "When a check finds something new, the difference is shown here.",
   );
-  const [watch, { readings }, changes] = await Promise.all([
-    get(path),
-    pageOf(`${path}/readings`, null, PLOTTED),
-    paged(`${path}/changes`, "changes", (all) => all.map(change), unchanged),
-  ]);
-  const check = async () => {
-    const { changed, failures } = await post(`${path}/run`);
-    toast(
-      failures.length
-        ? failure(failures[0].error)
-        : changed
-          ? "It has changed"
-          : "Nothing has changed",
+  const pause = button("Pause", () => patch(path, { paused: !watch.paused }).then(update));
+  let watch, readings, changes;
+  let lastChange = null;
+
+  async function draw(now) {
+    if (now.lastRunAt !== watch?.lastRunAt) {
+      const [all, newest] = await Promise.all([
+        pageOf(`${path}/readings`, null, PLOTTED),
+        pageOf(`${path}/changes`, null, 1),
+      ]);
+      // Otherwise it keeps the older changes that were opened.
+      if (newest.changes[0]?.at !== lastChange) {
+        changes = await paged(`${path}/changes`, "changes", (some) => some.map(change), unchanged);
+      }
+      [readings, lastChange] = [all.readings, newest.changes[0]?.at];
+    }
+    watch = now;
+    pause.firstChild.textContent = watch.paused ? "Resume" : "Pause";
+    const isFirst = (at) =>
+      watch.urlCount === 1 && at === readings.length - 1 && !readings[at].changed;
+    const checks = readings.slice(0, 10).map((reading, at) => checkCells(reading, isFirst(at)));
+    fill(
+      body,
+      figures({
+        State: h("div.row.tight", stateBadges(watch)),
+        Pages: watch.urlCount,
+        "Last check": when(watch.lastRunAt),
+        "Next check": when(watch.nextRunAt),
+      }),
+      notices(troublesOf(watch)),
+      plot(watch, readings),
+      checks.length > 0 && card("Latest checks", table(["When", "Outcome", "Reading", ""], checks)),
+      card("Changes", changes),
+      settingsCard(watch, sent),
     );
-    refresh();
+  }
+
+  const { update, problem } = await live(signal, () => get(path), draw);
+  // A scheduled check may store the result first, so the history says what happened.
+  const check = async () => {
+    const before = lastChange;
+    const { changed, failures } = await post(`${path}/run`);
+    await update();
+    const [trouble] = troublesOf(watch);
+    if (failures.length) toast(failure(failures[0].error));
+    else if (changed || lastChange !== before) toast("It has changed");
+    else toast(trouble?.text ?? "Nothing has changed");
   };
-  const pause = () => call("PATCH", path, { paused: !watch.paused }).then(refresh);
   const drop = () =>
     confirmed("Delete this watch?", "Its history goes with it.", "Delete", async () => {
       await remove(path);
       location.hash = "#/watches";
     });
-  const series = seriesOf(watch, readings);
-  return [
-    heading(
-      shortUrl(watch.url),
-      `Checked ${watch.cron ? "at " : ""}${scheduleOf(watch)}`,
-      button("Check now", check, { kind: "primary" }),
-      button(watch.paused ? "Resume" : "Pause", pause),
-      button("Delete", drop, { kind: "danger" }),
-    ),
-    figures({
-      State: stateBadge(watch),
-      Pages: watch.urlCount,
-      "Last check": when(watch.lastRunAt),
-      "Next check": when(watch.nextRunAt),
-    }),
-    series.size > 0 && plot(series),
-    card("Changes", changes),
-    readings.length > 0 &&
-      card(
-        "Latest checks",
-        table(["When", "Outcome", "Reading"], readings.slice(0, 10).map(checkCells)),
+  return (
+    watch && [
+      heading(
+        shortUrl(watch.url),
+        `Watch ${watch.id}`,
+        button("Check now", check, { kind: "primary" }),
+        button("Edit", () => editWatchForm(watch, update)),
+        pause,
+        downloadButton(path),
+        button("Delete", drop, { kind: "danger" }),
       ),
-  ];
+      problem,
+      body,
+    ]
+  );
 }

@@ -1,0 +1,28 @@
+// The server's advice, in the console's terms. The codes are in docs/errors.md.
+
+const TEACH = "In the playground, click the right values on the page and teach them.";
+const WORDING = {
+  teach: TEACH,
+  more_time: "Try again, or allow more time under Options.",
+  log_in: "Give a login under Options.",
+  other_country: "Another server, or another source, may have the page.",
+  free_compiler: TEACH,
+  model_compiler: TEACH,
+  buy_credits: "Buy more under Billing. Teaching the fields in the playground needs no model.",
+  include_subdomains: "To take them in, run it again with “Include subdomains”.",
+  include_paths: "To take them in, run it again from higher up, or with “Only these paths”.",
+  list: "",
+  list_versions: "",
+  replace_extractor: "Open it under Extractors.",
+};
+
+export const messageOf = ({ message, advice }) =>
+  advice && Object.hasOwn(WORDING, advice.code)
+    ? `${advice.cause} ${WORDING[advice.code]}`.trim()
+    : message;
+
+/** The warnings of a scrape's reply or of a job. */
+export const warningsOf = ({ warnings = [], advice = [] }) =>
+  warnings.map((message, at) =>
+    messageOf({ message, advice: advice.find(({ warning }) => warning === at) }),
+  );

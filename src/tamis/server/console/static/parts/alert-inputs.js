@@ -1,0 +1,69 @@
+// The inputs that say whom a job or a watch tells.
+
+import { post } from "../api.js";
+import { fill, h } from "./dom.js";
+import { checkbox, input, items, labelled } from "./forms.js";
+import { badge, button, failure } from "./widgets.js";
+
+/** Sends a test to `{notify}` or `{watchId}`, and shows in `area` how each target answered. */
+export function testButton(area, targets) {
+  const line = ({ target, ok, error }) =>
+    h(
+      "p",
+      ok ? badge("sent", "good") : badge("failed", "bad"),
+      ` ${target} `,
+      error?.message ?? error,
+    );
+  const test = async () => {
+    fill(area);
+    try {
+      fill(area, (await post("/v1/notify/test", targets())).results.map(line));
+    } catch (error) {
+      fill(area, failure(error));
+    }
+  };
+  return button("Send a test", test, { kind: "small" });
+}
+
+/** `watch` is given when one is being edited. Its alerts are secret, so they are never shown. */
+export function alertInputs(when, watch) {
+  const labels = watch?.notifyTargets ?? [];
+  const urls = h("textarea", { name: "notify", rows: 2, placeholder: "ntfys://ntfy.sh/my-topic" });
+  const outcome = h("div.sent", { role: "status" });
+  const targets = () => {
+    const notify = items(urls.value, "\n");
+    if (!notify.length && !labels.length) throw new Error("First give a URL under Alerts.");
+    return notify.length ? { notify } : { watchId: watch.id };
+  };
+  const kept = (what) => `Leave empty to keep ${what}.`;
+  return [
+    labelled(
+      "Alerts",
+      urls,
+      labels.length
+        ? `Apprise URLs, one a line. ${kept(labels.join(", "))}`
+        : `Optional. Apprise URLs, one a line: mail, Slack, ntfy and others. They are told ${when}.`,
+    ),
+    h(
+      "div.row",
+      testButton(outcome, targets),
+      labels.length > 0 && checkbox("Remove these alerts", { name: "dropNotify" }),
+    ),
+    outcome,
+    labelled(
+      "Webhook",
+      input("webhook", { placeholder: "https://…" }),
+      watch?.hasWebhook ? kept("the one that it has") : `Optional. It is called ${when}.`,
+    ),
+    watch?.hasWebhook && checkbox("Remove the webhook", { name: "dropWebhook" }),
+  ];
+}
+
+/** Only what is to be set or removed. */
+export function alertsOf(given) {
+  const [notify, url] = [items(given.notify, "\n"), given.webhook.trim()];
+  return {
+    ...((notify.length > 0 || given.dropNotify) && { notify }),
+    ...((url || given.dropWebhook) && { webhook: url ? { url } : null }),
+  };
+}
