@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from support.console import catalogue, pick, press, preview, product, run, tab, visit
+from support.playground import data, taught
 from support.service import environment
 from support.site import Page
 
@@ -19,22 +20,13 @@ def page(page, tamis):
     return page
 
 
-def data(page):
-    return json.loads(tab(page, "JSON").locator("pre").inner_text())
-
-
-def teach(page):
-    press(page, "Teach extractor")
-    expect(page.get_by_role("link", name="extractor v")).to_be_visible()
-
-
 def test_a_record_is_taught_by_clicking_and_runs_on_a_second_page(page, site):
     site["/a"], site["/b"] = product("Blue kettle", "47.82"), product("Teapot", "1,023.50", "Oake")
     run(page, f"{site.url}/a")
     pick(page, "Blue kettle", "title")
     pick(page, "£47.82", "price")
     pick(page, "Marlowe", "maker")
-    teach(page)
+    taught(page)
     assert data(page) == {"title": "Blue kettle", "price": 47.82, "maker": "Marlowe"}
 
     run(page, f"{site.url}/b")
@@ -68,7 +60,7 @@ def test_two_clicks_make_a_list_and_other_fields_take_one(page, site):
     expect(preview(page).locator("[data-field=name]")).to_have_count(4)
     pick(page, "£3.50", "price")
     pick(page, "Teapot", "link", take="Link")
-    teach(page)
+    taught(page)
     run(page, f"{site.url}/2")
     expect(preview(page).locator("[data-field=price]")).to_have_count(3)
     assert data(page) == [
@@ -83,7 +75,7 @@ def test_a_record_becomes_a_list_when_its_like_is_clicked(page):
     pick(page, "£64.50", "price")
     preview(page).get_by_text("Burr grinder").click()
     press(page, "This is the title of another item")
-    teach(page)
+    taught(page)
     assert data(page)[-1] == {"title": "Cast iron trivet", "price": 17.8}
 
 
@@ -99,7 +91,7 @@ def test_in_a_bare_table_another_column_is_a_field_and_another_row_is_an_item(pa
     pick(page, "Oslo", "city")
     pick(page, "Norway", "land")
     preview(page).get_by_text("Accra").click()
-    teach(page)
+    taught(page)
     assert data(page) == [{"city": city, "land": land} for city, land in rows]
 
 
@@ -112,36 +104,39 @@ def test_teaching_needs_no_mouse(page, site):
     for key in ["Tab"] * 5 + ["Enter", "Enter", "ArrowDown", "Enter", "Escape", "Enter"]:
         keys.press(key)
     keys.type("cost\n")
-    for _ in range(8):
+    for _ in range(10):
         keys.press("Tab")
     keys.press("Enter")
     expect(page.locator(".record dd .value")).to_have_text(["Blue kettle", "47.82"])
     expect(page.locator(".record dt")).to_have_text(["title", "cost"])
 
 
-@pytest.mark.parametrize("is_file", [False, True])
-def test_each_copied_call_runs_as_it_stands(page, site, tmp_path, is_file):
+@pytest.mark.parametrize("source", ["url", "file", "sample"])
+def test_each_copied_call_runs_as_it_stands(page, site, tmp_path, source):
     name, html = '-it\'s $(a) `b` "c": \\', product("Café kettle", "47.82")
-    if is_file:
+    title = "Gooseneck kettle" if source == "sample" else "Café kettle"
+    if source == "sample":
+        press(page, "Try a product page")
+    elif source == "file":
         saved = tmp_path / "-it's $HOME.html"
         saved.write_bytes(f'<meta charset="latin1">{html}'.encode("latin1"))
         page.locator("[type=file]").set_input_files(saved)
     else:
         site.fallback = html
         run(page, f"{site.url}/it's?a=$(b)&c=[1]")
-    pick(page, "Café kettle", name)
-    teach(page)
+    pick(page, title, name)
+    taught(page)
     path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
 
-    def output(title, *program):
-        tab(page, title).get_by_role("button", name="Copy").click()
+    def output(tool, *program):
+        tab(page, tool).get_by_role("button", name="Copy").click()
         copied = page.evaluate("navigator.clipboard.readText()")
         env = environment(tmp_path / "home", PATH=path, NO_PROXY="127.0.0.1")
         return subprocess.check_output([*program, "-c", copied], env=env, cwd=tmp_path, text=True)
 
-    assert json.loads(output("curl", "sh"))["data"] == {name: "Café kettle"}
-    assert json.loads(output("CLI", "sh")) == {name: "Café kettle"}
-    assert ast.literal_eval(output("Python", sys.executable)) == {name: "Café kettle"}
+    assert json.loads(output("curl", "sh"))["data"] == {name: title}
+    assert json.loads(output("CLI", "sh")) == {name: title}
+    assert ast.literal_eval(output("Python", sys.executable)) == {name: title}
 
 
 def test_failures_say_why_and_leave_the_page_to_teach_on(page, site):
@@ -154,7 +149,7 @@ def test_failures_say_why_and_leave_the_page_to_teach_on(page, site):
     press(page, "Extract")
     expect(page.get_by_role("alert")).to_contain_text("Nothing could be extracted")
     pick(page, "Wales", "wingspan")
-    teach(page)
+    taught(page)
     assert data(page) == {"wingspan": "Wales"}
 
 
@@ -207,7 +202,7 @@ def test_a_hostile_page_runs_nothing_and_loads_nothing(page, tamis, site, new_si
     preview(page).get_by_text("<img src=x").click()
     page.locator(".picker [name=name]").fill("<b>name</b>")
     press(page, "Add field")
-    teach(page)
+    taught(page)
     expect(tab(page, "Data")).to_contain_text("<img src=x onerror=")
     tab(page, "Markdown").frame_locator("iframe").get_by_text("a link").click()
     for frame in page.frames[1:]:

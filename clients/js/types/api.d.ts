@@ -1424,6 +1424,15 @@ export interface components {
             } | {
                 [key: string]: unknown;
             }[] | null;
+            /**
+             * Selectors
+             * @description In the shape of `data`: for any value, CSS for the element that shows it.
+             */
+            selectors?: {
+                [key: string]: unknown;
+            } | {
+                [key: string]: unknown;
+            }[] | null;
         };
         /** Extractor */
         Extractor: {

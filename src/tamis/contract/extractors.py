@@ -15,6 +15,10 @@ class ExamplePage(PageInput):
     data: dict[str, Any] | list[dict[str, Any]] | None = Field(
         None, description="The right values, as the page prints them. Null: the page lacks it."
     )
+    selectors: dict[str, Any] | list[dict[str, Any]] | None = Field(
+        None,
+        description="In the shape of `data`: for any value, CSS for the element that shows it.",
+    )
 
 
 class TeachRequest(Request):

@@ -26,6 +26,7 @@ _TAX = frozenset({"net", "gross"})
 _NEAR = 5  # text nodes
 _AMOUNT = re.compile(r"\d[\d.,]*\d|\d")
 _PER = re.compile(r" ?/ ?(?:\d+ ?)?[^\W\d]")
+_PERCENT = re.compile(r"(?<![\d.,])(\d{1,2}) ?%")
 _TIMES = re.compile(r"(?i)\b\d{1,2} ?[x×](?: de| of| di| van)? ?\W{0,2}$")
 _END_OF_TAIL = re.compile(
     r"(?i)[+|·•,;(]|\. | [-–] |\b(?:free|plus|and|with|o[ru]|oder|zzgl|gratis)\b"
@@ -136,6 +137,8 @@ class Roles:
             return True
         if is_known and not wanted & _FORMER and self._falls_after(value):
             return True
+        if not wanted & _FORMER and self._is_discounted(value):
+            return True
         others = self._plain_near(value, _NEAR, wanted) if unwanted & {"net", *_SECOND} else []
         if not unwanted & _SECOND and others:
             return any("gross" in roles and other > amount for other, roles in others)
@@ -156,6 +159,18 @@ class Roles:
                 0.2 * amount < (amount_of(later[1].text) or 0) < amount
                 and not self.of(later[1])[0] & (_NEVER | _SECOND | {"net"})
             )
+        )
+
+    def _is_discounted(self, value: Value) -> bool:
+        """Whether a percentage off it follows, and then the amount that is left: `€80 -25% €60`."""
+        at, amount = value.location.end, amount_of(value.text)
+        if not amount or value.location.origin != "text" or at + 1 not in self._prices:
+            return False
+        said, left = self._nodes[at].text, self._plain_near(value, 2, _NONE)
+        if not said.startswith(("-", "−", "–")) or not (off := _PERCENT.search(said)):
+            return False
+        return any(
+            0 < a < amount and abs(100 - 100 * a / amount - int(off[1])) < 1 for a, _ in left
         )
 
     def prices_in(self, nodes: range) -> list[Value]:

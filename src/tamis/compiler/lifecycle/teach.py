@@ -4,12 +4,14 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 from tamis.compiler.features.marks import Marks
 from tamis.compiler.features.query import query_of
 from tamis.compiler.index.page import PageIndex
 from tamis.compiler.lifecycle.check import VariantRun
 from tamis.compiler.lifecycle.compile import ranker_for
+from tamis.compiler.lifecycle.list_changes import examples_of, loses_values
 from tamis.compiler.lifecycle.list_prices import for_every_record
 from tamis.compiler.lifecycle.profile import record_layout, record_page
 from tamis.compiler.lifecycle.review import guess
@@ -60,14 +62,21 @@ class _Page:
 
 
 def teach(
-    schema: Schema, lessons: list[TaughtPage], layouts: list[Layout], models: Sequence[Model] = ()
+    schema: Schema,
+    lessons: list[TaughtPage],
+    layouts: list[Layout],
+    models: Sequence[Model] = (),
+    lent: Sequence[Layout] = (),
 ) -> Taught:
-    """New lessons come first, then the older ones, the latest first."""
+    """New lessons come first, then the older ones, the latest first.
+
+    A list's new column joins the records of what is `lent` by the site's other extractors.
+    """
     # What is shown now must teach something by itself, whatever its page showed before.
     new = [_Page(lesson) for lesson in lessons if lesson.is_new]
     told = {name for name in schema.leaves if any(page.shows(name) for page in new)}
     pages, has_examples = (
-        [_Page(one, models) for one in _merged(lessons)],
+        [_Page(one, models) for one in _merged(lessons, schema)],
         any(p.lesson.rows for p in new),
     )
     made, warnings = list[Layout](), list[str]()
@@ -76,7 +85,8 @@ def teach(
         if not fresh or not (any(page.lesson.rows for page in fresh) or not (made or has_examples)):
             continue
         outdated = [one for one in layouts if _is_outdated(one, fresh, schema)]
-        if layout := _layout_for(schema, group, outdated, told, warnings):
+        joined = [one for one in lent if schema.is_list and _is_outdated(one, fresh, schema)]
+        if layout := _layout_for(schema, group, outdated or joined[:1], told, warnings):
             made.append(layout)
             # A variant that some other taught page still needs is not replaced.
             others = [p for p in pages if p not in group and not _answers(layout, p, schema)]
@@ -98,13 +108,20 @@ def _is_outdated(layout: Layout, pages: list[_Page], schema: Schema) -> bool:
     return not is_other and any(_answers(layout, page, schema) for page in pages)
 
 
-def _merged(lessons: list[TaughtPage]) -> list[TaughtPage]:
+def _merged(lessons: list[TaughtPage], schema: Schema) -> list[TaughtPage]:
     """A page taught again says anew what it says, and keeps the rest if it is unchanged."""
     merged: list[TaughtPage] = []
     for lesson in lessons:
         same = next((m for m in merged if m.source.body == lesson.source.body), None)
         if same is None:
             merged.append(lesson)
+        elif schema.is_list and not lesson.is_new:
+            # Nothing says that its records are those of the newer examples, so it stays apart.
+            newer = (m for m in merged if m.source.body == lesson.source.body)
+            said = {name for one in newer for row in one.rows for name in row}
+            rest = ({n: v for n, v in row.items() if n not in said} for row in lesson.rows)
+            if rows := [row for row in rest if row]:
+                merged.append(replace(lesson, rows=rows))
         elif len(same.rows) == len(lesson.rows) == 1 and not _is_other_record(same, lesson):
             same.rows = [lesson.rows[0] | same.rows[0]]
         elif same.is_new == lesson.is_new:
@@ -145,13 +162,9 @@ def _answers(layout: Layout, page: _Page, schema: Schema) -> bool:
     return bool(placed) and 2 * len(placed) > len(run.given.keys() - lacked) - bool(traits)
 
 
-def _learn(
-    schema: Schema, pages: list[_Page], samples: list[_Page], roots: Sequence[str] = ()
-) -> Spec | None:
+def _learn(schema: Schema, pages: list[_Page], samples: list[_Page]) -> Spec | None:
     if schema.is_list:
-        return learn_list(
-            schema.leaves, [(page.scorer, page.lesson.rows) for page in pages], roots=roots
-        )
+        return learn_list(schema.leaves, [(page.scorer, page.lesson.rows) for page in pages])
     rules: dict[str, Rule] = {}
     for name, wanted in schema.leaves.items():
         saying = [page for page in pages if page.says(name)]
@@ -173,6 +186,55 @@ def _learn(
     return Spec(rules) if rules else None
 
 
+def _learn_list(
+    schema: Schema, pages: list[_Page], outdated: list[Layout], warnings: list[str]
+) -> Spec | None:
+    """Rules that leave the list's other columns whole. None if a taught one would be harmed."""
+    olds, locator = [one.variant for one in outdated], pages[0].index.locator
+    roots = [old.spec.root for old in olds if old.spec.root and not old.spec.source]
+    fresh = [page for page in pages if page.lesson.is_new]
+    others = [name for name in schema.leaves if not any(page.says(name) for page in fresh)]
+
+    def learnt(more: list[dict[str, Any]], keeps_root: bool = False) -> Spec | None:
+        shown = [(p.scorer, p.lesson.rows + (more if p is pages[0] else [])) for p in pages]
+        return learn_list(schema.leaves, shown, roots=roots, new=len(fresh), keeps_root=keeps_root)
+
+    def harmed(spec: Spec) -> set[str]:
+        whole = replace(spec, fields=olds[0].spec.fields | spec.fields)
+        return {n for n in others if loses_values(locator, olds[0].spec, whole, schema, n)}
+
+    spec = learnt([])
+    if spec is None or not olds or not (lost := harmed(spec)):
+        return spec
+    # In the same records, with the same rules for the other columns.
+    if (kept := learnt([], keeps_root=True)) and kept.root == olds[0].spec.root:
+        own = {name: rule for name, rule in kept.fields.items() if name not in harmed(kept)}
+        if own.keys() - others:
+            return replace(kept, fields=own)
+    # In other records, where the other columns are learnt again.
+    moved = learnt(examples_of(locator, olds[0].spec, schema, lost))
+    if moved and moved.root != olds[0].spec.root and not harmed(moved):
+        return moved
+    if taught := sorted(lost & olds[0].taught.keys()):
+        warnings.append(
+            f"These examples are not in the records that have {', '.join(taught)}, so the list "
+            "is unchanged. To teach another list, give an example of each field."
+        )
+    return None if taught else spec
+
+
+def _forget_corrected(pages: list[_Page], variant: Variant, schema: Schema, told: set[str]) -> None:
+    """Drops a list's older examples that newer ones have overruled, so that they do not return."""
+    for page in (page for page in pages if not page.lesson.is_new):
+        rows = VariantRun(page.index.locator, Layout(variant), schema).rows
+        for example in page.lesson.rows:
+            for name in told & example.keys() & variant.spec.fields.keys():
+                field, given = schema.leaves[name], (row.found[name].value for row in rows)
+                if not any(agrees(page.index, field, example[name], one) for one in given):
+                    del example[name]
+        page.lesson.rows = [example for example in page.lesson.rows if example]
+
+
 def _layout_for(
     schema: Schema, group: list[_Page], outdated: list[Layout], told: set[str], warnings: list[str]
 ) -> Layout | None:
@@ -183,15 +245,23 @@ def _layout_for(
         return (
             _studied(run.layout, group, schema) if judgement.spec.fields and not outdated else None
         )
-    roots = [
-        root for one in outdated if (root := one.variant.spec.root) and not one.variant.spec.source
-    ]
-    spec, fresh = _learn(schema, shown, samples, roots), [p for p in shown if p.lesson.is_new]
+    fresh, refusals = [page for page in shown if page.lesson.is_new], list[str]()
+    spec = (
+        _learn_list(schema, shown, outdated, refusals)
+        if schema.is_list
+        else _learn(schema, shown, samples)
+    )
+    if refusals:
+        warnings += refusals
+        return None
     claimed = {name for name in schema.leaves if any(page.shows(name) for page in fresh)}
     if spec is None and outdated and not claimed:
         spec = replace(outdated[0].variant.spec, fields={})
     variant = Variant("examples", spec or Spec({}), hints=dict(schema.hints))
-    met = {name for page in fresh for name in _met(page, variant, schema, warnings)}
+    unmet: list[tuple[str, str]] = []
+    met = {name for page in fresh for name in _met(page, variant, schema, unmet)}
+    # An example that failed when its page was taught before has had its warning.
+    warnings += [f"{name}: {why}" for name, why in unmet if name in told]
     if spec is None or (claimed & told and met.isdisjoint(claimed & told)):
         return None
     variant.barred = [name for name in schema.leaves if name in claimed - spec.fields.keys()]
@@ -200,6 +270,7 @@ def _layout_for(
         _inherit(variant, old, schema, shown)
     if schema.is_list:
         _mend_prices(variant, shown[0], schema)
+        _forget_corrected(shown, variant, schema, claimed)
     layout = _studied(Layout(variant), group, schema)
     layout.memory.uses = sum(old.memory.uses for old in outdated)
     return layout if variant.spec.fields else None
@@ -254,8 +325,8 @@ def _studied(layout: Layout, pages: list[_Page], schema: Schema) -> Layout:
     return layout
 
 
-def _met(page: _Page, variant: Variant, schema: Schema, warnings: list[str]) -> set[str]:
-    """The fields whose examples the rules give on their page. Each other one gets a warning."""
+def _met(page: _Page, variant: Variant, schema: Schema, unmet: list[tuple[str, str]]) -> set[str]:
+    """The fields whose examples the rules give on their page. The others join `unmet`."""
     index, met, where = page.index, set(), page.lesson.source.url or "the page"
     rows = VariantRun(index.locator, Layout(variant), schema).rows
     given = [{name: found.value for name, found in row.found.items()} for row in rows] or [{}]
@@ -276,10 +347,8 @@ def _met(page: _Page, variant: Variant, schema: Schema, warnings: list[str]) -> 
             lost = (m for m in members if not agrees(index, field, m, given[0].get(name)))
             text = str(next(lost, members[0]))
             if (nearest := nearest_text(index, text)) == text:
-                warnings.append(
-                    f"{name}: {text[:80]!r} is on {where}, but no rule fits the examples."
-                )
+                unmet.append((name, f"{text[:80]!r} is on {where}, but no rule fits the examples."))
             else:
                 advice = f" The nearest text is {nearest[:200]!r}." if nearest else ""
-                warnings.append(f"{name}: {text[:120]!r} is not on {where}.{advice}")
+                unmet.append((name, f"{text[:120]!r} is not on {where}.{advice}"))
     return met

@@ -17,9 +17,10 @@ from tamis.compiler.index.location import Location, key_of
 from tamis.compiler.index.page import PageIndex
 from tamis.compiler.index.records import Group, group_around, group_at, main_groups
 from tamis.compiler.rules.cuts import typed, with_fallback
-from tamis.compiler.rules.examples import Prior, learn
+from tamis.compiler.rules.examples import Prior, learn, serves
 from tamis.compiler.rules.matching import ExpectedValue
 from tamis.compiler.rules.options import unit_in
+from tamis.compiler.rules.pointed import is_pointed
 from tamis.compiler.rules.selectors import selectors
 from tamis.compiler.rules.verify import Case, Proposal, choose
 from tamis.compiler.rules.write import rule_for
@@ -33,7 +34,7 @@ from tamis.extract.spec import Rule, Spec
 
 Values = dict[str, Any]  # by the names of `Schema.leaves`
 Sighted = dict[str, list[Location]]
-_MOST_EXAMPLES = 6
+_MOST_EXAMPLES, _MOST_POINTED = 6, 40
 _LIKELY = 0.4
 
 
@@ -42,6 +43,7 @@ class Placed:
     scorer: Scorer
     group: Group
     examples: list[tuple[Record, Values]]
+    is_new: bool = False
 
     @cached_property
     def examples_first(self) -> Group:
@@ -73,16 +75,28 @@ def learn_list(
     pages: Sequence[tuple[Scorer, list[Values]]],
     within: IndexedElement | None = None,
     roots: Sequence[str] = (),
+    *,
+    new: int = 0,
+    keeps_root: bool = False,
 ) -> Spec | None:
-    """Examples of only some fields keep to the `roots` in use, or to a fuller page's."""
+    """Examples of only some fields lean to the `roots` in use, or to a fuller page's.
+
+    The first `new` pages may correct the rest. With `keeps_root`, no other records will do.
+    """
     found: dict[int, Placed] = {}
     for at in sorted(range(len(pages)), key=lambda at: -max(map(len, pages[at][1]), default=0)):
         scorer, rows = pages[at]
         is_partial = max(map(len, rows), default=0) < len(leaves)
         known = [*(one.group.selector for one in found.values()), *(roots if is_partial else ())]
-        if one := _place(scorer, leaves, rows, within, known):
-            found[at] = one
+        if keeps_root:
+            one = _place_in(scorer, leaves, rows, roots)
+        elif one := _place(scorer, leaves, rows, within, known):
+            one = _widened(one, leaves, rows, roots) if any(map(is_pointed, rows)) else one
+        if one:
+            found[at] = replace(one, is_new=at < new)
     placed = [found[at] for at in sorted(found)]
+    if keeps_root and not any(one.is_new for one in placed):
+        return None
     if not placed:
         return (
             _from_embedded(leaves, pages[0][0].index, pages[0][1]) if pages and not within else None
@@ -109,9 +123,20 @@ def _learn_column(name: str, field: Field, placed: list[Placed]) -> Rule | None:
         Case(first.scorer.index, field, text, record, is_exact=column is not None)
         for record, text in zip(records, column or [None] * len(records), strict=True)
     ]
-    return learn(cases, samples if len(samples) > 1 else ()) or _from_above(
-        first.group, [c for _, c in cases]
-    )
+    samples = samples if len(samples) > 1 else []
+    rule = learn(cases, samples)
+    fresh = sum(p.is_new for p, _, _ in shown)
+    if rule and rule.fallbacks and 0 < fresh < len(cases):
+        own = learn(cases[:fresh], samples)
+        if own and _is_another_column(own, rule, [case for _, case in cases], fresh):
+            return own
+    return rule or _from_above(first.group, [c for _, c in cases])
+
+
+def _is_another_column(own: Rule, joint: Rule, cases: list[Case], fresh: int) -> bool:
+    """Whether the new examples' rule contradicts the old ones, and no one rule serves both."""
+    is_shared = all(serves(replace(joint, fallbacks=()), case) for case in cases)
+    return not is_shared and any(c.wanted and c.error(own) == math.inf for c in cases[fresh:])
 
 
 def _likeliest_column(placed: Placed, query: FieldQuery, name: str) -> list[Any] | None:
@@ -202,8 +227,9 @@ def _place(
     within: IndexedElement | None,
     roots: list[str],
 ) -> Placed | None:
-    index, rows = scorer.index, rows[:_MOST_EXAMPLES]
+    index, rows = scorer.index, _used(rows)
     sighted = [_sight(index, leaves, row) for row in rows]
+    pointed = [one for one, row in zip(sighted, rows, strict=True) if is_pointed(row)]
     seeds: dict[IndexedElement, None] = {}
     for example in sighted[:3]:
         for locations in sorted(example.values(), key=len)[:2]:
@@ -215,7 +241,7 @@ def _place(
     rated = []
     known = list(filter(None, (group_at(index, root) for root in dict.fromkeys(roots))))
     for group in (*known, *main, *around):
-        matched, first = _match(group, sighted), group.records[0]
+        matched, first = _match(group, sighted, rows), group.records[0]
         covered = sum(count for _, count in matched.values())
         worth = 10 * covered + 2 * group.likeness * math.log(len(group.records) + 0.1)
         worth -= 3 * bool(first.box.chrome) + 1.5 * bool(first.followers) + 0.01 * first.box.depth
@@ -223,18 +249,73 @@ def _place(
         nested = sum(b.end <= a.end for a, b in pairwise(group.records[:60]))
         worth -= 8 * nested / len(group.records[:60])
         if covered:
-            examples = [(record, rows[at]) for at, (record, _) in matched.items()]
-            rated.append((worth, covered, Placed(scorer, group, examples)))
+            worth -= 6 * (1 - _share_with_twins(group, pointed))
+            rated.append((worth, covered, Placed(scorer, group, _examples(matched, rows))))
     # A section's heading may hold one of the values, but its rows are still the records.
     rows_first = [
         (worth, placed)
         for worth, covered, placed in rated
         if not any(
-            3 * count >= 2 * covered and _is_rows_of(other, placed, sighted[0])
+            3 * count >= 2 * covered
+            and _is_rows_of(other, placed, sighted[0])
+            and _share_with_twins(other.group, pointed) > 0.7
             for _, count, other in rated
         )
     ]
     return max(rows_first, key=lambda one: one[0])[1] if rows_first else None
+
+
+def _used(rows: list[Values]) -> list[Values]:
+    return rows[: _MOST_POINTED if any(map(is_pointed, rows)) else _MOST_EXAMPLES]
+
+
+def _place_in(
+    scorer: Scorer, leaves: dict[str, Field], rows: list[Values], roots: Sequence[str]
+) -> Placed | None:
+    """In the records of the first root that has any of the examples."""
+    index, rows = scorer.index, _used(rows)
+    sighted = [_sight(index, leaves, row) for row in rows]
+    for group in filter(None, (group_at(index, root) for root in roots)):
+        if matched := _match(group, sighted, rows):
+            return Placed(scorer, group, _examples(matched, rows))
+    return None
+
+
+def _widened(
+    placed: Placed, leaves: dict[str, Field], rows: list[Values], roots: Sequence[str]
+) -> Placed:
+    """With more kinds of record: those pointed at, and those in use that stand among these."""
+    scorer, index = placed.scorer, placed.scorer.index
+
+    def joined(other: Group) -> Placed:
+        boxes = {record.box for record in (*placed.group.records, *other.records)}
+        is_nested = any(not boxes.isdisjoint(box.lineage()[1:]) for box in boxes)
+        if is_nested or len(boxes) == len(placed.group.records):
+            return placed
+        both = f"{placed.group.selector}, {other.selector}"
+        selector = other.selector if len(boxes) == len(other.records) else both
+        return _place_in(scorer, leaves, rows, [selector]) or placed
+
+    for group in filter(None, (group_at(index, root) for root in roots)):
+        if {r.box.parent for r in group.records} & {r.box.parent for r in placed.group.records}:
+            placed = joined(group)
+    for row in _used(rows):
+        is_outside = not _match(placed.group, [_sight(index, leaves, row)], [row])
+        if is_outside and is_pointed(row) and (other := _place(scorer, leaves, [row], None, [])):
+            placed = joined(other.group)
+    return placed
+
+
+def _share_with_twins(group: Group, pointed: list[Sighted]) -> float:
+    """The share of the records that have an element like one that was pointed at."""
+    boxes = (one.box for example in pointed for found in example.values() for one in found)
+    kinds = {(box.signature, box.depth) for box in boxes if box}
+    if not kinds:
+        return 1
+    return fmean(
+        any((b.signature, b.depth) in kinds for part in record.parts for b in part.inside())
+        for record in group.records[:60]
+    )
 
 
 def _is_rows_of(inner: Placed, outer: Placed, example: Sighted) -> bool:
@@ -297,18 +378,29 @@ def _is_in(box: IndexedElement, record: Record) -> bool:
     return any(part in record.parts for part in box.lineage(most=box.depth - record.box.depth + 1))
 
 
-def _match(group: Group, sighted: list[Sighted]) -> dict[int, tuple[Record, int]]:
-    """For each example, the record that holds most of it. No record serves two."""
+def _match(
+    group: Group, sighted: list[Sighted], rows: list[Values]
+) -> dict[int, tuple[Record, int]]:
+    """For each example, the record that holds most of it. No record serves two of one field."""
     matched: dict[int, tuple[Record, int]] = {}
     for at, example in enumerate(sighted):
         starts = sorted(location.start for locations in example.values() for location in locations)
-        used = {record for record, _ in matched.values()}
+        used = {record for n, (record, _) in matched.items() if rows[n].keys() & rows[at].keys()}
         near = [r for r in group.records if starts and r.box.start <= starts[-1] and r not in used]
         counts = {record: _covered(record, example) for record in near[:3000]}
         if counts and max(counts.values()):
             record = max(counts, key=counts.__getitem__)
             matched[at] = record, counts[record]
     return matched
+
+
+def _examples(
+    matched: dict[int, tuple[Record, int]], rows: list[Values]
+) -> list[tuple[Record, Values]]:
+    merged: dict[Record, Values] = {}
+    for at, (record, _) in matched.items():
+        merged[record] = merged.get(record, {}) | rows[at]
+    return list(merged.items())
 
 
 def _from_embedded(leaves: dict[str, Field], index: PageIndex, rows: list[Values]) -> Spec | None:

@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from difflib import get_close_matches
+from functools import cached_property
 from typing import Any
 
 from tamis.compiler.index.location import Location, key_of
 from tamis.compiler.index.page import PageIndex
+from tamis.compiler.rules.pointed import Place, Pointed
 from tamis.extract.dates import find_date, order_shown, to_date
 from tamis.extract.locate import Locator
 from tamis.extract.numbers import NUMBER, Unreadable, decimal_mark, to_number
@@ -42,6 +44,8 @@ class ExpectedValue:
 
     def __init__(self, value: Any, field: Field, locator: Locator) -> None:
         self.field, self._locator = replace(field, many=False), locator
+        self._selector = value.selector if isinstance(value, Pointed) else None
+        value = value.value if isinstance(value, Pointed) else value
         self.text = str(value).lower() if isinstance(value, bool) else collapse(str(value))
         if field.many:
             self.text = (
@@ -57,6 +61,18 @@ class ExpectedValue:
     @property
     def has_other_spellings(self) -> bool:
         return bool(self.numbers or self.dates or self.address) or self.truth is not None
+
+    @cached_property
+    def place(self) -> Place | None:
+        """None if the example does not say where the value stands."""
+        if self._selector is None:
+            return None
+        element = self._locator.tree.select_one(self._selector)
+        return Place.of(element, self.field.type == "url", self._is_in)
+
+    def _is_in(self, text: str) -> bool:
+        key = key_of(text)
+        return self.key in key or any(self._spans(Location(collapse(text)), key))
 
     def _may_be_address(self) -> bool:
         return self.field.type == "url" or self.text.startswith(("http://", "https://"))
@@ -108,6 +124,7 @@ class ExpectedValue:
         """Each location that holds the value, less those that only hold a smaller one that does."""
         spanned = [(s, list(self._spans(s, key))) for s, key in zip(locations, keys, strict=True)]
         spanned = [(location, spans) for location, spans in spanned if spans]
+        spanned = [one for one in spanned if self.place is None or self.place.admits(one[0])]
         text_nodes = {
             location.start
             for location, spans in spanned

@@ -68,7 +68,7 @@ class Case:
         got = found.value
         if got is None:
             return None
-        if not self.wanted:
+        if not self.wanted or ((place := self.wanted[0].place) and not place.is_read_by(found)):
             return _WRONG
         if not self.field.many:
             distance = self.wanted[0].distance(got)

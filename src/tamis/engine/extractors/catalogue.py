@@ -40,9 +40,7 @@ class Catalogue:
 
     async def teach(self, context: Context, request: TeachRequest) -> Extractor:
         schema = parse_schema(request.fields, request.is_list)
-        given = [
-            rows_of(page.data, schema, f"pages.{at}.data") for at, page in enumerate(request.pages)
-        ]
+        given = [rows_of(page, schema, f"pages.{at}") for at, page in enumerate(request.pages)]
         sources = [
             await self._pages.source(context, page, request.scrape) for page in request.pages
         ]
@@ -61,9 +59,11 @@ class Catalogue:
     async def _teach(
         self, context: Context, lease: Lease, site: str, schema: Schema, new: list[TaughtPage]
     ) -> Extractor:
-        stored, _ = await self._shelf.find(context.account, site, schema)
-        old = await self._shelf.lessons(stored)
-        teaching = await self._workers.apart(context, work.learn, schema, new, old, stored.layouts)
+        stored, heads = await self._shelf.find(context.account, site, schema)
+        old, lenders = await self._shelf.lessons(stored), await self._shelf.lenders(heads)
+        teaching = await self._workers.apart(
+            context, work.learn, schema, new, old, stored.layouts, lenders
+        )
         taught = teaching.taught
         if taught.learnt:
             stored = await self._shelf.save(

@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, delete, insert, select, update
 
+from tamis.compiler.rules.pointed import parts_of, with_selectors
 from tamis.engine.extractors.kept_page import KeptPage
 from tamis.page.source import Source
 from tamis.store.tables.extractors import lessons
@@ -17,7 +18,10 @@ def stored_page(vault: Vault, about: dict[str, Any], body: bytes) -> KeptPage | 
         return None
     content_type, url = about["page"]
     source = Source(zlib.decompress(vault.plain(body)), content_type, url, personal=is_personal)
-    return KeptPage(source, vault.reveal(about["rows"]), about.get("predates_edit", False))
+    rows = with_selectors(
+        vault.reveal(about["rows"]), vault.reveal(about.get("selectors", [])) or None
+    )
+    return KeptPage(source, rows, about.get("predates_edit", False))
 
 
 def write_pages(
@@ -26,10 +30,12 @@ def write_pages(
     connection.execute(delete(lessons).filter_by(extractor_id=extractor_id))
     for position, page in enumerate(pages):
         source, body = page.source, zlib.compress(page.source.body)
-        about: dict[str, Any] = {"page": [source.content_type, source.url], "rows": page.rows}
-        about |= {"predates_edit": True} if page.predates_edit else {}
+        about = dict(zip(("rows", "selectors"), parts_of(page.rows), strict=True))
         if source.personal:
-            about["rows"], body = vault.hide(page.rows), vault.encrypt(body)
+            about = {name: vault.hide(part) for name, part in about.items()}
+            body = vault.encrypt(body)
+        about["page"] = [source.content_type, source.url]
+        about |= {"predates_edit": True} if page.predates_edit else {}
         row = {"position": position, "about": about, "body": body}
         connection.execute(insert(lessons).values(extractor_id=extractor_id, **row))
 

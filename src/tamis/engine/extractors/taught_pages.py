@@ -26,7 +26,11 @@ class Teaching:
 
 
 def teach_again(
-    schema: Schema, new: list[TaughtPage], old: list[KeptPage], layouts: list[Layout]
+    schema: Schema,
+    new: list[TaughtPage],
+    old: list[KeptPage],
+    layouts: list[Layout],
+    lent: list[Layout],
 ) -> Teaching:
     """A page from before a `PUT` or a rollback speaks only of the fields that are taught now,
     and only where the rules in force agree with it. It is kept whole, for the next rollback."""
@@ -35,7 +39,7 @@ def teach_again(
     earlier = [page for page in old if page.predates_edit]
     upheld = [TaughtPage(p.source, _upheld(p, named, layouts, schema), False) for p in earlier]
     bodies = {page.source.body for page in current}
-    taught = teach(schema, current + [page for page in upheld if page.rows], layouts)
+    taught = teach(schema, current + [page for page in upheld if page.rows], layouts, lent=lent)
     kept = [KeptPage(p.source, p.rows) for p in taught.lessons if p.source.body in bodies] + earlier
     if dropped := _surplus(kept, taught.layouts, schema):
         names = ", ".join(kept[at].source.url or "a saved page" for at in dropped[:3])

@@ -119,8 +119,13 @@ def compile_page(
 
 
 def learn(
-    schema: Schema, new: list[TaughtPage], old: list["KeptPage"], layouts: list[Layout]
+    schema: Schema,
+    new: list[TaughtPage],
+    old: list["KeptPage"],
+    layouts: list[Layout],
+    lenders: list[SiblingExtractor],
 ) -> "Teaching":
+    from tamis.compiler.lifecycle.siblings import borrowed
     from tamis.compiler.rules.list_examples import flatten
     from tamis.engine.extractors.taught_pages import teach_again
 
@@ -130,7 +135,7 @@ def learn(
         if schema.is_list and len(lesson.rows) <= _MOST_EXAMPLES_SOUGHT:
             page = sampled(page, {str(value) for row in lesson.rows for value in row.values()})
         lesson.source = page.source
-    return teach_again(schema, new, old, layouts)
+    return teach_again(schema, new, old, layouts, borrowed(lenders, schema))
 
 
 def _index(source: Source) -> "PageIndex":

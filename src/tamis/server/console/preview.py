@@ -9,6 +9,7 @@ from typing import Any
 
 from turbohtml import Element, Node, Text
 
+from tamis.extract.schema import Field
 from tamis.page.document import Page
 from tamis.page.source import Source
 from tamis.page.text import BLOCK_TAGS, is_hidden, visible_text
@@ -28,18 +29,23 @@ _ITEM_TAGS = frozenset({"article", "div", "li", "section"})
 _FEWEST_ITEMS = 3
 
 
-def preview_page(source: Source, selectors: list[str]) -> Json:
-    """`marks` has, for each selector, the positions of the nodes that it matches."""
+def preview_page(source: Source, selectors: list[str], values: list[tuple[Any, str]]) -> Json:
+    """`marks` has the positions of the nodes that each selector matches.
+
+    `places` has those of the first two that show each value, which comes with its type.
+    """
     if not source.is_html:
         nodes = [{"parent": -1, "tag": "pre"}, {"parent": 0, "text": source.text()}]
-        return {"nodes": nodes, "marks": [[] for _ in selectors], "cut": False}
+        marks, places = ([list[int]() for _ in asked] for asked in (selectors, values))
+        return {"nodes": nodes, "marks": marks, "places": places, "cut": False}
     page = Page(source)
     nodes, positions = _flatten(page)
     marks = [
         [positions[match] for match in _matches(page, selector) if match in positions]
         for selector in selectors
     ]
-    return {"nodes": nodes, "marks": marks, "cut": len(nodes) >= _MOST_NODES}
+    places = _places(page, values, positions) if values else []
+    return {"nodes": nodes, "marks": marks, "places": places, "cut": len(nodes) >= _MOST_NODES}
 
 
 def preview_markdown(source: Source) -> Json:
@@ -47,7 +53,7 @@ def preview_markdown(source: Source) -> Json:
 
     html = MarkdownIt().enable(["table", "strikethrough"]).render(source.body.decode())
     document = f"<!doctype html><body>{html}".encode()
-    return preview_page(Source(document, "text/html; charset=utf-8", source.url), [])
+    return preview_page(Source(document, "text/html; charset=utf-8", source.url), [], [])
 
 
 def _matches(page: Page, selector: str) -> list[Element]:
@@ -57,10 +63,31 @@ def _matches(page: Page, selector: str) -> list[Element]:
         return []
 
 
+def _places(
+    page: Page, values: list[tuple[Any, str]], positions: dict[Element, int]
+) -> list[list[int]]:
+    from tamis.compiler.index.page import PageIndex
+    from tamis.compiler.rules.matching import ExpectedValue
+
+    index, places = PageIndex(page), []
+    for value, kind in values:
+        expected = ExpectedValue(value, Field("", kind), index.locator)
+        found = expected.occurrences(index.locations, index.keys)
+        costs = [
+            (cuts[0][0] + bool(one.box.chrome) + (len(one.text) > 2 * len(expected.text) + 8), at)
+            for one, cuts in found
+            if one.box and (one.origin == "text" or kind == "url")
+            if (at := positions.get(one.box.element)) is not None
+        ]
+        places.append(list(dict.fromkeys(at for _, at in sorted(costs)))[:2])
+    return places
+
+
 def _flatten(page: Page) -> tuple[list[Json], dict[Element, int]]:
     nodes: list[Json] = []
     positions: dict[Element, int] = {}
     looks: dict[Element, str] = {}
+    nths: dict[Element, int] = {}
     body = page.tree.select_one("body")
     pending: list[tuple[Node, int]] = [(body, -1)] if body else []
     while pending and len(nodes) < _MOST_NODES:
@@ -69,9 +96,12 @@ def _flatten(page: Page) -> tuple[list[Json], dict[Element, int]]:
             nodes.append({"parent": parent, "text": node.data})
         elif isinstance(node, Element) and (parent < 0 or _is_shown(node)):
             positions[node] = at = len(nodes)
-            described = {"parent": parent, "look": looks.get(node)} | _describe(page, node)
+            described: Json = {"parent": parent, "nth": nths.get(node), "look": looks.get(node)}
+            described |= _describe(page, node)
             nodes.append({name: value for name, value in described.items() if value is not None})
             looks |= _looks_in(node)
+            inside = (child for child in node.children if isinstance(child, Element))
+            nths |= {child: nth for nth, child in enumerate(inside, 1)}
             pending += [(child, at) for child in reversed(node.children)]
     return nodes, positions
 
@@ -86,7 +116,11 @@ def _describe(page: Page, element: Element) -> Json:
         is_block = tag in BLOCK_TAGS or tag == "body" or "-" in tag
         tag = _ROLES.get(element.attr("role") or "", "div") if is_block else "span"
     described: Json = {"tag": tag}
-    if hint := element.attr("itemprop") or _first_class(element):
+    if (
+        hint := element.attr("itemprop")
+        or _first_class(element)
+        or (element.tag == "mark" and "mark")
+    ):
         described["hint"] = hint[:60]
     if tag in ("a", "img"):
         names = ("href",) if tag == "a" else ("data-src", "src")

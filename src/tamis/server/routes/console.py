@@ -1,5 +1,6 @@
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
@@ -7,7 +8,15 @@ from pydantic import Field
 
 from tamis.contract import base
 from tamis.contract.errors import NotFound
-from tamis.contract.limits import MAX_PAGE_BYTES
+from tamis.contract.limits import MAX_FIELDS, MAX_PAGE_BYTES
+from tamis.contract.scrape import Fields
+from tamis.engine.extractors.work import record_links
+from tamis.engine.pages import site_of
+from tamis.export.columns import Column
+from tamis.export.table import records_of
+from tamis.export.text import table_lines
+from tamis.extract.schema import parse_schema
+from tamis.extract.spec import parse_spec
 from tamis.page.source import Source
 from tamis.server.console.preview import preview_markdown, preview_page
 from tamis.server.services import authorise, services_of
@@ -37,16 +46,31 @@ _HEADERS = {
 }
 
 
+class Sought(base.Request):
+    value: str | int | float
+    type: str
+
+
 class Shown(base.Request):
     text: str = Field(max_length=2 * MAX_PAGE_BYTES, repr=False)
     url: str | None = None
     content_type: str | None = Field(None, max_length=1000)
     selectors: list[str] = Field([], max_length=3000)
+    values: list[Sought] = Field([], max_length=3 * MAX_FIELDS)
 
     @property
     def source(self) -> Source:
         media_type = (self.content_type or "").partition(";")[0]
         return Source(self.text.encode(errors="replace"), f"{media_type}; charset=utf-8", self.url)
+
+
+class Listed(Shown):
+    fields: Fields | None = None
+    spec: dict[str, Any]
+
+
+class Records(base.Request):
+    data: list[dict[str, Any]]
 
 
 @cache
@@ -87,9 +111,31 @@ async def shown_page(body: Shown, request: Request) -> Response:
     visit = authorise(request, "scrape")
     workers = visit.services.engine.workers
     # What a caller's selector costs has little to do with the page's size.
-    run = workers.apart if body.selectors else workers.on_page
+    run = workers.apart if body.selectors or body.values else workers.on_page
+    values = [(one.value, one.type) for one in body.values]
     async with visit.admitted(_PATIENCE_MS):
-        return JSONResponse(await run(visit.context, preview_page, body.source, body.selectors))
+        shown = await run(visit.context, preview_page, body.source, body.selectors, values)
+    return JSONResponse(shown | {"site": site_of(body.source)})
+
+
+@router.post("/v1/console/links")
+async def item_links(body: Listed, request: Request) -> dict[str, list[str | None]]:
+    """Each record's own link, as a job with `detail` would choose it."""
+    visit = authorise(request, "scrape")
+    rules = parse_spec(body.spec), parse_schema(body.fields, True)
+    async with visit.admitted(_PATIENCE_MS):
+        run = visit.services.engine.workers.apart
+        return {"links": await run(visit.context, record_links, body.source, *rules, None, None)}
+
+
+@router.post("/v1/console/tables")
+def tables(body: Records, request: Request) -> dict[str, str]:
+    """The records as CSV to save, and as TSV to paste into a spreadsheet."""
+    authorise(request, None)
+    records = records_of({"data": body.data})
+    names = dict.fromkeys(name for record in records for name in record)
+    columns, rows = [Column(name, "any") for name in names], [names | one for one in records]
+    return {kind: "".join(table_lines(kind, columns, rows)) for kind in ("csv", "tsv")}
 
 
 @router.post("/v1/console/markdown")

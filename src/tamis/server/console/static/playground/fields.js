@@ -1,11 +1,20 @@
 // The panel of fields, with the next step of teaching.
 
 import { h } from "../parts/dom.js";
-import { TYPES, input, select } from "../parts/forms.js";
+import { count } from "../parts/format.js";
+import { input, select } from "../parts/forms.js";
 import { button } from "../parts/widgets.js";
+import { FIELD_TYPES } from "./lesson.js";
 
-function advice(lesson) {
-  if (lesson.isTaught)
+function advice({ lesson, list }) {
+  const missing = lesson.picks.filter((pick) => pick.isMissing).length;
+  if (lesson.state === "incomplete") {
+    return missing
+      ? `The result lacks ${count(missing, "example")}, in red. Remove ${missing > 1 ? "them" : "it"}, or click one more like ${missing > 1 ? "them" : "it"}, and teach again.`
+      : "Not every example was learnt. See the warning, correct it, and teach again.";
+  }
+  if (lesson.state === "taught" && list) return "Taught. Click more values, or run it all.";
+  if (lesson.state === "taught")
     return "Taught. Open another page of this site to run it, or click more values.";
   if (lesson.unpaired) return `Now click the ${lesson.unpaired.name} of another item.`;
   if (lesson.picks.length)
@@ -16,7 +25,44 @@ function advice(lesson) {
   return "Click a value on the page and name it. Or type a name, and Tamis looks for it.";
 }
 
-export function fieldsPanel(lesson, { changed, teach, extract }) {
+/** `price` or `tags:string[]`, as a name and a type. Any other colon is part of the name. */
+function typedField(text) {
+  const at = text.lastIndexOf(":");
+  const type = text
+    .slice(at + 1)
+    .replace(/\s/g, "")
+    .toLowerCase();
+  return at >= 0 && FIELD_TYPES.includes(type) ? [text.slice(0, at).trim(), type] : [text.trim()];
+}
+
+function fieldRow(lesson, field, at, changed) {
+  const example = (pick) => {
+    const text = typeof pick.value === "object" ? JSON.stringify(pick.value) : String(pick.value);
+    const drop = () => (lesson.removePicks([pick]), changed("#new-field"));
+    return h(
+      `span.example.${pick.isMissing ? "missing" : ""}`,
+      h("span.clip", { title: text }, text),
+      button("", drop, { kind: "quiet.small", icon: "close", label: `Remove the example ${text}` }),
+    );
+  };
+  const onchange = ({ target }) => {
+    lesson.addField(field.name, target.value);
+    changed(`li:nth-child(${at + 1}) select`);
+  };
+  const drop = () => (lesson.removeField(field.name), changed("#new-field"));
+  const types = new Set([...FIELD_TYPES, field.type]);
+  return h(
+    "li",
+    { "--hue": lesson.hue(field.name) },
+    h("div.named", h("strong.field", field.name), lesson.picksOf(field.name).map(example)),
+    select([...types], { value: field.type, "aria-label": `Type of ${field.name}`, onchange }),
+    button("", drop, { kind: "quiet.small", icon: "close", label: `Remove ${field.name}` }),
+  );
+}
+
+/** `offers` stand under the fields, and `typed` is a name that was being typed. */
+export function fieldsPanel(work, { changed, teach, extract, offers, typed }) {
+  const { lesson } = work;
   const shape = (text, isList) => {
     const onchange = () => (lesson.setList(isList), changed(`#shape-${isList}`));
     const radio = h(`input#shape-${isList}`, {
@@ -27,36 +73,17 @@ export function fieldsPanel(lesson, { changed, teach, extract }) {
     });
     return h("label", radio, text);
   };
-  const fieldRow = (field, at) => {
-    const examples = lesson
-      .picksOf(field.name)
-      .map((pick) => pick.value)
-      .join(" · ");
-    const onchange = ({ target }) => {
-      field.type = target.value;
-      changed(`li:nth-child(${at + 1}) select`);
-    };
-    const drop = () => (lesson.removeField(field.name), changed("#new-field"));
-    return h(
-      "li",
-      { "--hue": lesson.hue(field.name) },
-      h("strong.field.clip", field.name),
-      h("span.muted.clip", { title: examples }, examples),
-      select(TYPES, { value: field.type, "aria-label": `Type of ${field.name}`, onchange }),
-      button("", drop, { kind: "quiet.small", icon: "close", label: `Remove ${field.name}` }),
-    );
-  };
   const name = input("name", {
     id: "new-field",
+    value: typed,
     placeholder: "Add a field by name",
     "aria-label": "Add a field by name",
     maxlength: 200,
   });
   const addTyped = () => {
-    const [, typed, type = "string"] = name.value
-      .trim()
-      .match(`^(.*?)(?:\\s*:\\s*(${TYPES.join("|")}))?$`);
-    if (typed) lesson.addField(typed, type);
+    const [added, type] = typedField(name.value);
+    name.value = "";
+    if (added) lesson.addField(added, type ?? lesson.leaf(added)?.type ?? "string");
   };
   const onsubmit = (event) => {
     event.preventDefault();
@@ -67,29 +94,35 @@ export function fieldsPanel(lesson, { changed, teach, extract }) {
     for (const field of lesson.fields) lesson.removeField(field.name);
     changed("#new-field");
   };
-  const act =
-    lesson.picks.length && !lesson.isTaught
-      ? button("Teach extractor", () => (addTyped(), teach()), { kind: "primary" })
-      : button("Extract", () => (addTyped(), extract()));
+  const act = lesson.hasUntaught
+    ? button("Teach extractor", () => (addTyped(), teach()), { kind: "primary" })
+    : button("Extract", () => (addTyped(), extract()));
   act.id = "act";
+  const tone =
+    { incomplete: "failed", taught: "urgent" }[lesson.state] ?? (lesson.unpaired ? "urgent" : "");
   return [
     h(
       "div.bar",
       h("h2", "Fields"),
       lesson.fields.length > 1 && button("Clear", clear, { kind: "quiet.small" }),
-      h(
-        "div.segments",
-        { role: "radiogroup", "aria-label": "Shape of the data" },
-        shape("One record", false),
-        shape("List", true),
-      ),
+      // An item's page gives one record.
+      !work.list &&
+        h(
+          "div.segments",
+          { role: "radiogroup", "aria-label": "Shape of the data" },
+          shape("One record", false),
+          shape("List", true),
+        ),
     ),
+    h(`p.advice.${tone}`, { role: "status" }, advice(work)),
     h(
-      `p.advice.${lesson.isTaught || lesson.unpaired ? "urgent" : ""}`,
-      { role: "status" },
-      advice(lesson),
+      "div.listed",
+      h(
+        "ul.fields",
+        lesson.fields.map((field, at) => fieldRow(lesson, field, at, changed)),
+      ),
+      offers,
     ),
-    h("ul.fields", lesson.fields.map(fieldRow)),
     h("form.row", { onsubmit }, name, act),
   ];
 }

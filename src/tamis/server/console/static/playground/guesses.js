@@ -3,6 +3,8 @@
 const MONEY = /^(\p{Sc}|[A-Z]{3})\s?\d[\d.,\s']*$|^\d[\d.,\s']*(\p{Sc}|EUR|USD|GBP|CHF)$/u;
 const NUMBER = /^-?(0|[1-9][\d,]{0,8})(\.\d+)?$/;
 const STRESS = "b, em, i, strong";
+const LEADING_COLON = /^[:：]\s*/;
+const HIGHLIGHT = /mark|match|highl|hilite|hit|term|keyword|query|search/i;
 const LAYOUT_WORDS = /^(col|row|text|item|flex|container|content|inner|wrapper|css|value|card)$/;
 
 export const spaced = (text) => text.replace(/\s+/g, " ").trim();
@@ -12,12 +14,23 @@ export const textOf = (element) => spaced(element.innerText);
 export function valueElement(clicked) {
   if (clicked.localName !== "page-text") return clicked;
   const title = clicked.closest("a, h1, h2, h3, h4");
-  if (title?.querySelector(STRESS) && !title.querySelector(`:not(page-text, ${STRESS})`))
-    return title;
-  const texts = clicked.parentElement.querySelectorAll(":scope > page-text");
-  return texts.length > 1 && !clicked.parentElement.querySelector("br, p, div")
-    ? clicked.parentElement
-    : clicked;
+  if (title && isOneTitle(title)) return title;
+  const { parentElement: parent } = clicked;
+  const around =
+    parent.matches(STRESS) && isSentence(parent.parentElement) ? parent.parentElement : parent;
+  return isSentence(around) ? around : clicked;
+}
+
+/** Text on both sides of a tag, all in one line. */
+const isSentence = (element) =>
+  element.querySelectorAll(":scope > page-text").length > 1 && !element.querySelector("br, p, div");
+
+/** A title stays whole when a search has highlighted some of its words. */
+function isOneTitle(title) {
+  const isStress = (part) =>
+    part.matches(STRESS) || (part.matches("span") && HIGHLIGHT.test(part.node.hint ?? ""));
+  const parts = [...title.querySelectorAll(":not(page-text, page-suggestion)")];
+  return parts.length > 0 && parts.every(isStress);
 }
 
 /** The nearest element around this one that holds more text. */
@@ -31,7 +44,8 @@ export function wider(element) {
 export function readingsOf(element) {
   const { tag, address, label } = element.node;
   const link = element.closest("a")?.node;
-  const own = tag === "img" ? { Image: address, Caption: label } : { Text: textOf(element) };
+  const text = textOf(element).replace(LEADING_COLON, "");
+  const own = tag === "img" ? { Image: address, Caption: label } : { Text: text };
   const readings = { ...own, Link: link?.address, Title: link?.label };
   return Object.fromEntries(Object.entries(readings).filter(([, value]) => value));
 }
@@ -82,7 +96,12 @@ function rank(element) {
 
 /** The elements that stand where `first` and `second` do, in whatever way those two agree. */
 export function alike(first, second = first) {
-  const [one, two] = [lineage(first), lineage(second)];
+  // A title is picked by its element or by its text, as it has a highlighted word or not.
+  const isAlone = (text) =>
+    text.localName === "page-text" &&
+    !text.parentElement.querySelector(":scope > :nth-child(2 of :not(page-suggestion))");
+  const lineOf = (element) => lineage(isAlone(element) ? element.parentElement : element);
+  const [one, two] = [lineOf(first), lineOf(second)];
   const fitsAt = (step, at) =>
     step.localName === one[at].localName &&
     (step.node.hint === one[at].node.hint || isLoose(at)) &&
@@ -92,9 +111,23 @@ export function alike(first, second = first) {
     one[at].node.hint !== two[at].node.hint && one[at].matches("tr, li, article, .card");
   const fits = (line) => line.length === one.length && line.every(fitsAt);
   if (!fits(two)) return [];
-  return [...first.ownerDocument.querySelectorAll(first.localName)].filter((element) =>
-    fits(lineage(element)),
-  );
+  const found = [...first.ownerDocument.querySelectorAll(one.at(-1).localName)];
+  return found
+    .filter((element) => fits(lineage(element)))
+    .map((element) =>
+      element.firstElementChild && isAlone(element.firstElementChild)
+        ? element.firstElementChild
+        : element,
+    );
+}
+
+/** The like elements that also have its order among their like in one holder. */
+export function columnOf(element) {
+  const twins = alike(element);
+  const holderOf = (one) => (one.node.tag ? one : one.parentElement).parentElement;
+  const groups = Map.groupBy(twins, holderOf);
+  const order = groups.get(holderOf(element))?.indexOf(element);
+  return groups.size > 1 ? [...groups.values()].flatMap((group) => group[order] ?? []) : twins;
 }
 
 /** Of `anchors`, in the page's order, the one in the same item as `element`. */

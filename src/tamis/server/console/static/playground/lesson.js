@@ -1,8 +1,11 @@
 // The fields that are asked for, and the examples that were clicked on the current page.
 
-const HUES = [172, 35, 265, 210, 335, 95, 15, 300];
+import { TYPES } from "../parts/forms.js";
 
+const HUES = [172, 35, 265, 210, 335, 95, 15, 300];
 const FORMATS = { uri: "url", date: "date" };
+
+export const FIELD_TYPES = [...TYPES, ...TYPES.map((type) => `${type}[]`)];
 
 /** A field keeps its JSON Schema only if a type's name cannot say it all. */
 function fieldOf(name, schema) {
@@ -12,11 +15,21 @@ function fieldOf(name, schema) {
   return isPlain ? { name, type } : { name, type, schema };
 }
 
+/** The fields that take a value. One inside an object is named by its path: `seller.name`. */
+function leavesOf({ name, type, schema }, outer = []) {
+  const path = [...outer, name];
+  if (type !== "object") return [{ name: path.join("."), type, path }];
+  return Object.entries(schema.properties).flatMap((inner) => leavesOf(fieldOf(...inner), path));
+}
+
 export class Lesson {
-  fields = []; // {name, type}
-  picks = []; // {name, value, at, record}: `at` is a node's position, and so is a list's `record`
+  fields = []; // {name, type, schema}
+  // {name, value, kind, at, text, selector, record, isMissing}. `at` is the position of the clicked
+  // node and `text` what it showed; a list's `record` is the position of its item's first field.
+  picks = [];
   isList = false;
-  isTaught = false; // nothing has changed since the picks were taught
+  itemFields = []; // those of a list's items, while the list is shown again
+  state = "draft"; // or, until something changes, how teaching went: "taught" or "incomplete"
 
   /** The fields of a stored extractor. */
   static of({ fields, list }) {
@@ -27,45 +40,71 @@ export class Lesson {
     });
   }
 
-  hue(name) {
-    return HUES[
-      Math.max(
-        this.fields.findIndex((field) => field.name === name),
-        0,
-      ) % HUES.length
-    ];
+  get leaves() {
+    return this.fields.flatMap((field) => leavesOf(field));
   }
 
+  leaf(name) {
+    return this.leaves.find((leaf) => leaf.name === name);
+  }
+
+  isArray(name) {
+    return Boolean(this.leaf(name)?.type.endsWith("[]"));
+  }
+
+  hue(name) {
+    const outer = this.leaf(name)?.path[0] ?? name;
+    const at = this.fields.findIndex((field) => field.name === outer);
+    return HUES[Math.max(at, 0) % HUES.length];
+  }
+
+  /** Those of this field, or of any inside it. */
   picksOf(name) {
-    return this.picks.filter((pick) => pick.name === name);
+    return this.picks.filter((pick) => [pick.name, this.leaf(pick.name)?.path[0]].includes(name));
+  }
+
+  get hasUntaught() {
+    return this.picks.length > 0 && this.state !== "taught";
   }
 
   /** While a list has one item, its first pick waits for its like in another. */
   get unpaired() {
     const [first] = this.picks;
-    return this.isList && this.picks.every((pick) => pick.record === first.record) ? first : null;
+    const isAlone = this.isList && this.picks.every((pick) => pick.record === first.record);
+    return isAlone && this.state === "draft" && first?.at != null ? first : null;
   }
 
   addField(name, type) {
     const known = this.fields.find((field) => field.name === name);
-    if (known) known.type = type;
-    else this.fields.push({ name, type });
+    if (known && known.type !== type) Object.assign(known, { type, schema: undefined });
+    else if (!known && !this.leaf(name)) this.fields.push({ name, type });
+    // An array that became one value keeps its last example.
+    for (const pick of this.picksOf(name)) this.addPick(pick);
   }
 
   removeField(name) {
+    this.removePicks(this.picksOf(name));
     this.fields = this.fields.filter((field) => field.name !== name);
-    this.picks = this.picks.filter((pick) => pick.name !== name);
   }
 
-  /** A second pick for one field of one record corrects the first. */
+  /** A second pick for one field of one record corrects the first, or joins it in an array. */
   addPick(pick) {
-    const isSame = (old) => old.name === pick.name && (!this.isList || old.record === pick.record);
+    const isSame = (old) =>
+      old.name === pick.name &&
+      (!this.isList || old.record === pick.record) &&
+      (!this.isArray(pick.name) || old.at === pick.at);
     const at = this.picks.findIndex(isSame);
-    this.picks[at < 0 ? this.picks.length : at] = pick;
+    this.removePicks(this.picks.filter(isSame));
+    this.picks.splice(at < 0 ? this.picks.length : at, 0, pick);
+  }
+
+  removePicks(picks) {
+    this.picks = this.picks.filter((pick) => !picks.includes(pick));
   }
 
   /** What has been picked so far becomes one record. */
   setList(isList) {
+    if (isList === this.isList) return;
     const record = this.picks[0]?.record;
     this.picks = this.picks.filter((pick) => !this.isList || pick.record === record);
     for (const pick of this.picks) pick.record = record;
@@ -80,11 +119,31 @@ export class Lesson {
     return { ...(this.fields.length && { fields }), ...(this.isList && { list: true }) };
   }
 
-  /** The `data` of an example page. */
-  get examples() {
-    const valuesOf = (picks) => Object.fromEntries(picks.map(({ name, value }) => [name, value]));
-    if (!this.isList) return valuesOf(this.picks);
-    const records = [...new Set(this.picks.map((pick) => pick.record))];
-    return records.map((record) => valuesOf(this.picks.filter((pick) => pick.record === record)));
+  /** The `data` and `selectors` of an example page. */
+  get example() {
+    const records = this.isList
+      ? [...Map.groupBy(this.picks, (pick) => pick.record).values()]
+      : [this.picks];
+    const shaped = (read) => {
+      const rows = records.map((picks) => this.#record(picks, read));
+      return this.isList ? rows : rows[0];
+    };
+    return { data: shaped((pick) => pick.value), selectors: shaped((pick) => pick.selector) };
+  }
+
+  #record(picks, read) {
+    const record = Object.create(null);
+    for (const [name, same] of Map.groupBy(picks, (pick) => pick.name)) {
+      const { path } = this.leaf(name);
+      const holder = path
+        .slice(0, -1)
+        .reduce((at, key) => (at[key] ??= Object.create(null)), record);
+      // A suggested array is one pick with all the members.
+      const members = same.flatMap((pick) =>
+        [pick.value].flat().map((value) => read({ ...pick, value }) ?? null),
+      );
+      holder[path.at(-1)] = this.isArray(name) ? members : members[0];
+    }
+    return record;
   }
 }

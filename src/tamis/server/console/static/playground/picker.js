@@ -1,9 +1,10 @@
 // The small form that names a clicked value.
 
 import { fill, h } from "../parts/dom.js";
-import { TYPES, form, input, labelled, select } from "../parts/forms.js";
+import { form, input, labelled, select } from "../parts/forms.js";
 import { button } from "../parts/widgets.js";
 import { nameFor, readingsOf, typeFor, wider } from "./guesses.js";
+import { FIELD_TYPES } from "./lesson.js";
 
 /** `onName({element, kind, name, type, value})`; `open(url)` follows a link, and `extra` is one more button. */
 export function openPicker({ stage, lesson, element, selected, onName, open, extra }) {
@@ -17,11 +18,11 @@ export function openPicker({ stage, lesson, element, selected, onName, open, ext
     list: "field-names",
   });
   const value = input("value", { required: true });
-  const type = select(TYPES, { name: "type" });
+  const type = select(FIELD_TYPES, { name: "type" });
   const kind = select(kinds, { name: "kind", onchange: suggest });
   const keepKnownType = () => {
-    type.value =
-      lesson.fields.find((field) => field.name === name.value.trim())?.type ?? type.value;
+    const known = lesson.leaf(name.value.trim())?.type;
+    if (FIELD_TYPES.includes(known)) type.value = known;
   };
   function suggest() {
     value.value = readings[kind.value];
@@ -44,7 +45,7 @@ export function openPicker({ stage, lesson, element, selected, onName, open, ext
     h("div.pair", labelled("Value", value), kinds.length > 1 && labelled("Take", kind)),
     h(
       "datalist#field-names",
-      lesson.fields.map((field) => h("option", { value: field.name })),
+      lesson.leaves.map((field) => h("option", { value: field.name })),
     ),
     (extra || follow) && h("div.row", extra, follow),
   ];

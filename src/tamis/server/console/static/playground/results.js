@@ -3,6 +3,7 @@
 import { h } from "../parts/dom.js";
 import { TIERS, count, number, shown } from "../parts/format.js";
 import { badge, table, tierBadge } from "../parts/widgets.js";
+import { percent } from "./suggestions.js";
 
 const MOST_ROWS = 200;
 
@@ -22,7 +23,7 @@ export const receiptsOf = (provenance, outer) =>
     )
     .filter(({ receipt }) => receipt?.selector);
 
-export function receiptLine({ meta }) {
+export function receiptLine({ reply: { meta }, preview: { site } }) {
   const { tier, elapsedMs, tokens, credits, browser, extractor, healed } = meta;
   return [
     tierBadge(tier),
@@ -32,12 +33,13 @@ export function receiptLine({ meta }) {
     browser && h("span", `rendered in ${browser}`),
     extractor &&
       h("a", { href: `#/extractors/${extractor.id}` }, `extractor v${extractor.version}`),
+    extractor && h("span", site === "local" ? "for files" : `for ${site}`),
     healed && badge("healed", "good"),
     h("span.faint.clip", TIERS[tier]),
   ];
 }
 
-export function dataPanel({ data, provenance }, lesson, reveal) {
+export function dataPanel({ data, provenance, meta }, lesson, reveal) {
   const head = (name) => h("strong.field", { "--hue": lesson.hue(name) }, name);
   const cell = (value, receipt) => {
     if (!receipt) return shown(value);
@@ -63,18 +65,22 @@ export function dataPanel({ data, provenance }, lesson, reveal) {
     Object.entries(data).map(([name, value]) => {
       const receipt = receiptIn(provenance, name);
       const guess =
-        receipt?.confidence != null &&
-        badge(`guessed, ${Math.round(100 * receipt.confidence)}%`, "warn");
+        receipt?.confidence != null && badge(`guessed, ${percent(receipt.confidence)}`, "warn");
       return [
         h("dt", head(name)),
-        h("dd", cell(value, receipt), guess, h("small.clip", origin(receipt))),
+        h(
+          "dd",
+          cell(value, receipt),
+          guess,
+          h("small.clip", origin(receipt, meta.unresolved.includes(name))),
+        ),
       ];
     }),
   );
 }
 
-function origin(receipt) {
-  if (!receipt) return "not found on this page";
+function origin(receipt, isUnresolved) {
+  if (!receipt) return isUnresolved ? "unresolved: click its value" : "not found on this page";
   if (receipt.source) return `from embedded data (${receipt.source}) ${receipt.path ?? ""}`;
   return receipt.label ? `beside “${receipt.label}”` : receipt.selector;
 }

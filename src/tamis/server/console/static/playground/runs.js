@@ -1,7 +1,8 @@
 // The playground's calls to the API.
 
-import { post } from "../api.js";
+import { get, post } from "../api.js";
 import { receiptsOf } from "./results.js";
+import { suggestionsOf } from "./suggestions.js";
 
 const MOST_MARKS = 3000;
 const ABOUT_FIELDS = [
@@ -13,31 +14,71 @@ const ABOUT_FIELDS = [
 ];
 const FORMATS = ["markdown", "rawHtml"];
 
+const shownPage = ({ rawHtml, finalUrl, metadata }) => ({
+  text: rawHtml,
+  url: finalUrl,
+  contentType: metadata.contentType,
+});
+
 /** When no data can be had, the page still comes, to teach on; `refusal` then says why. */
-export async function scrape(given, asked) {
-  const read = (wanted) =>
-    post("/v1/scrape", { ...given.page, ...given.options, ...wanted, formats: FORMATS });
+export async function scrape(source, page, lesson) {
+  const { asked } = lesson;
+  const request = { ...source.named(page), ...source.optionsToSend(page), formats: FORMATS };
   let refusal;
-  const reply = await read(asked).catch((error) => {
+  const reply = await post("/v1/scrape", { ...request, ...asked }).catch((error) => {
     if (!Object.keys(asked).length || !ABOUT_FIELDS.includes(error.code)) throw error;
-    refusal = error;
-    return read({});
+    refusal = { ...error, message: error.message };
+    return post("/v1/scrape", request);
   });
-  const receipts = receiptsOf(reply.provenance).slice(0, MOST_MARKS);
+  const all = receiptsOf(reply.provenance);
+  const receipts = all.slice(0, MOST_MARKS);
+  const suggestions = suggestionsOf(
+    refusal?.details?.suggestions ?? reply.meta.suggestions,
+    lesson,
+  );
   const preview = await post("/v1/console/page", {
-    text: reply.rawHtml,
-    url: reply.finalUrl,
-    contentType: reply.metadata.contentType,
+    ...shownPage(reply),
     selectors: receipts.map(({ receipt }) => receipt.selector),
+    values: suggestions.map(({ sought }) => sought),
   });
   const marks = receipts.flatMap(({ name, receipt }, index) => {
     const places = preview.marks[index].length ? preview.marks[index] : [null];
-    return places.map((at) => ({ at, name, receipt, raw: receipt.raw }));
+    return places.map((at) => ({ at, name, selector: receipt.selector, raw: receipt.raw }));
   });
-  return { given, asked, reply, refusal, preview, marks };
+  return {
+    asked,
+    reply,
+    refusal,
+    preview,
+    marks,
+    isMarkedWhole: all.length === receipts.length,
+    suggestions: suggestions.map((one, index) => ({ ...one, places: preview.places[index] })),
+    extractors: await extractorsOf(preview.site),
+  };
 }
 
-export function teach({ page, options }, lesson) {
-  const pages = [{ ...page, data: lesson.examples }];
-  return post("/v1/extractors", { ...lesson.asked, pages, scrape: options });
+/** A key may be allowed to scrape and not to list extractors. */
+async function extractorsOf(site) {
+  const { extractors } = await get("/v1/extractors").catch(() => ({ extractors: [] }));
+  return extractors
+    .filter((one) => one.site === site)
+    .map(({ id, fields, list, updatedAt, variants }) => {
+      const isTaught = variants.some(({ source }) => ["examples", "manual"].includes(source));
+      return { id, fields, list, updatedAt, isTaught };
+    });
+}
+
+export function teach(source, page, lesson) {
+  const pages = [{ ...source.named(page), ...lesson.example }];
+  return post("/v1/extractors", { ...lesson.asked, pages, scrape: source.optionsToSend(page) });
+}
+
+/** Each record's own link, as a job would choose it. */
+export async function ownLinks({ reply, asked }) {
+  if (!reply.meta.extractor) return [];
+  const { id, variant } = reply.meta.extractor;
+  const { variants } = await get(`/v1/extractors/${id}`);
+  const { spec } = variants[variant] ?? variants[0];
+  return (await post("/v1/console/links", { ...shownPage(reply), fields: asked.fields, spec }))
+    .links;
 }

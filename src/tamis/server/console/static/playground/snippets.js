@@ -7,27 +7,47 @@ const snakeCase = (name) => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowe
 function literal(value) {
   if (typeof value === "boolean") return value ? "True" : "False";
   if (typeof value !== "object") return JSON.stringify(value);
+  if (Array.isArray(value)) return `[${value.map(literal).join(", ")}]`;
   return `{${Object.entries(value)
     .map((pair) => pair.map(literal).join(": "))
     .join(", ")}}`;
 }
 
-function curl({ server, needsKey, request, fileName }) {
+/** A shell command that prints the file. A sample is on the server, and not with the user. */
+const printed = ({ fileName, sample }) =>
+  sample ? `curl -s ${shell(sample)}` : `cat ${shell(`./${fileName}`)}`;
+
+function curl(call) {
+  const { server, needsKey, request, fileName, login } = call;
   const lines = [`curl ${shell(`${server}/v1/scrape`)}`, "-H 'Content-Type: application/json'"];
   if (needsKey) lines.push('-H "Authorization: Bearer $TAMIS_API_KEY"');
+  if (login) {
+    const filled = `jq -n ${shell(`${JSON.stringify({ ...request, login })} | .login.password = env.TAMIS_LOGIN_PASSWORD`)}`;
+    return `${filled} |\n${[...lines, "--data-binary @-"].join(" \\\n  ")}`;
+  }
   if (!fileName) return [...lines, `-d ${shell(JSON.stringify(request))}`].join(" \\\n  ");
   const opening = JSON.stringify({ ...request, file: "" }).slice(0, -2);
-  const body = `{ printf %s ${shell(opening)}\n  base64 < ${shell(`./${fileName}`)} | tr -d '\\n'; printf '"}'; }`;
+  const body = `{ printf %s ${shell(opening)}\n  ${printed(call)} | base64 | tr -d '\\n'; printf '"}'; }`;
   return `${body} |\n${[...lines, "--data-binary @-"].join(" \\\n  ")}`;
 }
 
-function python({ server, request, fileName }) {
+function python({ server, request, fileName, sample, login }) {
   const given = Object.entries(request).map(
     ([name, value]) => `${snakeCase(name)}=${literal(value)}`,
   );
-  if (fileName) given.unshift(`file=Path(${literal(fileName)}).read_bytes()`);
+  if (sample) given.unshift(`file=urlopen(${literal(sample)}).read()`);
+  else if (fileName) given.unshift(`file=Path(${literal(fileName)}).read_bytes()`);
+  if (login)
+    given.push(
+      `login=${literal(login).slice(0, -1)}, "password": os.environ["TAMIS_LOGIN_PASSWORD"]}`,
+    );
+  const needed = sample
+    ? "from urllib.request import urlopen"
+    : fileName
+      ? "from pathlib import Path"
+      : login && "import os";
   return [
-    ...(fileName ? ["from pathlib import Path", ""] : []),
+    ...(needed ? [needed, ""] : []),
     "from tamis import Tamis",
     "",
     `with Tamis(${literal(server)}) as tamis:`,
@@ -38,13 +58,18 @@ function python({ server, request, fileName }) {
   ].join("\n");
 }
 
-function cli({ server, request, fileName }) {
+function cli(call) {
+  const { server, request, fileName, sample, login } = call;
   const { url, fields = {}, list, render, onlyMainContent, maxAgeMs } = request;
   const named = ([name, type]) =>
     type === "string" && !name.includes(":") ? name : `${name}:${type}`;
+  const needsSchema = Object.values(fields).some((type) => typeof type !== "string");
   const flags = [
     fileName && url && `--url ${shell(url)}`,
-    ...Object.entries(fields).map((field) => `-f ${shell(named(field))}`),
+    ...(needsSchema
+      ? ["--schema fields.json"]
+      : Object.entries(fields).map((field) => `-f ${shell(named(field))}`)),
+    login && `--login ${shell(login.url)} --username ${shell(login.username)}`,
     list && "--list",
     render && `--render ${render}`,
     onlyMainContent === false && "--whole-page",
@@ -55,7 +80,13 @@ function cli({ server, request, fileName }) {
     `tamis scrape ${shell(fileName ? `./${fileName}` : url)}`,
     flags.join(" "),
   ];
-  return lines.filter(Boolean).join(" \\\n  ");
+  return [
+    sample && `${printed(call)} > ${shell(fileName)}`,
+    needsSchema && `printf %s ${shell(JSON.stringify(fields))} > fields.json`,
+    lines.filter(Boolean).join(" \\\n  "),
+  ]
+    .filter(Boolean)
+    .join("\n");
 }
 
 export const SNIPPETS = { curl, Python: python, CLI: cli };

@@ -10,92 +10,127 @@ const RENDERING = { auto: "When the page needs it", always: "Always", never: "Ne
 
 export class Source {
   url = "";
-  file = null;
+  file = null; // {name, type, size, data}, and for a sample its `address` and the `sample` to get
   savedFrom = "";
   render = "auto";
   wholePage = false;
   fresh = false;
+  logsIn = false;
+  loginUrl = "";
+  username = "";
+  password = ""; // never stored
 
-  /** The page's part of a request, and the options for reading it. */
-  async request() {
-    const options = this.wholePage ? { onlyMainContent: false } : {};
-    if (!this.file) {
-      if (this.render !== "auto") options.render = this.render;
-      if (this.fresh) options.maxAgeMs = 0;
-      return { page: { url: this.url.trim() }, options };
+  /** The page that the bar names. */
+  get page() {
+    return this.file ? { file: this.file } : { url: this.url.trim() };
+  }
+
+  /** A page's part of a request. */
+  named({ url, file }) {
+    if (!file) return { url };
+    const address = this.savedFrom.trim() || file.address;
+    return {
+      file: file.data,
+      ...(address && { url: address }),
+      ...(file.type && { contentType: file.type }),
+    };
+  }
+
+  /** The options for reading a page, less the login. */
+  options({ file }) {
+    return {
+      ...(this.wholePage && { onlyMainContent: false }),
+      ...(!file && this.render !== "auto" && { render: this.render }),
+      ...(!file && this.fresh && { maxAgeMs: 0 }),
+    };
+  }
+
+  get lacksLogin() {
+    return this.logsIn && !(this.loginUrl.trim() && this.username && this.password);
+  }
+
+  /** The options with the login, if there is one. */
+  optionsToSend(page) {
+    if (page.file || !this.logsIn) return this.options(page);
+    if (this.lacksLogin) {
+      const message =
+        "Give the login page, the username and the password. A reload forgets the password.";
+      throw Object.assign(new Error(message), { code: "invalid_request" });
     }
-    const page = { file: await base64(this.file) };
-    if (this.savedFrom.trim()) page.url = this.savedFrom.trim();
-    if (this.file.type) page.contentType = this.file.type;
-    return { page, options, fileName: this.file.name };
+    const login = { url: this.loginUrl.trim(), username: this.username, password: this.password };
+    return { ...this.options(page), login };
   }
 }
 
-async function base64(file) {
-  if (!file.size) throw new Error(`${file.name} is empty.`);
-  if (file.size > LARGEST_FILE_MIB * 2 ** 20)
-    throw new Error(`${file.name} is over the limit of ${LARGEST_FILE_MIB} MiB.`);
+export async function readFile(file) {
+  const { name, type, size } = file;
+  if (!size) throw new Error(`${name} is empty.`);
+  if (size > LARGEST_FILE_MIB * 2 ** 20)
+    throw new Error(`${name} is over the limit of ${LARGEST_FILE_MIB} MiB.`);
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
-    reader.onload = () => resolve(reader.result.slice(reader.result.lastIndexOf(",") + 1));
-    reader.onerror = () => reject(new Error(`${file.name} could not be read. Choose it again.`));
+    reader.onload = () =>
+      resolve({ name, type, size, data: reader.result.slice(reader.result.lastIndexOf(",") + 1) });
+    reader.onerror = () => reject(new Error(`${name} could not be read. Choose it again.`));
     reader.readAsDataURL(file);
   });
 }
 
-/** Gives the bar, and functions that open a file or a URL in it. */
-export function sourceBar(source, run) {
+/** Gives the bar, and a function that shows the source in it after a change from outside. */
+export function sourceBar(source, { run, openFile, changed }) {
   const bound = (name) => ({
     [typeof source[name] === "boolean" ? "checked" : "value"]: source[name],
-    oninput: ({ target }) =>
-      (source[name] = target.type === "checkbox" ? target.checked : target.value),
+    oninput: ({ target }) => {
+      source[name] = target.type === "checkbox" ? target.checked : target.value;
+      if (name === "url") source.file = null;
+      update();
+      changed();
+    },
   });
+  const field = (name, attributes) => input(name, { ...bound(name), ...attributes });
   const chip = h("span");
-  const url = input("url", {
-    ...bound("url"),
-    "aria-label": "URL",
-    inputmode: "url",
-    autofocus: true,
-  });
-  const savedFrom = input("savedFrom", { ...bound("savedFrom"), placeholder: "https://…" });
-  function setFile(file) {
-    source.file = file;
-    url.required = !file;
-    url.placeholder = file ? "or type a URL" : "https://example.com/product";
-    fill(chip, file && h("span.badge", icon("file"), h("span.clip", file.name)));
-  }
-  function openFile(file, address = "") {
-    if (!file) return;
-    source.url = url.value = "";
-    source.savedFrom = savedFrom.value = address;
-    setFile(file);
-    run();
-  }
-  function openUrl(address) {
-    source.url = url.value = address;
-    setFile(null);
-    run();
-  }
+  const url = field("url", { "aria-label": "URL", inputmode: "url", autofocus: true });
+  const savedFrom = labelled(
+    "A file was saved from",
+    field("savedFrom", { placeholder: "https://…" }),
+  );
+  const login = h(
+    "div.options",
+    labelled("Login page", field("loginUrl", { inputmode: "url", placeholder: "https://…" })),
+    labelled("Username", field("username")),
+    labelled("Password", field("password", { type: "password", autocomplete: "new-password" })),
+  );
   const onchange = () => (openFile(chooser.files[0]), (chooser.value = ""));
   const chooser = h("input", { type: "file", hidden: true, onchange });
   const options = h(
-    "div.options",
+    "div",
     { hidden: true },
-    labelled("Use a browser", select(RENDERING, bound("render"))),
-    labelled("A file was saved from", savedFrom),
-    checkbox("Keep menus in the Markdown", bound("wholePage")),
-    checkbox("Skip the cache", bound("fresh")),
+    h(
+      "div.options",
+      labelled("Use a browser", select(RENDERING, bound("render"))),
+      savedFrom,
+      checkbox("Keep menus in the Markdown", bound("wholePage")),
+      checkbox("Skip the cache", bound("fresh")),
+      checkbox("Log in first", bound("logsIn")),
+    ),
+    login,
   );
-  const toggle = button(
-    "Options",
-    () => {
-      options.hidden = !options.hidden;
-      toggle.ariaExpanded = String(!options.hidden);
-    },
-    { icon: "options" },
-  );
-  url.addEventListener("input", () => setFile(null));
-  setFile(source.file);
+  function showOptions(isShown) {
+    options.hidden = !isShown;
+    toggle.ariaExpanded = String(isShown);
+  }
+  const toggle = button("Options", () => showOptions(options.hidden), { icon: "options" });
+  function update() {
+    const { file } = source;
+    if (url.value !== source.url) url.value = source.url;
+    url.required = !file;
+    url.placeholder = file ? "or type a URL" : "https://example.com/product";
+    fill(chip, file && h("span.badge", icon("file"), h("span.clip", file.name)));
+    login.hidden = !source.logsIn;
+    // An address that was given for an earlier file must not apply unseen.
+    if (file ? source.savedFrom : source.lacksLogin) showOptions(true);
+  }
+  update();
   const bar = h(
     "form.source-bar",
     { onsubmit: (event) => (event.preventDefault(), run()) },
@@ -109,5 +144,5 @@ export function sourceBar(source, run) {
     ),
     options,
   );
-  return { bar, openFile, openUrl };
+  return { bar, update };
 }

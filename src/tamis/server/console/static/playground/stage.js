@@ -22,18 +22,20 @@ export class Stage {
   #byText;
 
   /** `onPick(element, selectedText)` */
-  constructor(nodes, onPick, onReady) {
+  constructor(nodes, contentType, onPick, onReady) {
+    this.isHtml = nodes[0]?.tag !== "pre" && (contentType ?? "html").includes("html");
     this.frame = frameOf("Page preview", nodes, (elements, page) => {
       Object.assign(this, { elements, page });
       this.#stops = [...page.querySelectorAll(PICKABLE)];
       for (const stop of this.#stops) stop.role = "button";
       page.body.classList.add("picking");
       page.addEventListener("click", ({ target }) => {
+        if (target.accept) return target.accept();
         const selection = page.getSelection();
         const clicked = selection.isCollapsed ? stopIn(target) : selection.anchorNode.parentElement;
         if (!clicked?.node) return;
         if (clicked.matches(PICKABLE)) this.#moveTo(clicked);
-        onPick(valueElement(clicked), spaced(selection.toString()));
+        return onPick(valueElement(clicked), spaced(selection.toString()));
       });
       page.addEventListener("keydown", (event) => this.#onKey(event, onPick));
       // Left to the browser, a dropped page would be opened as it is, scripts and all.
@@ -73,7 +75,18 @@ export class Stage {
       if (!element) continue;
       element.dataset.field = mark.name;
       element.classList.toggle("echo", mark.at === null);
-      element.style.setProperty("--hue", mark.hue);
+      element.style.setProperty("--hue", mark.isMissing ? 0 : mark.hue);
+    }
+  }
+
+  /** Puts a button after each suggested value. They are `{at, label, hue, accept}`. */
+  suggest(suggestions) {
+    for (const old of this.page.querySelectorAll("page-suggestion")) old.remove();
+    for (const { at, label, hue, accept } of suggestions) {
+      const chip = Object.assign(this.page.createElement("page-suggestion"), { accept });
+      Object.assign(chip, { role: "button", ariaLabel: label, title: "Accept this value" });
+      chip.style.setProperty("--hue", hue);
+      this.elements[at]?.append(chip);
     }
   }
 

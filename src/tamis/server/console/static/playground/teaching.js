@@ -1,17 +1,23 @@
 // Turns a click on the page into an example.
 
 import { button, toast } from "../parts/widgets.js";
-import { alike, nearest, readingsOf } from "./guesses.js";
+import { alike, columnOf, nearest, readingsOf } from "./guesses.js";
 import { closePicker, openPicker } from "./picker.js";
+import { placeOf } from "./places.js";
+
+const placed = (lesson) => lesson.picks.filter((pick) => pick.at !== null);
 
 export function onPick(stage, lesson, element, selected, { changed, open }) {
-  const positionOf = (one) => stage.elements.indexOf(one);
-  const add = (pick) => {
-    lesson.addPick(pick);
-    changed();
-  };
-  const first = lesson.picks[0];
+  const [first] = placed(lesson);
   const firstElement = first && stage.elements[first.at];
+
+  function add({ element: clicked, name, kind, value }) {
+    const place = placeOf(stage, clicked);
+    lesson.removePicks(overruled(stage, lesson, name, kind, clicked));
+    lesson.picks.push({ name, kind, value, ...place, record: place.at });
+    regroup(stage, lesson);
+    changed();
+  }
 
   function pair() {
     closePicker(stage);
@@ -19,37 +25,70 @@ export function onPick(stage, lesson, element, selected, { changed, open }) {
     const value = selected || readingsOf(element)[first.kind];
     if (!value || element === firstElement) return toast(`Click the ${first.name} of another item`);
     lesson.setList(true);
-    return add({ ...first, value, at: positionOf(element), record: positionOf(element) });
+    return add({ ...first, value, element });
   }
 
-  function onName({ element: named, name, type, kind, value }) {
-    lesson.addField(name, type);
-    add({ name, kind, value, at: positionOf(named), record: recordOf(named, name) });
-  }
-
-  /** An item is known by the position of its first field. */
-  function recordOf(named, name) {
-    if (!lesson.isList || !first || name === first.name) return positionOf(named);
-    const anchors = itemsOf(stage, lesson);
-    const anchor = nearest(anchors, named);
-    return (
-      lesson.picks.find((pick) => stage.elements[pick.at] === anchor)?.record ?? positionOf(anchor)
-    );
+  function onName(given) {
+    lesson.addField(given.name, given.type);
+    add(given);
   }
 
   const isLikeFirst =
     firstElement && firstElement !== element && alike(firstElement, element).length > 0;
-  if (lesson.unpaired && isLikeFirst) return pair();
-  const isOffered =
-    firstElement !== element && (lesson.unpaired || (!lesson.isList && isLikeFirst));
+  if (lesson.unpaired && isLikeFirst && !lesson.isArray(first.name)) return pair();
+  const isOffered = first && firstElement !== element && (lesson.isList || isLikeFirst);
   const extra =
     isOffered && button(`This is the ${first.name} of another item`, pair, { kind: "small" });
   return openPicker({ stage, lesson, element, selected, onName, open, extra });
 }
 
+/** A field's examples that a click corrects: its item has their like in another place. */
+function overruled(stage, lesson, name, kind, element) {
+  return lesson.picksOf(name).filter((old) => {
+    if (old.at === null || old.kind !== kind) return true;
+    if (!lesson.isList || lesson.isArray(name)) return false;
+    // The first field's like may be the next item, but another field's is the next column.
+    const twins = (name === placed(lesson)[0].name ? alike : columnOf)(stage.elements[old.at]);
+    if (twins.includes(element) || twins.length < 2) return false;
+    const inside = (around) => twins.filter((twin) => around.contains(twin)).length;
+    let around = element;
+    while (!inside(around)) around = around.parentElement;
+    return inside(around) === 1;
+  });
+}
+
+/** Puts each pick in its item, which is known by the position of its first field. */
+function regroup(stage, lesson) {
+  const [picks, anchors] = [lesson.picks, lesson.isList ? itemsOf(stage, lesson) : []];
+  const lead = placed(lesson)[0];
+  lesson.picks = [];
+  for (const pick of picks) {
+    if (lesson.isList && pick.at !== null) {
+      const element = stage.elements[pick.at];
+      // The members of an array stand side by side, so their holder tells the item.
+      const isMember = pick.name === lead.name && lesson.isArray(pick.name);
+      pick.record = stage.elements.indexOf(
+        isMember ? holderOf(element, anchors) : nearest(anchors, element),
+      );
+    }
+    lesson.addPick(pick);
+  }
+}
+
+function holderOf(member, members) {
+  let around = member.parentElement;
+  while (around.node && around.textContent.trim() === member.textContent.trim())
+    around = around.parentElement;
+  return members.find((one) => around.contains(one)) ?? member;
+}
+
 /** The first field's element in every item of a list, as far as the clicks show. */
 export function itemsOf(stage, lesson) {
-  const clicked = lesson.picksOf(lesson.picks[0]?.name).map((pick) => stage.elements[pick.at]);
-  const found = clicked[0] ? alike(clicked[0], clicked[1]) : [];
-  return found.length ? found : clicked.filter(Boolean);
+  const picks = placed(lesson);
+  const clicked = picks
+    .filter(({ name }) => name === picks[0].name)
+    .map(({ at }) => stage.elements[at]);
+  const kinds = clicked.flatMap((one) => [...alike(one), ...alike(clicked[0], one)]);
+  const found = new Set([...clicked, ...kinds]);
+  return stage.elements.filter((element) => found.has(element));
 }

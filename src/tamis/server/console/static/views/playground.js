@@ -1,116 +1,188 @@
-import { get, session } from "../api.js";
+import { get } from "../api.js";
 import { fill, h } from "../parts/dom.js";
-import { json } from "../parts/format.js";
-import { markdownFrame } from "../parts/frame.js";
-import { icon } from "../parts/icons.js";
-import {
-  button,
-  code,
-  empty,
-  failure,
-  heading,
-  link,
-  loading,
-  tabs,
-  toast,
-  warnings,
-} from "../parts/widgets.js";
+import { failure, heading, loading, toast, warnings } from "../parts/widgets.js";
 import { fieldsPanel } from "../playground/fields.js";
+import { itemSteps } from "../playground/job.js";
 import { Lesson } from "../playground/lesson.js";
-import { dataPanel, receiptLine } from "../playground/results.js";
+import { isStale, outputTabs } from "../playground/output.js";
+import { isInResult, relocate } from "../playground/places.js";
+import { receiptLine } from "../playground/results.js";
 import { scrape, teach } from "../playground/runs.js";
-import { SNIPPETS } from "../playground/snippets.js";
-import { Source, sourceBar } from "../playground/source.js";
+import { readFile, sourceBar } from "../playground/source.js";
 import { Stage } from "../playground/stage.js";
-import { itemsOf, onPick } from "../playground/teaching.js";
+import { storedPanel } from "../playground/stored.js";
+import { pickOf, suggestionsPanel } from "../playground/suggestions.js";
+import { onPick } from "../playground/teaching.js";
+import { highlight, pageTabs, welcome } from "../playground/viewer.js";
+import { Work } from "../playground/work.js";
+import { setAddress } from "../session.js";
 
-// The work in hand outlasts a visit to another view.
-const kept = { source: new Source(), lesson: new Lesson(), result: null, tab: "Data", turn: 0 };
+const work = Work.restored();
+
+/** Takes the page and the extractor that the address names. */
+async function follow(query) {
+  const id = query.get("extractor");
+  const lesson = id
+    ? Lesson.of(await get(`/v1/extractors/${encodeURIComponent(id)}`))
+    : new Lesson();
+  Object.assign(work, { lesson, page: null, result: null, list: null });
+  Object.assign(work.source, { url: query.get("url") ?? "", file: null, logsIn: false });
+  work.save();
+  setAddress("#/playground");
+}
 
 export default async function playground({ query, signal }) {
-  const [status, problems, body] = [
-    h("div.receipt", { role: "status" }),
-    h("div.stack"),
-    h("div.workbench"),
-  ];
+  const { source } = work;
+  const status = h("div.receipt", { role: "status" });
+  const [steps, problems, body] = [h("div.item"), h("div.stack"), h("div.workbench")];
   const [fields, output] = [h("section.card.teach"), h("section.card.output")];
-  let stage;
+  let [stage, turns] = [null, 0];
 
-  async function run(before) {
-    const turn = ++kept.turn;
-    const isCurrent = () => turn === kept.turn && !signal.aborted;
+  function fail(error) {
+    fill(status, work.result && receiptLine(work.result));
+    fill(problems, failure(error));
+    update();
+    problems.scrollIntoView({ block: "nearest" });
+  }
+
+  /** Reads a page, after teaching the picks on it if asked. Gives whether that worked.
+   * `next` takes the place of parts of the work once it has; a failure changes nothing. */
+  async function run(page, { teaches = false, next = {} } = {}) {
+    const turn = ++turns;
+    const isCurrent = () => turn === turns && !signal.aborted;
+    const lesson = next.lesson ?? work.lesson;
     fill(problems);
-    fill(status, loading(before ? "Teaching…" : "Reading the page…"));
+    fill(status, loading(teaches ? "Teaching…" : "Reading the page…"));
+    work.save();
     try {
-      const given = before ? kept.result.given : await kept.source.request();
-      const said = (await before?.(given)) ?? [];
-      const result = await scrape(given, kept.lesson.asked);
-      if (!isCurrent()) return;
-      // Picks are positions in one page. They stay while it does, so that more can join them.
-      if (result.reply.rawHtml !== kept.result?.reply.rawHtml) kept.lesson.picks = [];
-      kept.lesson.isTaught =
-        Boolean(before) || (kept.lesson.isTaught && kept.lesson.picks.length > 0);
-      kept.result = result;
-      draw(said);
+      const sent = new Set(lesson.picks);
+      const said = teaches ? (await teach(source, page, lesson)).warnings : [];
+      const result = await scrape(source, page, lesson);
+      if (!isCurrent()) return false;
+      Object.assign(work, next).show(page, result);
+      Object.assign(source, { url: "", file: null }, page);
+      await draw(said);
+      if (teaches && lesson.picks.every((pick) => sent.has(pick))) check(said);
+      else if (lesson.state === "taught") check([]);
+      return true;
     } catch (error) {
-      if (!isCurrent()) return;
-      if (!before) kept.result = null;
-      if (!before) fill(body);
-      fill(status);
-      fill(problems, failure(error));
+      if (isCurrent()) fail(error);
+      return false;
     }
   }
 
+  /** Teaching has worked only if every example is in the result. */
+  function check(said) {
+    const { lesson, result } = work;
+    for (const pick of lesson.picks) pick.isMissing = !isInResult(stage, lesson, pick, result);
+    const isWhole = !said.length && !lesson.picks.some((pick) => pick.isMissing);
+    lesson.state = isWhole ? "taught" : "incomplete";
+    drawWork();
+    if (said.length) problems.scrollIntoView({ block: "nearest" });
+  }
+
+  const extract = () => run(work.page);
+  const teachPicks = () => run(work.page, { teaches: true });
+  const use = (lesson) => run(work.page, { next: { lesson } });
+
+  function accept(suggestion) {
+    work.lesson.addPick(pickOf(stage, suggestion));
+    changed();
+    return teachPicks();
+  }
+
+  /** Brings the extractor and the data up to date. Gives whether a job can build on them. */
+  async function settle(isNeeded = false) {
+    if (work.lesson.hasUntaught) return (await teachPicks()) && !work.lesson.hasUntaught;
+    return (
+      (!(isNeeded || isStale(work) || work.result.refusal) || (await extract())) &&
+      !work.result.refusal
+    );
+  }
+
+  function openItem(list, url) {
+    const lesson = Object.assign(new Lesson(), { fields: work.lesson.itemFields });
+    return run({ url }, { next: { list, lesson } });
+  }
+
+  function backToList() {
+    const { url, lesson } = work.list;
+    lesson.itemFields = work.lesson.fields;
+    return run({ url }, { next: { list: null, lesson, page: { url } } });
+  }
+
+  async function openFile(chosen) {
+    const file = chosen && (await readFile(chosen).catch(fail));
+    if (file) await run({ file }, { next: { list: null } });
+  }
+
+  function reveal({ selector }) {
+    body.querySelector("[role=tab]").click();
+    const mark = work.result.marks.find((one) => one.selector === selector);
+    if (!mark || !stage.reveal(mark))
+      toast("This value is in the page's source, not in its visible text");
+  }
+
   function changed(focused) {
-    kept.lesson.isTaught = false;
-    drawFields(focused);
-    highlight(stage);
+    work.lesson.state = "draft";
+    for (const pick of work.lesson.picks) pick.isMissing = false;
+    drawWork(focused);
   }
 
-  function drawFields(focused) {
-    const teachPicks = () => run(async (given) => (await teach(given, kept.lesson)).warnings);
-    fill(fields, fieldsPanel(kept.lesson, { changed, teach: teachPicks, extract: () => run() }));
-    if (focused) fields.querySelector(focused).focus({ preventScroll: true });
+  /** All that depends on the fields and the picks. */
+  function drawWork(
+    focused = fields.contains(document.activeElement) && `#${document.activeElement.id || "act"}`,
+  ) {
+    const typed = fields.querySelector("#new-field")?.value;
+    const offers = [suggestionsPanel(work, accept), !work.list && storedPanel(work, use)];
+    fill(fields, fieldsPanel(work, { changed, teach: teachPicks, extract, offers, typed }));
+    fill(output, outputTabs(work, { reveal, settle, openItem }));
+    fill(steps, work.list && itemSteps(work, { settle, backToList }));
+    if (focused) fields.querySelector(focused)?.focus({ preventScroll: true });
+    if (stage.page) highlight(stage, work, accept);
+    work.save();
   }
 
+  /** Resolves once the page is in its frame. */
   function draw(said = []) {
-    const { reply, refusal, preview, marks, given } = kept.result;
-    const focused = fields.contains(document.activeElement) && "#act";
-    const scrolled = kept.lesson.picks.length ? stage?.page?.defaultView?.scrollY : null;
-    const actions = { changed, open: !given.fileName && openUrl };
-    const picked = (element, selected) => onPick(stage, kept.lesson, element, selected, actions);
-    stage = new Stage(preview.nodes, picked, () => {
-      if (scrolled != null) stage.page.defaultView.scrollTo(0, scrolled);
-      highlight(stage);
-    });
-    const reveal = (receipt) => {
-      body.querySelector("[role=tab]").click();
-      const mark = marks.find((one) => one.receipt === receipt);
-      if (!mark || !stage.reveal(mark))
-        toast("This value is in the page's source, not in its visible text");
-    };
+    const { promise, resolve } = Promise.withResolvers();
+    const { reply, refusal, preview } = work.result;
+    const scrolled = work.lesson.picks.length ? stage?.page?.defaultView?.scrollY : null;
+    const actions = { changed, open: work.page.url && ((url) => run({ url })) };
+    const picked = (element, selected) => onPick(stage, work.lesson, element, selected, actions);
+    const own = (stage = new Stage(preview.nodes, reply.metadata.contentType, picked, () => {
+      if (scrolled != null) own.page.defaultView.scrollTo(0, scrolled);
+      relocate(own, work.lesson);
+      drawWork();
+      resolve();
+    }));
     const cut = preview.cut ? ["This page is very long, so only its start is shown."] : [];
-    fill(status, receiptLine(reply));
+    fill(status, receiptLine(work.result));
     fill(problems, refusal && failure(refusal), warnings([...said, ...reply.warnings, ...cut]));
-    fill(output, outputTabs(reveal));
-    fill(body, h("section.card.viewer", pageTabs(stage, reply)), h("div.side", fields, output));
-    drawFields(focused);
+    const side = body.querySelector(".side") ?? h("div.side", fields, output);
+    const viewer = h("section.card.viewer", pageTabs(stage, reply));
+    if (side.isConnected) body.firstChild.replaceWith(viewer);
+    else fill(body, viewer, side);
+    update();
+    drawWork();
+    return promise;
   }
 
-  if (query.has("url") || query.has("extractor")) {
-    const id = query.get("extractor");
-    Object.assign(kept, {
-      source: Object.assign(new Source(), { url: query.get("url") ?? "" }),
-      lesson: id ? Lesson.of(await get(`/v1/extractors/${encodeURIComponent(id)}`)) : new Lesson(),
-      result: null,
-    });
-    history.replaceState(null, "", "#/playground");
-  }
-  const { bar, openFile, openUrl } = sourceBar(kept.source, () => run());
-  if (kept.result) draw();
-  else fill(body, welcome(openFile));
+  const isLinked = query.has("url") || query.has("extractor");
+  if (isLinked) await follow(query);
+  const { bar, update } = sourceBar(source, {
+    run: () => run(source.page),
+    openFile,
+    changed: () => (work.result ? drawWork() : work.save()),
+  });
+  const openSample = (file) => run({ file }, { next: { lesson: new Lesson(), list: null } });
+  if (work.result) draw();
+  else fill(body, welcome(work, openSample));
   // Another site can link here too, and must not start a fetch.
-  if (query.has("url") && sessionStorage.getItem("tamis.open") === query.get("url")) run();
+  if (query.has("url") && sessionStorage.getItem("tamis.open") === query.get("url"))
+    run(source.page);
+  // The page was too large to keep.
+  else if (!work.result && work.page && !work.lostFile) run(work.page);
   const ondragover = (event) => event.preventDefault();
   const ondrop = (event) =>
     event.dataTransfer.files.length &&
@@ -121,116 +193,8 @@ export default async function playground({ query, signal }) {
     heading("Playground", "Open a page, click what you want, and Tamis learns the site."),
     bar,
     status,
+    steps,
     problems,
     body,
-  );
-}
-
-/** Once taught, the receipts say where values came from. Until then, the clicks do. */
-function highlight(stage) {
-  const { lesson, result } = kept;
-  const picks = lesson.isTaught ? [] : lesson.picks;
-  const stands = ({ name }) =>
-    !picks.some((pick) => pick.name === name) &&
-    (!result.asked.fields || lesson.fields.some((field) => field.name === name));
-  const items = lesson.isList && picks.length && !lesson.unpaired ? itemsOf(stage, lesson) : [];
-  const positions = new Map(items.length ? stage.elements.map((element, at) => [element, at]) : []);
-  const others = items.map((item) => ({ at: positions.get(item), name: picks[0].name }));
-  const marks = [...result.marks.filter(stands), ...others, ...picks];
-  stage.highlight(marks.map((mark) => ({ ...mark, hue: lesson.hue(mark.name) })));
-}
-
-function welcome(openFile) {
-  const sample = (text, name) =>
-    button(text, async () => {
-      const page = await (await fetch(`console/samples/${name}.html`)).blob();
-      kept.lesson = new Lesson();
-      openFile(
-        new File([page], `${name}.html`, { type: "text/html" }),
-        `https://shop.example/${name}`,
-      );
-    });
-  return h(
-    "section.card.welcome",
-    empty(
-      "playground",
-      "Start with a page",
-      "Enter a URL, or drop a saved page or PDF here. You get its Markdown at once, and typed data after a few clicks.",
-      sample("Try a product page", "product"),
-      sample("Try a list", "catalogue"),
-    ),
-  );
-}
-
-function pageTabs(stage, reply) {
-  const rendered = h("div.fill");
-  const onChoose = async (title) => {
-    if (title !== "Markdown" || rendered.querySelector("iframe, .loading")) return;
-    fill(rendered, loading());
-    fill(rendered, await markdownFrame(reply.markdown, reply.finalUrl).catch(failure));
-  };
-  const keys = h(
-    "p.note",
-    h("kbd", "↑"),
-    h("kbd", "↓"),
-    " move between values, ",
-    h("kbd", "Enter"),
-    " picks. Drag to take part of a text.",
-  );
-  const aside = h(
-    "span.faint.safe",
-    { title: "The page's scripts, styles and images are not loaded" },
-    icon("shield"),
-    "Sandboxed",
-  );
-  const panels = {
-    Page: [h("div.fill", stage.frame), keys],
-    Markdown: rendered,
-    "Markdown source": code(reply.markdown),
-  };
-  return tabs("Views of the page", panels, { onChoose, aside });
-}
-
-function outputTabs(reveal) {
-  const { reply, given, asked } = kept.result;
-  const { rawHtml, markdown, ...rest } = reply;
-  const { file, ...page } = given.page;
-  const call = {
-    server: new URL(".", location.href).href.slice(0, -1),
-    needsKey: session.mode.needsKey,
-    request: { ...page, ...(!file && { url: reply.url }), ...asked, ...given.options },
-    fileName: given.fileName,
-  };
-  const keyNote = () =>
-    call.needsKey && h("p.note", "Set TAMIS_API_KEY in your environment first.");
-  const snippets = Object.entries(SNIPPETS).map(([title, write]) => [
-    title,
-    [code(write(call)), keyNote()],
-  ]);
-  const data =
-    reply.data === undefined
-      ? empty(
-          "extractors",
-          "No data yet",
-          "Add fields, and their values appear here with where each came from.",
-        )
-      : [dataPanel(reply, kept.lesson, reveal), !file && nextSteps(reply.url, asked)];
-  const panels = {
-    Data: data,
-    JSON: code(json(reply.data ?? rest)),
-    ...Object.fromEntries(snippets),
-  };
-  return tabs("Results", panels, { chosen: kept.tab, onChoose: (title) => (kept.tab = title) });
-}
-
-function nextSteps(url, { fields = {}, list }) {
-  const named = Object.entries(fields)
-    .map((field) => field.join(":"))
-    .join(", ");
-  const query = new URLSearchParams({ url, fields: named, ...(list && { list }) });
-  return h(
-    "div.row.next",
-    link("Crawl with these fields", `#/jobs?${query}`),
-    link("Watch for changes", `#/watches?${query}`),
   );
 }

@@ -1,0 +1,96 @@
+// A job by pointing: the list, then one of its items, then all of them.
+
+import { post } from "../api.js";
+import { h } from "../parts/dom.js";
+import { count, shortUrl } from "../parts/format.js";
+import { checkbox, formDialog, input, labelled, select } from "../parts/forms.js";
+import { button } from "../parts/widgets.js";
+import { ownLinks } from "./runs.js";
+
+const LINK_NAMES = ["url", "link", "href"];
+const MOST_RESULTS = 100_000;
+
+/** Starts the job and goes to its page. `item` is the lesson of an item's page, if there is one. */
+function runAll(source, { url, lesson, link }, item) {
+  const names = ({ fields }) => fields.map(({ name }) => name).join(", ") || "its own columns";
+  const content = [
+    h("p", `From the list at ${shortUrl(url)}: `, h("strong", names(lesson))),
+    item && h("p", "From each item's page: ", h("strong", names(item))),
+    source.logsIn && h("p", `Logged in as ${source.username}.`),
+    checkbox("Follow the list's next pages", { name: "paginate", checked: true }),
+    labelled(
+      item ? "Most items" : "Most pages",
+      input("limit", { type: "number", min: 1, max: MOST_RESULTS, placeholder: "All" }),
+    ),
+  ];
+  formDialog("Run it all", content, "Start job", async ({ paginate, limit }) => {
+    const { id } = await post("/v1/crawls", {
+      url,
+      limit: Number(limit) || MOST_RESULTS,
+      ...(paginate ? { paginate: true } : { maxDepth: 0, sitemap: "skip" }),
+      scrape: { ...source.optionsToSend({ url }), ...lesson.asked },
+      ...(item && { detail: { fields: item.asked.fields, link } }),
+    });
+    location.hash = `#/jobs/${id}`;
+  });
+}
+
+/** What can be done with a list that gave records. `settle()` teaches or extracts what is new. */
+export function listSteps(work, { settle, openItem }) {
+  const fields = work.lesson.fields.filter(({ type }) => type === "url").map(({ name }) => name);
+  const usual = fields.find((name) => LINK_NAMES.includes(name));
+  const choices = Object.fromEntries(fields.map((name) => [name, `by ${name}`]));
+  const through = select(
+    { ...(!usual && { "": "by its own link" }), ...choices },
+    {
+      value: usual ?? "",
+      "aria-label": "The link to each item",
+    },
+  );
+  const list = () => ({
+    url: work.page.url,
+    lesson: work.lesson,
+    link: through.value || undefined,
+  });
+  const open = async () => {
+    // A result that outlived a reload has no markup to find the links in.
+    if (!(await settle(!work.result.reply.rawHtml))) return;
+    const { data } = work.result.reply;
+    const links = through.value
+      ? data.map((row) => row[through.value])
+      : await ownLinks(work.result);
+    const first = links.find((link) => /^https?:/.test(link));
+    if (!first) {
+      throw new Error("No item has a link to follow. Click one's link, take its Link, and teach.");
+    }
+    await openItem({ ...list(), count: data.length }, first);
+  };
+  return [
+    button("Open an item", open),
+    through.length > 1 && through,
+    button("Run it all", async () => (await settle()) && runAll(work.source, list())),
+  ];
+}
+
+/** Shown while an item is being taught. */
+export function itemSteps(work, { settle, backToList }) {
+  const { url, count: records } = work.list;
+  const start = async () => {
+    if (!work.lesson.fields.length)
+      throw new Error("First click a value of this item, and name it.");
+    if (await settle()) runAll(work.source, work.list, work.lesson);
+  };
+  return h(
+    "div.notice.info.steps",
+    h(
+      "p",
+      h("strong", "Pick this item's fields."),
+      ` They are read for every item of ${shortUrl(url)}, which shows ${count(records, "record")}.`,
+    ),
+    h(
+      "div.row",
+      button("Back to the list", backToList),
+      button("Run it all", start, { kind: "primary" }),
+    ),
+  );
+}

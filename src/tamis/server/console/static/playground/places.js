@@ -1,0 +1,66 @@
+// Where a pick stands: in words that the server reads, and again on a page that was read anew.
+
+const bare = (text) => String(text).replace(/\s/g, "").toLowerCase();
+const ownerOf = (element) => (element.node?.tag ? element : element.parentElement);
+
+/** CSS for the page's own element. */
+function selectorOf(element) {
+  const steps = [];
+  for (let step = ownerOf(element); step.node.nth; step = step.parentElement) {
+    steps.unshift(`:nth-child(${step.node.nth})`);
+  }
+  return ["body", ...steps].join(" > ");
+}
+
+const shownBy = (element) => element.textContent || element.node.address || element.node.label;
+
+/** The part of a pick that says where it is. A PDF or a text has no elements of its own. */
+export const placeOf = (stage, element) => ({
+  at: stage.elements.indexOf(element),
+  text: shownBy(element),
+  selector: stage.isHtml ? selectorOf(element) : null,
+});
+
+/** Moves each pick to where its text stands now, and drops those that the page has lost. */
+export function relocate(stage, lesson) {
+  const records = new Map();
+  for (const pick of lesson.picks.filter(({ at }) => at != null)) {
+    const isIt = (element) => element?.node && shownBy(element) === pick.text;
+    const same = isIt(stage.elements[pick.at])
+      ? [stage.elements[pick.at]]
+      : stage.elements.filter(isIt);
+    const distance = (element) =>
+      selectorOf(element) === pick.selector
+        ? -1
+        : Math.abs(stage.elements.indexOf(element) - pick.at);
+    const [element] = same.slice(0, 200).sort((one, other) => distance(one) - distance(other));
+    if (!element) lesson.removePicks([pick]);
+    else {
+      const place = placeOf(stage, element);
+      records.set(pick.at, place.at);
+      Object.assign(pick, place);
+    }
+  }
+  for (const pick of lesson.picks) pick.record = records.get(pick.record) ?? pick.record;
+}
+
+/** Whether the result has this example: read from the clicked element, where that can be told. */
+export function isInResult(stage, lesson, pick, { reply, marks, isMarkedWhole }) {
+  const own = marks.filter(
+    ({ name }) => name === lesson.leaf(pick.name).path[0] || name === pick.name,
+  );
+  const clicked = pick.selector && ownerOf(stage.elements[pick.at]);
+  const isThere = ({ at }) =>
+    at !== null && (clicked.contains(stage.elements[at]) || stage.elements[at].contains(clicked));
+  if (clicked && own.some(isThere)) return true;
+  // An array's receipt may name only its first member.
+  if (clicked && isMarkedWhole && !lesson.isArray(pick.name)) return false;
+  const values = [reply.data ?? []]
+    .flat()
+    .flatMap((record) => lesson.leaf(pick.name).path.reduce((at, key) => at?.[key], record) ?? []);
+  const isGiven = (wanted) =>
+    typeof wanted === "object" ||
+    values.some((value) => bare(value) === bare(wanted) || value === Number(wanted)) ||
+    own.some(({ raw }) => raw && bare(raw).includes(bare(wanted)));
+  return values.length > 0 && [pick.value].flat().every(isGiven);
+}

@@ -1,0 +1,24 @@
+// The extractors that the page's site already has.
+
+import { h } from "../parts/dom.js";
+import { button } from "../parts/widgets.js";
+import { Lesson } from "./lesson.js";
+
+const MOST_OFFERED = 6;
+
+/** Offered until there are clicks to lose: the taught ones first, then the latest. */
+export function storedPanel({ lesson, result }, use) {
+  const offered = result.extractors
+    .filter(({ id }) => id !== result.reply.meta.extractor?.id || !lesson.fields.length)
+    .filter(({ isTaught }) => isTaught || !lesson.fields.length)
+    .sort((a, b) => b.isTaught - a.isTaught || b.updatedAt.localeCompare(a.updatedAt))
+    .slice(0, MOST_OFFERED);
+  if (lesson.picks.length || !offered.length) return null;
+  const choice = (extractor) => {
+    const stored = Lesson.of(extractor);
+    const names = stored.fields.map(({ name }) => name).join(", ") || "its own columns";
+    const text = stored.isList ? `List of ${names}` : names;
+    return button(h("span.clip", text), () => use(stored), { kind: "small", label: `Use ${text}` });
+  };
+  return h("div.offers", h("p", "Stored for this site:"), h("div.row", offered.map(choice)));
+}

@@ -1,0 +1,53 @@
+// The likeliest values of the fields that Tamis was not sure of.
+
+import { h } from "../parts/dom.js";
+import { shown } from "../parts/format.js";
+import { button } from "../parts/widgets.js";
+import { placeOf } from "./places.js";
+
+export const percent = (share) => `${Math.round(100 * share)}%`;
+
+/** A flat list of `{name, value, confidence, sought}`; `sought` is what to look for on the page. */
+export const suggestionsOf = (byField, lesson) =>
+  Object.entries(byField ?? {}).flatMap(([name, best]) =>
+    (lesson.leaf(name) ? best : []).map(({ value, confidence }) => {
+      const [first] = [value].flat();
+      const plain = typeof first === "object" ? Object.values(first).find(Boolean) : first;
+      const sought = {
+        value: typeof plain === "number" ? plain : String(plain),
+        type: lesson.leaf(name).type.replace("[]", ""),
+      };
+      return { name, value, confidence, sought };
+    }),
+  );
+
+/** Those of fields that are still asked for, and have no example. */
+export const openSuggestions = ({ lesson, result }) =>
+  result.suggestions.filter(({ name }) => lesson.leaf(name) && !lesson.picksOf(name).length);
+
+/** Where the page shows the value twice, it is left to the server to choose the place. */
+export function pickOf(stage, { name, value, places }) {
+  const isPlaced = places.length === 1 && typeof value !== "object" && stage.page;
+  const place = isPlaced && placeOf(stage, stage.elements[places[0]]);
+  return { name, value, kind: "Text", at: null, record: `suggested ${name}`, ...place };
+}
+
+export function suggestionsPanel(work, accept) {
+  const byField = Map.groupBy(openSuggestions(work), ({ name }) => name);
+  const choice = (one) =>
+    button(
+      [h("span.clip", shown(one.value)), h("small", percent(one.confidence))],
+      () => accept(one),
+      {
+        kind: "small",
+        label: `Accept ${JSON.stringify(one.value)} as ${one.name}`,
+      },
+    );
+  const rows = [...byField].map(([name, best]) =>
+    h("div.row", h("strong.field", { "--hue": work.lesson.hue(name) }, name), best.map(choice)),
+  );
+  return (
+    rows.length > 0 &&
+    h("div.offers.suggestions", h("p", "Not sure of these. Click the right value:"), rows)
+  );
+}

@@ -1,0 +1,86 @@
+// The work in hand. It outlasts a visit to another view, a reload and a sign-in.
+
+import { session } from "../session.js";
+import { Lesson } from "./lesson.js";
+import { Source } from "./source.js";
+
+// The file and the result may be too large to store, so each has its own key.
+const [WORK, FILE, RESULT] = ["", ".file", ".result"].map((part) => `tamis.playground${part}`);
+
+const lessonOf = (plain) => Object.assign(new Lesson(), plain);
+const read = (key) => JSON.parse(sessionStorage.getItem(key));
+
+/** False if the browser has no room for it. */
+function write(key, value) {
+  sessionStorage.removeItem(key);
+  try {
+    if (value) sessionStorage.setItem(key, JSON.stringify(value));
+    return true;
+  } catch (error) {
+    if (error.name !== "QuotaExceededError") throw error;
+    return false;
+  }
+}
+
+export class Work {
+  source = new Source();
+  lesson = new Lesson();
+  page = null; // {url} or {file}: the one that the picks are on
+  result = null;
+  list = null; // {url, lesson, link, count}, while one of its items is being taught
+  tab = "Data";
+  #stored = {};
+
+  static restored() {
+    const [work, kept, file] = [new Work(), read(WORK), read(FILE)];
+    if (!kept) return work;
+    Object.assign(work.source, kept.source, { file: kept.source.file && file });
+    work.lesson = lessonOf(kept.lesson);
+    work.list = kept.list && { ...kept.list, lesson: lessonOf(kept.list.lesson) };
+    work.page = kept.page?.file && file ? { file } : kept.page;
+    work.result = work.lostFile ? null : read(RESULT);
+    work.tab = kept.tab;
+    work.#stored = { file: work.page?.file, result: work.result };
+    return work;
+  }
+
+  /** The name of a file that was too large to keep. */
+  get lostFile() {
+    return this.page?.file && !this.page.file.data ? this.page.file.name : null;
+  }
+
+  /** Picks stay while their page does, so that more can join them. */
+  show(page, result) {
+    const nameOf = (one) => one?.url ?? `${one?.file.name} ${one?.file.size}`;
+    if (nameOf(page) !== nameOf(this.page)) {
+      Object.assign(this.lesson, { picks: [], state: "draft" });
+    }
+    Object.assign(this, { page, result });
+  }
+
+  save() {
+    if (!session.isCurrent()) return;
+    const { source, lesson, list, tab, result } = this;
+    const file = this.page?.file;
+    const page = file ? { file: { name: file.name, size: file.size } } : this.page;
+    const isShown = Boolean(file) && source.file === file;
+    const kept = {
+      source: { ...source, password: "", file: isShown || null },
+      lesson,
+      list,
+      tab,
+      page,
+    };
+    const isNew = file !== this.#stored.file || result !== this.#stored.result;
+    if (isNew) for (const key of [FILE, RESULT]) write(key, null);
+    // The fields and the clicks come first: the rest can be had again.
+    for (const key of [RESULT, FILE, WORK]) {
+      if (write(WORK, kept)) break;
+      write(key, null);
+    }
+    if (isNew && write(FILE, file?.data && file)) {
+      write(RESULT, result && { ...result, reply: { ...result.reply, rawHtml: undefined } });
+    }
+    this.#stored = { file, result };
+  }
+}
