@@ -63,7 +63,7 @@ def test_only_a_change_in_the_data_is_a_change(tamis, site):
         {"path": "price", "before": 47.82, "after": 45}
     ]
     assert watch.run(product("39.00"))["changed"]
-    assert [body["text"] for body in watch.alerts()] == [f"{site.url}/ changed: price 45 → 39."]
+    assert [body["text"] for body in watch.alerts()] == [f"{site.url}/ changed: price 45 → 39"]
     assert [change["diff"][0]["after"] for change in watch.get("changes")] == [39, 45]
     assert len(watch.get("readings")) == 5
 
@@ -153,9 +153,9 @@ def test_records_are_paired(key):
 
 def test_a_field_that_could_not_be_read_is_compared_when_it_next_can():
     first = {"data": {"price": 5}, "unknown": []}
-    diff, second = compare(first, {"data": {"price": None}, "unknown": ["price"]}, None)
+    diff, second = compare(first, {"data": {"price": None}, "unknown": ["price"]}, None, (0, 0))
     assert diff == []
-    diff, _ = compare(second, {"data": {"price": 6}, "unknown": []}, None)
+    diff, _ = compare(second, {"data": {"price": 6}, "unknown": []}, None, (0, 0))
     assert diff == [{"path": "price", "before": 5, "after": 6}]
 
 
@@ -183,7 +183,7 @@ def test_conditions(test, fires):
 
 def test_a_page_cannot_ping_a_chat_room():
     diff = [{"path": "title", "before": "a", "after": "<!channel>\n@everyone"}]
-    body = alert("w", [("change", {"url": "u", "diff": diff})], [])
+    body = alert("w", [("change", {"url": "u", "diff": diff})], []).body
     assert not any(mark in body["text"] for mark in ("<!", "@everyone", "\n"))
     assert json.dumps(body["diff"]) == json.dumps(diff)
 

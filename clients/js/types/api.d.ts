@@ -496,6 +496,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/notify/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Send a test alert */
+        post: operations["test_notify"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/search": {
         parameters: {
             query?: never;
@@ -1108,6 +1125,12 @@ export interface components {
             /** @description Called once, when the job ends. */
             webhook?: components["schemas"]["Webhook"] | null;
             /**
+             * Notify
+             * @description Apprise URLs, such as `ntfy://topic`.
+             * @default []
+             */
+            notify?: string[];
+            /**
              * Maxconcurrency
              * @description The most pages read at once.
              */
@@ -1186,11 +1209,17 @@ export interface components {
             /** Haswebhook */
             hasWebhook: boolean;
             /**
+             * Notifytargets
+             * @description A label for each of `notify`.
+             * @default []
+             */
+            notifyTargets: string[];
+            /**
              * Lostsecrets
              * @description Under a lost key: give them again.
              * @default []
              */
-            lostSecrets: ("credentials" | "webhook")[];
+            lostSecrets: ("credentials" | "webhook" | "notify")[];
             /** Paused */
             paused: boolean;
             /**
@@ -1204,6 +1233,7 @@ export interface components {
             nextRunAt: string | null;
             /** Webhooksecret */
             webhookSecret?: string | null;
+            firstReading?: components["schemas"]["WatchReading"] | null;
             lastCheck: components["schemas"]["LastCheck"];
         };
         /** CheckedWatchList */
@@ -1247,6 +1277,12 @@ export interface components {
             scrape?: components["schemas"]["ScrapeOptions"];
             /** @description Called once, when the job ends. */
             webhook?: components["schemas"]["Webhook"] | null;
+            /**
+             * Notify
+             * @description Apprise URLs, such as `ntfy://topic`.
+             * @default []
+             */
+            notify?: string[];
             /**
              * Maxconcurrency
              * @description The most pages read at once.
@@ -1324,6 +1360,11 @@ export interface components {
         Delivery: {
             /** Id */
             id: string;
+            /**
+             * Target
+             * @description The label of one of `notify`; null: the webhook.
+             */
+            target?: string | null;
             /**
              * State
              * @enum {string}
@@ -1757,6 +1798,12 @@ export interface components {
             finishedAt: string | null;
             /** Expiresat */
             expiresAt: string | null;
+            /**
+             * Notifytargets
+             * @description A label for each of `notify`.
+             * @default []
+             */
+            notifyTargets: string[];
             /** Webhooksecret */
             webhookSecret?: string | null;
         };
@@ -2080,6 +2127,33 @@ export interface components {
             status?: number | null;
             /** Contenttype */
             contentType?: string | null;
+        };
+        /** NotifyResult */
+        NotifyResult: {
+            /** Target */
+            target: string;
+            /** Ok */
+            ok: boolean;
+            error?: components["schemas"]["Failure"] | null;
+        };
+        /** NotifyResults */
+        NotifyResults: {
+            /** Results */
+            results: components["schemas"]["NotifyResult"][];
+        };
+        /** NotifyTest */
+        NotifyTest: {
+            /**
+             * Notify
+             * @description Apprise URLs, such as `ntfy://topic`.
+             * @default []
+             */
+            notify?: string[];
+            /**
+             * Watchid
+             * @description Tries this watch's own.
+             */
+            watchId?: string | null;
         };
         /** PageFailure */
         PageFailure: {
@@ -2692,11 +2766,17 @@ export interface components {
             /** Haswebhook */
             hasWebhook: boolean;
             /**
+             * Notifytargets
+             * @description A label for each of `notify`.
+             * @default []
+             */
+            notifyTargets: string[];
+            /**
              * Lostsecrets
              * @description Under a lost key: give them again.
              * @default []
              */
-            lostSecrets: ("credentials" | "webhook")[];
+            lostSecrets: ("credentials" | "webhook" | "notify")[];
             /** Paused */
             paused: boolean;
             /**
@@ -2710,6 +2790,7 @@ export interface components {
             nextRunAt: string | null;
             /** Webhooksecret */
             webhookSecret?: string | null;
+            firstReading?: components["schemas"]["WatchReading"] | null;
         };
         /**
          * WatchPatch
@@ -2744,6 +2825,11 @@ export interface components {
             when?: components["schemas"]["Condition"][] | components["schemas"]["Condition"] | null;
             /** @description Null removes it. */
             webhook?: components["schemas"]["Webhook"] | null;
+            /**
+             * Notify
+             * @description Replaces the list.
+             */
+            notify?: string[] | null;
         };
         /** WatchReading */
         WatchReading: {
@@ -2793,6 +2879,12 @@ export interface components {
              */
             when?: components["schemas"]["Condition"][] | components["schemas"]["Condition"];
             webhook?: components["schemas"]["Webhook"] | null;
+            /**
+             * Notify
+             * @description Apprise URLs, such as `ntfy://topic`.
+             * @default []
+             */
+            notify?: string[];
         };
         /** WatchRun */
         WatchRun: {
@@ -3955,6 +4047,39 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["DeliveryList"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    test_notify: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NotifyTest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NotifyResults"];
                 };
             };
             /** @description A failure */

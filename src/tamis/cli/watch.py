@@ -10,8 +10,15 @@ from tamis.cli import output
 from tamis.cli.destination import destination
 from tamis.cli.groups import group
 from tamis.cli.jobs.follow import see_webhook_off
-from tamis.cli.jobs.start import Encoding, Targets, WebhookUrl
-from tamis.cli.options import AllowLocal, AsJson, ScrapeFlags, Texts, given, with_scrape_flags
+from tamis.cli.jobs.start import Encoding, Notify, Targets, WebhookUrl
+from tamis.cli.options import (
+    AllowLocal,
+    AsJson,
+    ScrapeFlags,
+    Texts,
+    given,
+    with_scrape_flags,
+)
 from tamis.cli.output import note, show_json, show_parts, show_table, warn
 from tamis.cli.url_lists import gather_urls
 from tamis.client.connection import Connection, Exchange, segment, send_once
@@ -19,7 +26,7 @@ from tamis.contract.errors import InvalidRequest
 from tamis.export.columns import asked_types
 from tamis.export.files import KINDS, write_table
 from tamis.export.table import Table
-from tamis.export.text import table_lines
+from tamis.export.text import json_text, table_lines
 
 watch = group("Watch pages for changes: `tamis watch URL --every 15m`.", "list", otherwise="add")
 
@@ -31,6 +38,7 @@ When = Annotated[
     Texts, Option(metavar="TEST", help="Alert only if 'price<40', 'n>5', 'a=b' or 'price~10%'.")
 ]
 _LIST_FILE = re.compile(r"\.(csv|tsv|txt|xlsx)$", re.IGNORECASE)
+_READING_SHOWN = 600
 _TESTS = {"<": "below", ">": "above", "=": "equals", "~": "changedByPercent"}
 
 
@@ -68,6 +76,7 @@ def add(
     key: Annotated[str | None, Option(help="The field that identifies a list's records.")] = None,
     when: When = None,
     webhook: WebhookUrl = None,
+    notify: Notify = None,
     encoding: Encoding = None,
     json: AsJson = False,
 ) -> None:
@@ -85,15 +94,41 @@ def add(
         key=key,
         when=when and [_condition(text) for text in when],
         webhook=webhook and {"url": webhook},
+        notify=notify,
     )
     with flags.connect() as connection:
         created = connection.send(Exchange("POST", "/v1/watches", body))
         _warn_if_unattended(connection)
     if json:
         return show_json(created)
+    note(_first_reading(created["firstReading"]))
     if webhook:
         note(f"Its webhooks are signed with {created['webhookSecret']}")
     return output.show(created["id"])
+
+
+def _first_reading(reading: dict[str, Any]) -> str:
+    if error := reading.get("error"):
+        return f"{reading['url']} could not be read, and will be tried again: {error['message']}"
+    text = json_text(reading["data"]) if "data" in reading else reading["markdown"]
+    more = f"… ({len(text)} characters)" if len(text) > _READING_SHOWN else ""
+    return f"The first reading of {reading['url']}:\n{text[:_READING_SHOWN]}{more}"
+
+
+@watch.command("test")
+def test_alerts(
+    targets: Annotated[list[str], Argument(metavar="ID|URL...", help="A watch, or Apprise URLs.")],
+    allow_local: AllowLocal = False,
+) -> None:
+    """Send a test alert."""
+    is_watch = len(targets) == 1 and "://" not in targets[0]
+    body = {"watchId": targets[0]} if is_watch else {"notify": targets}
+    with Connection(allow_local=allow_local) as connection:
+        results = connection.send(Exchange("POST", "/v1/notify/test", body))["results"]
+    for result in results:
+        note(f"{result['target']}: {'sent' if result['ok'] else result['error']['message']}")
+    if not all(result["ok"] for result in results):
+        raise Exit(1)
 
 
 @watch.command("list")
@@ -151,7 +186,7 @@ def changes(watch_id: WatchId) -> None:
 
 @watch.command()
 def deliveries(watch_id: WatchId) -> None:
-    """The log of its webhooks, as JSON."""
+    """The log of its webhooks and alerts, as JSON."""
     show_json(send_once(Exchange("GET", _path(watch_id, "/deliveries")))["deliveries"])
 
 
@@ -201,8 +236,9 @@ def update(
     timezone: Timezone = None,
     when: When = None,
     webhook: WebhookUrl = None,
+    notify: Notify = None,
 ) -> None:
-    """Reschedule a watch, or give it new cookies, conditions or a webhook."""
+    """Reschedule a watch, or give it new cookies, conditions or alerts."""
     with flags.connect() as connection:
         url = connection.send(Exchange("GET", _path(watch_id)))["url"]
         body = given(
@@ -212,6 +248,7 @@ def update(
             timezone=timezone,
             when=when and [_condition(text) for text in when],
             webhook=webhook and {"url": webhook},
+            notify=notify,
         )
         show_json(connection.send(Exchange("PATCH", _path(watch_id), body)))
 

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from tamis.contract.alerts import NotifyUrls
 from tamis.contract.base import Advice, Failure, Reply, Request, omitted
 from tamis.contract.scrape import Fields, ScrapeOptions, ScrapeReply, Suggestion
 
@@ -56,6 +57,7 @@ class MapReply(Reply):
 class JobOptions(Request):
     scrape: ScrapeOptions = Field(default_factory=lambda: ScrapeOptions.of())
     webhook: Webhook | None = Field(None, description="Called once, when the job ends.")
+    notify: NotifyUrls = Field([], repr=False)
     max_concurrency: int | None = Field(None, ge=1, description="The most pages read at once.")
     delay_ms: int = Field(0, ge=0, le=600_000, description="One page at a time, after this pause.")
 
@@ -128,6 +130,7 @@ class Job(Reply):
     created_at: datetime
     finished_at: datetime | None
     expires_at: datetime | None
+    notify_targets: list[str] = Field([], description="A label for each of `notify`.")
     webhook_secret: str | None = omitted()
 
     @property
@@ -168,6 +171,7 @@ class Attempt(Reply):
 
 class Delivery(Reply):
     id: str
+    target: str | None = Field(None, description="The label of one of `notify`; null: the webhook.")
     state: Literal["pending", "delivered", "abandoned"]
     created_at: datetime
     next_attempt_at: datetime | None

@@ -5,13 +5,14 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from tamis.contract.alerts import NotifyUrls
 from tamis.contract.base import Failure, Reply, Request, omitted
 from tamis.contract.jobs import Webhook
 from tamis.contract.scrape import ScrapeOptions
 
 MAX_WATCH_URLS = 10_000
 
-Secret = Literal["credentials", "webhook"]
+Secret = Literal["credentials", "webhook", "notify"]
 
 
 class Condition(Request):
@@ -53,6 +54,7 @@ class WatchRequest(Schedule):
     key: str | None = Field(None, description="The field that identifies a list's records.")
     when: Conditions = []
     webhook: Webhook | None = None
+    notify: NotifyUrls = Field([], repr=False)
 
     @model_validator(mode="after")
     def _names_its_pages(self) -> Self:
@@ -70,6 +72,16 @@ class WatchPatch(Schedule):
     scrape: ScrapeOptions | None = Field(None, description="Only the options that are to change.")
     when: Conditions | None = None
     webhook: Webhook | None = Field(None, description="Null removes it.")
+    notify: NotifyUrls | None = Field(None, description="Replaces the list.", repr=False)
+
+
+class WatchReading(Reply):
+    at: datetime
+    url: str
+    changed: bool
+    data: Any = omitted()
+    markdown: str | None = omitted()  # kept for the first reading and for each change
+    error: Failure | None = omitted()
 
 
 class Watch(Reply):
@@ -84,12 +96,14 @@ class Watch(Reply):
     when: list[dict[str, Any]]
     scrape: dict[str, Any] = Field(description="Less its headers, cookies, login and actions.")
     has_webhook: bool
+    notify_targets: list[str] = Field([], description="A label for each of `notify`.")
     lost_secrets: list[Secret] = Field([], description="Under a lost key: give them again.")
     paused: bool
     created_at: datetime
     last_run_at: datetime | None
     next_run_at: datetime | None
     webhook_secret: str | None = omitted()
+    first_reading: WatchReading | None = omitted()  # of the first URL, when the watch is made
 
 
 class WatchList(Reply):
@@ -117,15 +131,6 @@ class WatchRun(Reply):
     change: Change | None = Field(description="The first of `changes`.")
     changes: list[Change]
     failures: list[FailedCheck]
-
-
-class WatchReading(Reply):
-    at: datetime
-    url: str
-    changed: bool
-    data: Any = omitted()
-    markdown: str | None = omitted()  # kept for the first reading and for each change
-    error: Failure | None = omitted()
 
 
 class ReadingList(Reply):

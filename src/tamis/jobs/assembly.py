@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from tamis.context import Context
 from tamis.contract.errors import Unavailable
 from tamis.engine.assembly import Engine
+from tamis.jobs.alerts.notifier import Notifier
 from tamis.jobs.crawling.ending import Endings
 from tamis.jobs.crawling.runner import Runner
 from tamis.jobs.crawling.service import Jobs
@@ -28,6 +29,7 @@ class Background:
     mapper: Mapper
     jobs: Jobs
     watches: Watches
+    notifier: Notifier
 
 
 @asynccontextmanager
@@ -61,6 +63,7 @@ async def open_background(
             Mapper(engine),
             Jobs(database, vault, engine.fetcher, webhooks, endings, node, woken.set),
             Watches(database, vault, engine, webhooks, runs),
+            webhooks.notifier,
         )
     finally:
         scheduling.cancel()

@@ -37,13 +37,17 @@ def take_secrets(request: dict[str, Any]) -> dict[str, Any]:
     """Moves out of a request's JSON all that is to be stored encrypted."""
     scrape = request.setdefault("scrape", {})
     hidden = {name: value for name in SECRET_OPTIONS if (value := scrape.pop(name, None))}
-    webhook = request.pop("webhook", None)
-    return ({"scrape": hidden} if hidden else {}) | ({"webhook": webhook} if webhook else {})
+    alerts = {name: value for name in ("webhook", "notify") if (value := request.pop(name, None))}
+    return ({"scrape": hidden} if hidden else {}) | alerts
 
 
 def with_secrets(request: dict[str, Any], secrets: dict[str, Any]) -> dict[str, Any]:
     scrape = request["scrape"] | secrets.get("scrape", {})
-    return request | {"scrape": scrape, "webhook": secrets.get("webhook")}
+    return request | {
+        "scrape": scrape,
+        "webhook": secrets.get("webhook"),
+        "notify": secrets.get("notify", []),
+    }
 
 
 def check_one_origin(options: ScrapeOptions, urls: Sequence[str]) -> None:

@@ -64,7 +64,7 @@ def diagnose(connection: Connection, settings: Settings, vault: Vault) -> Findin
         ok=False,
         detail=f"The secrets of {locked.watches} watches and {locked.jobs} jobs cannot be read: "
         f"{where} {state}. All that needs no secret goes on. Put the old key back and restart, or "
-        "give each watch its credentials and webhook again with `tamis watch update`.",
+        "give each watch its credentials and alerts again with `tamis watch update`.",
     )
 
 
@@ -101,8 +101,9 @@ async def _has_peers(settings: Settings, database: Database) -> bool:
 
 def _locked(connection: Connection, vault: Vault) -> Locked:
     opens = vault.can_open
-    # A watch with neither has only a signing secret, which it can do without.
+    # A watch with none of these has only a signing secret, which it can do without.
     has_secrets = watches.c.has_webhook | watches.c.has_credentials.is_not(False)
+    has_secrets |= watches.c.notify_targets.is_not(None)
     of_watches = list(map(opens, connection.scalars(select(watches.c.sealed).where(has_secrets))))
     first = select(results.c.body).where(results.c.job_id == jobs.c.id).limit(1).scalar_subquery()
     sealed = select(jobs.c.sealed).where(jobs.c.sealed.is_not(None))

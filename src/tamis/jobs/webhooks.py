@@ -1,11 +1,11 @@
-"""Webhooks: stored with the event that causes them, signed, and retried under one id."""
+"""Webhooks and alerts: stored with the event that causes them, and retried under one id."""
 
 import base64
 import json
 import secrets
 import time
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Row, insert, select, update
 
@@ -13,6 +13,7 @@ from tamis.context import Context
 from tamis.contract.errors import FetchFailed, TamisError, Unavailable
 from tamis.contract.jobs import Delivery, Webhook
 from tamis.fetch.fetcher import Fetcher
+from tamis.jobs.alerts.notifier import Notifier
 from tamis.net.urls import parse_url
 from tamis.store.database import Database
 from tamis.store.tables.webhooks import deliveries
@@ -24,6 +25,16 @@ _LISTED = 200
 _TEXT_LENGTH = 1000
 # Chat tools read these as links, mentions and markup.
 _INERT = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "@": "@\u200b", "[": "(", "]": ")"})
+
+
+class Alert(NamedTuple):
+    title: str  # never holds a page's text
+    text: str  # for a person
+    body: dict[str, Any]  # for a webhook
+
+
+def has_listeners(source: Row[Any]) -> bool:
+    return bool(source.has_webhook or source.notify_targets)
 
 
 def new_secret() -> str:
@@ -43,6 +54,7 @@ class Webhooks:
         self._vault = vault
         self._fetcher = fetcher
         self._private_node = private_node
+        self.notifier = Notifier(fetcher.http.proxy)
 
     async def vet(self, webhook: Webhook | None) -> None:
         if webhook:
@@ -52,25 +64,28 @@ class Webhooks:
             except FetchFailed:
                 return  # it may resolve by the time it is needed, and is vetted again then
 
-    def queue(
-        self, connection: Connection, source: Row[Any], column: str, body: dict[str, Any]
-    ) -> None:
+    def queue(self, connection: Connection, source: Row[Any], column: str, alert: Alert) -> None:
         """In the caller's transaction. `source` is a job or a watch, which `column` points to."""
-        now = time.time()
-        text = json.dumps(body | {"timestamp": datetime.now(UTC).isoformat()})
-        is_secret = source.has_credentials is not False
-        delivery = insert(deliveries).values(
-            id=f"msg_{secrets.token_hex(12)}",
-            account_id=source.account_id,
-            sealed=source.sealed,
-            body=self._vault.encrypt(text.encode()).decode() if is_secret else text,
-            state="pending",
-            private_node=self._private_node,
-            attempts=[],
-            created_at=now,
-            next_attempt_at=now,
-        )
-        connection.execute(delivery.values({column: source.id}))
+        now, stamp = time.time(), {"timestamp": datetime.now(UTC).isoformat()}
+        message = {"type": alert.body["type"], "title": alert.title, "text": alert.text}
+        targets: list[tuple[int | None, str | None]] = list(enumerate(source.notify_targets or []))
+        for number, label in [(None, None)] * source.has_webhook + targets:
+            text = json.dumps((message if label else alert.body) | stamp)
+            is_secret = source.has_credentials is not False
+            delivery = insert(deliveries).values(
+                id=f"msg_{secrets.token_hex(12)}",
+                account_id=source.account_id,
+                sealed=source.sealed,
+                target=label,
+                target_number=number,
+                body=self._vault.encrypt(text.encode()).decode() if is_secret else text,
+                state="pending",
+                private_node=self._private_node,
+                attempts=[],
+                created_at=now,
+                next_attempt_at=now,
+            )
+            connection.execute(delivery.values({column: source.id}))
 
     async def attempt(self, delivery_id: str, number: int) -> None:
         this = deliveries.c.id == delivery_id
@@ -104,6 +119,14 @@ class Webhooks:
         now = datetime.now(UTC).replace(microsecond=0)
         try:
             kept, body = self._vault.open(row.sealed), self._vault.plain(row.body.encode())
+            if row.target:
+                message = json.loads(body)
+                if row.target_number >= len(kept.get("notify", ())):
+                    return {"status": 410, "error": "This target has been removed."}
+                await self.notifier.send(
+                    kept["notify"][row.target_number], message["title"], message["text"]
+                )
+                return {"status": 200}
             headers = {
                 "content-type": "application/json",
                 "webhook-id": row.id,

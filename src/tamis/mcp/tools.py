@@ -53,7 +53,7 @@ class Tool:
 
 
 _OPTIONS = {"scrape": "Options of `scrape` and `extract`"}
-_JOB = _OPTIONS | {"webhook": "{url}"}
+_JOB = _OPTIONS | {"webhook": "{url}", "notify": "Apprise URLs"}
 
 TOOLS = [
     Tool(

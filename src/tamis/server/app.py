@@ -27,6 +27,7 @@ from tamis.server.routes import (
     health,
     jobs,
     metrics,
+    notify,
     scrape,
     search,
     watches,
@@ -55,7 +56,7 @@ def create_app(
         responses={"default": {"model": ErrorReply, "description": "A failure"}},
         generate_unique_id_function=lambda route: route.name,
     )
-    api = (health, scrape, extractors, jobs, watches, search, firecrawl)
+    api = (health, scrape, extractors, jobs, watches, notify, search, firecrawl)
     for routes in (*api, doctor, metrics, console):
         app.include_router(routes.router)
     if settings.accounts:

@@ -19,7 +19,7 @@ from tamis.export.spool import Json
 
 _POLL_SECONDS = 0.2
 _PAGE_SIZE = 500
-_WEBHOOK_POLLS = 100
+_WEBHOOK_POLLS = 250
 
 
 def job_path(job_id: str, rest: str = "") -> str:
@@ -134,9 +134,11 @@ def see_webhook_off(connection: Connection, log_path: str) -> None:
     """A private server ends with this command, so give it time for the first attempt."""
     for _ in range(_WEBHOOK_POLLS if connection.endpoint.private else 0):
         log = connection.send(Exchange("GET", log_path))["deliveries"]
-        if not log or log[0]["state"] == "delivered":
-            return
-        if log[0]["attempts"]:
-            warn(["The webhook failed. It is tried again while `tamis serve` runs."])
+        latest = [one for one in log if one["createdAt"] == log[0]["createdAt"]]
+        if all(one["attempts"] for one in latest):
+            failed = [
+                one["target"] or "The webhook" for one in latest if one["state"] != "delivered"
+            ]
+            warn([f"{name} failed. It is tried again while `tamis serve` runs." for name in failed])
             return
         time.sleep(_POLL_SECONDS)

@@ -33,7 +33,13 @@ OutputKind = Annotated[
         "--as", metavar="KIND", help="If the name does not say: such a suffix, markdown or chunks."
     ),
 ]
-WebhookUrl = Annotated[str | None, Option("--webhook", metavar="URL", help="A URL to notify.")]
+WebhookUrl = Annotated[
+    str | None, Option("--webhook", metavar="URL", help="A URL to post JSON to.")
+]
+Notify = Annotated[
+    list[str] | None,
+    Option("--notify", metavar="URL", help="An Apprise URL to alert, such as ntfy://topic."),
+]
 Detach = Annotated[bool, Option("--detach", help="Print the job's id, and leave it to the server.")]
 Encoding = Annotated[
     str | None,
@@ -68,6 +74,7 @@ def crawl(
         bool, Option("--prune", help="Delete the folder's pages that the site no longer links to.")
     ] = False,
     webhook: WebhookUrl = None,
+    notify: Notify = None,
     detach: Detach = False,
 ) -> None:
     """Scrape a site's pages, into JSON Lines, a table or a folder of Markdown."""
@@ -95,7 +102,7 @@ def crawl(
         plan.list_fields = list(plan.types)
         plan.types |= asked_types(details["fields"])
     body = scope | given(limit=limit, maxDepth=max_depth, scrape=options, detail=details)
-    _start("/v1/crawls", body, plan, flags, webhook, detach)
+    _start("/v1/crawls", body, plan, flags, webhook, notify, detach)
 
 
 @with_scrape_flags
@@ -105,6 +112,7 @@ def batch(
     output: Output = None,
     kind: OutputKind = None,
     webhook: WebhookUrl = None,
+    notify: Notify = None,
     detach: Detach = False,
     url: Annotated[str | None, Option("--url", help="Where a saved folder came from.")] = None,
     encoding: Encoding = None,
@@ -118,8 +126,10 @@ def batch(
     if any(saved := [is_saved(target) for target in targets]):
         if not all(saved):
             raise InvalidRequest("Give saved pages or URLs, not both in one batch.")
-        if webhook or detach:
-            raise InvalidRequest("Saved pages make no job, so they take no --webhook or --detach.")
+        if webhook or notify or detach:
+            raise InvalidRequest(
+                "Saved pages make no job, so they take no --webhook, --notify or --detach."
+            )
         pages = saved_pages(saved_files(targets), url)
         options = _suited_to(plan, flags.options(url), kind)
         with flags.connect() as connection:
@@ -129,7 +139,7 @@ def batch(
     wanted = gather_urls(targets, encoding, plan.kind not in ("jsonl", "chunks", "markdown"))
     plan.inputs = wanted.columns
     body = {"urls": wanted.urls, "scrape": _suited_to(plan, flags.options(wanted.urls[0]), kind)}
-    return _start("/v1/batches", body, plan, flags, webhook, detach)
+    return _start("/v1/batches", body, plan, flags, webhook, notify, detach)
 
 
 def _suited_to(plan: Plan, options: dict[str, Any], kind: str | None) -> dict[str, Any]:
@@ -158,11 +168,11 @@ def _start(
     plan: Plan,
     flags: ScrapeFlags,
     webhook: str | None,
+    notify: list[str] | None,
     detach: bool,
 ) -> None:
     plan.teach_flags = flags.loading_flags()
-    if webhook:
-        body["webhook"] = {"url": webhook}
+    body |= given(webhook=webhook and {"url": webhook}, notify=notify)
     with flags.connect() as connection:
         if detach and (connection.endpoint.private or plan.output):
             raise InvalidRequest("--detach needs a running `tamis serve`, and takes no --output.")

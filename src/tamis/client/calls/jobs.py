@@ -43,6 +43,7 @@ class MapOptions(SiteOptions, total=False):
 class JobOptions(TypedDict, total=False):
     scrape: Options
     webhook: str
+    notify: Sequence[str]
     max_concurrency: int
     delay_ms: int
     idempotency_key: str

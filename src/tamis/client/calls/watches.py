@@ -5,6 +5,7 @@ from tamis.client.calls import Call, nothing, wire
 from tamis.client.calls.scrape import Options
 from tamis.client.connection import Exchange, segment
 from tamis.client.methods import Awaiting, Blocking, awaited, blocking
+from tamis.contract.alerts import NotifyResult, NotifyResults
 from tamis.contract.watches import ChangeList, ReadingList, Watch, WatchList, WatchRun
 
 
@@ -15,6 +16,7 @@ class WatchOptions(TypedDict, total=False):
     timezone: str
     when: Sequence[Mapping[str, Any]]
     webhook: str
+    notify: Sequence[str]
 
 
 def _body(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -66,6 +68,13 @@ def delete_watch(id: str) -> Call[None]:
     return Call(Exchange("DELETE", _path(id)), nothing)
 
 
+def test_notify(targets: str | Sequence[str]) -> Call[list[NotifyResult]]:
+    """Sends a test alert to a list of Apprise URLs, or to those of the watch with this id."""
+    body = {"watchId": targets} if isinstance(targets, str) else {"notify": list(targets)}
+    exchange = Exchange("POST", "/v1/notify/test", body)
+    return Call(exchange, lambda reply: NotifyResults.model_validate(reply).results)
+
+
 class BlockingWatches(Blocking):
     watch = blocking(watch)
     watches = blocking(watches)
@@ -74,6 +83,7 @@ class BlockingWatches(Blocking):
     watch_changes = blocking(watch_changes)
     watch_readings = blocking(watch_readings)
     delete_watch = blocking(delete_watch)
+    test_notify = blocking(test_notify)
 
 
 class AwaitedWatches(Awaiting):
@@ -84,3 +94,4 @@ class AwaitedWatches(Awaiting):
     watch_changes = awaited(watch_changes)
     watch_readings = awaited(watch_readings)
     delete_watch = awaited(delete_watch)
+    test_notify = awaited(test_notify)

@@ -6,11 +6,12 @@ from typing import Any
 from sqlalchemy import Connection, Row, update
 
 from tamis.contract.advice import advice_in
+from tamis.contract.job_outcome import what_was_lost
 from tamis.contract.jobs import Job, StopReason
 from tamis.contract.limits import MIB
 from tamis.jobs.crawling.frontier import Frontier
 from tamis.jobs.crawling.report import Report
-from tamis.jobs.webhooks import Webhooks, chat_line
+from tamis.jobs.webhooks import Alert, Webhooks, chat_line, has_listeners
 from tamis.settings.jobs import JobSettings
 from tamis.store.tables.jobs import jobs
 from tamis.store.vault import Vault
@@ -62,15 +63,8 @@ class Endings:
             sealed=pages.job.sealed if may_retry else None,
         )  # fmt: skip
         job = self.describe(connection.execute(ending.returning(jobs)).one())
-        if pages.job.has_webhook:
-            text = (
-                f"The {job.kind} of {job.url} ended ({reason}): "
-                f"{job.completed} pages read, {job.failed} failed."
-            )
-            body = {"type": f"job.{job.status}", "text": chat_line(text)}
-            self._webhooks.queue(
-                connection, pages.job, "job_id", body | job.model_dump(mode="json")
-            )
+        if has_listeners(pages.job):
+            self._webhooks.queue(connection, pages.job, "job_id", _alert(job))
 
     def describe(self, row: Row[Any]) -> Job:
         expected = min(row.page_limit, row.discovered - row.skipped)
@@ -81,6 +75,7 @@ class Endings:
             **{
                 **row._mapping,
                 "skipped": row.other_kind,
+                "notify_targets": row.notify_targets or [],
                 "warnings": row.warnings + report.warnings,
             },
             advice=advice_in(row.warnings + report.warnings),
@@ -90,3 +85,16 @@ class Endings:
             total=row.completed + row.failed if is_whole else expected,
             expires_at=row.finished_at and row.finished_at + kept,
         )
+
+
+def _alert(job: Job) -> Alert:
+    shown = job.model_dump(mode="json")
+    counts = f"{job.completed} pages read, {job.failed} failed"
+    lines = [f"The {job.kind} of {job.url[:300]} ended ({job.stop_reason}): {counts}."]
+    lines += filter(None, [lost := what_was_lost(shown)])
+    if empty := [field.name for field in job.fields if not field.filled]:
+        lines.append(f"Empty in every row: {', '.join(empty)[:300]}.")
+    lines += [warning[:300] for warning in job.warnings[:3] if job.status == "failed"]
+    verdict = "is not whole" if lost or empty or not job.completed else "is done"
+    body = {"type": f"job.{job.status}", "text": chat_line(" ".join(lines))}
+    return Alert(f"Tamis: {job.kind} {job.id} {verdict}", "\n".join(lines), body | shown)

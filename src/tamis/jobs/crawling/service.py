@@ -88,6 +88,7 @@ class Jobs:
             "status": "queued",
             "warnings": list(warnings),
             "has_webhook": request.webhook is not None,
+            "notify_targets": await self._webhooks.notifier.vet(request.notify) or None,
             "private_node": self._node.private_id,
             "created_at": time.time(),
         }

@@ -1,44 +1,69 @@
-"""Which of a run's events are worth a webhook, and what it says."""
+"""Which of a run's events are worth an alert, and what a webhook carries."""
 
 import json
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeVar
 
 from tamis.contract.watches import Condition
 from tamis.extract.numbers import Unreadable, to_number
 from tamis.jobs.watching.data_diff import Entry
-from tamis.jobs.webhooks import chat_line
+from tamis.jobs.watching.message import message
+from tamis.jobs.webhooks import Alert, chat_line
+from tamis.net.urls import parse_url
 
 Event = dict[str, Any]
-_NAMED = 5
-_CARRIED = 1000
+T = TypeVar("T")
+_MOST_BYTES, _MOST_DIFF_BYTES = 100_000, 30_000  # of each kind of event, and of one change
 
 
 def alert(
     watch_id: str, events: Sequence[tuple[str, Event]], when: Sequence[Condition]
-) -> dict[str, Any] | None:
+) -> Alert | None:
     changes = [e for kind, e in events if kind == "change" and _is_wanted(e["diff"], when)]
     failing = [e for kind, e in events if kind == "failing"]
     recovered = [e for kind, e in events if kind == "recovered"]
-    said = [f"{e['url']} changed: {_summary(e['diff'])}." for e in changes]
-    said += [f"{e['url']} keeps failing: {e['error']['message']}" for e in failing]
-    said += [f"{e['url']} has recovered." for e in recovered]
-    if not said:
+    if not (happened := changes or failing or recovered):
         return None
-    more = [f"And {len(said) - _NAMED} more."] if len(said) > _NAMED else []
     kind = "changed" if changes else "failing" if failing else "recovered"
-    first = (changes or failing or recovered)[0]
-    return {
+    text = message(changes, failing, recovered)
+    carried = [_first_that_fit(some) for some in (changes, failing, recovered)]
+    body = {
         "type": f"watch.{kind}",
         "watchId": watch_id,
-        "text": chat_line(" ".join(said[:_NAMED] + more)),
-        "url": first["url"],
-        "diff": first.get("diff"),
+        "text": chat_line(text),
+        "url": happened[0]["url"],
+        "diff": carried[0][0]["diff"] if changes else None,
         "changeCount": len(changes),
-        "changes": changes[:_CARRIED],
-        "failing": failing[:_CARRIED],
-        "recovered": recovered[:_CARRIED],
+        "changes": carried[0],
+        "failing": carried[1],
+        "recovered": carried[2],
+        "truncated": carried != [changes, failing, recovered],
     }
+    site = parse_url(happened[0]["url"]).host
+    return Alert(
+        f"Tamis: {site} {'is failing' if kind == 'failing' else f'has {kind}'}", text, body
+    )
+
+
+def _first_that_fit(events: list[Event]) -> list[Event]:
+    cut = (event | {"diff": _cut(event["diff"])} if "diff" in event else event for event in events)
+    return _within(cut, _MOST_BYTES)
+
+
+def _cut(diff: list[Entry] | str) -> list[Entry] | str:
+    if not isinstance(diff, str):
+        return _within(diff, _MOST_DIFF_BYTES)
+    text = "".join(_within((line[:2000] for line in diff.splitlines(True)), _MOST_DIFF_BYTES))
+    return text if text == diff else f"{text}\n[cut short]\n"
+
+
+def _within(items: Iterable[T], most: int) -> list[T]:
+    kept = []
+    for item in items:
+        if (most := most - len(json.dumps(item)) - 2) < 0:
+            break
+        kept.append(item)
+    return kept
 
 
 def _is_wanted(diff: list[Entry] | str, when: Sequence[Condition]) -> bool:
@@ -79,25 +104,3 @@ def _number(value: Any) -> float | None:
 
 def _folded(value: Any) -> str:
     return " ".join(str(value).casefold().split())
-
-
-def _summary(diff: list[Entry] | str) -> str:
-    if isinstance(diff, str):
-        marks = [line[:1] for line in diff.splitlines()[2:] if line[1:].strip()]
-        return f"{marks.count('+')} lines added, {marks.count('-')} removed"
-    more = [f"{len(diff) - _NAMED} more"] if len(diff) > _NAMED else []
-    return ", ".join([*map(_phrase, diff[:_NAMED]), *more])
-
-
-def _phrase(entry: Entry) -> str:
-    before, after = (_shown(entry[side]) for side in ("before", "after"))
-    if "key" not in entry:
-        return f"{entry['path']} {before} → {after}"
-    if "field" in entry:
-        return f"{entry['key']} {entry['field']} {before} → {after}"
-    name = entry["key"] or _shown(entry["after"] or entry["before"])
-    return f"{name} {'removed' if entry['after'] is None else 'added'}"
-
-
-def _shown(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False)[:120]

@@ -10,10 +10,11 @@ from sqlalchemy import Connection, Table, insert, select, update
 
 from tamis.context import Context
 from tamis.contract.errors import LoginFailed, TamisError
-from tamis.contract.scrape import ScrapeRequest
+from tamis.contract.scrape import ScrapeReply, ScrapeRequest
 from tamis.contract.watches import WatchRequest
 from tamis.engine.assembly import Engine
 from tamis.engine.ladder import Trace
+from tamis.jobs.watching.clocks import with_clocks_set
 from tamis.jobs.watching.data_diff import Entry, diff_data
 from tamis.jobs.watching.history import hidden, latest_of
 from tamis.jobs.watching.new_reader import has_lost_words
@@ -39,6 +40,7 @@ class Check:
     latest: Latest | None = None
     diff: list[Entry] | str = ""
     failure: TamisError | None = None
+    reply: ScrapeReply | None = None  # of a first reading
 
     @property
     def was_refused(self) -> bool:
@@ -51,32 +53,40 @@ class Check:
 
 
 async def check_page(
-    engine: Engine, context: Context, request: WatchRequest, url: str, before: Latest | None
+    engine: Engine,
+    context: Context,
+    request: WatchRequest,
+    url: str,
+    before: Latest | None,
+    before_at: float = 0,
 ) -> Check:
     formats = [] if request.scrape.wants_data else ["markdown"]
     options = request.scrape.model_copy(update={"max_age_ms": 0, "formats": formats})
     try:
-        after, source = await _read(engine, context, options.for_url(url))
+        after, source, reply = await _read(engine, context, options.for_url(url))
         if before is None or before == after:
-            return Check(url, time.time(), after)
+            return Check(url, time.time(), after, reply=None if before else reply)
+        moments = before_at, time.time()
         if before.get("reader") != after.get("reader"):
             async with context.within(_COMPARE_MS):
                 old = before["markdown"]
                 if not await engine.workers.on_page(context, has_lost_words, source, old):
                     return Check(url, time.time(), after)
         if len(json.dumps([before, after])) <= _INLINE_CHARACTERS:
-            diff, after = compare(before, after, request.key)
+            diff, after = compare(before, after, request.key, moments)
         else:
             async with context.within(_COMPARE_MS):
                 diff, after = await engine.workers.apart(
-                    context, compare, before, after, request.key
+                    context, compare, before, after, request.key, moments
                 )
     except TamisError as failure:
         return Check(url, time.time(), failure=failure)
     return Check(url, time.time(), after, diff)
 
 
-async def _read(engine: Engine, context: Context, request: ScrapeRequest) -> tuple[Latest, Source]:
+async def _read(
+    engine: Engine, context: Context, request: ScrapeRequest
+) -> tuple[Latest, Source, ScrapeReply]:
     url = request.url or ""
     trace = Trace()
     await engine.fetcher.wait_turn(context, parse_url(url))
@@ -87,14 +97,17 @@ async def _read(engine: Engine, context: Context, request: ScrapeRequest) -> tup
         async with context.within(_COMPARE_MS):
             await engine.workers.on_page(context, check_is_really_empty, trace.page.source)
     if reply.data is None:
-        return {"markdown": reply.markdown, "reader": READER_VERSION}, trace.page.source
-    return {"data": reply.data, "unknown": reply.meta.unresolved}, trace.page.source
+        return {"markdown": reply.markdown, "reader": READER_VERSION}, trace.page.source, reply
+    return {"data": reply.data, "unknown": reply.meta.unresolved}, trace.page.source, reply
 
 
-def compare(before: Latest, after: Latest, key: str | None) -> tuple[list[Entry] | str, Latest]:
+def compare(
+    before: Latest, after: Latest, key: str | None, moments: tuple[float, float]
+) -> tuple[list[Entry] | str, Latest]:
     """The diff, and what the next check is to be compared with."""
     if "markdown" in after:
-        return diff_text(before["markdown"], after["markdown"]), after
+        old_text = with_clocks_set(before["markdown"], after["markdown"], *moments)
+        return diff_text(old_text, after["markdown"]), after
     old, new = before.get("kept", before), after["data"]
     unknown = {*old["unknown"], *after["unknown"]}
     diff = diff_data(old["data"], new, key, unknown)

@@ -18,7 +18,7 @@ from tamis.jobs.watching.alerts import alert
 from tamis.jobs.watching.checks import Check, check_page, store_check
 from tamis.jobs.watching.history import latest_of, revealed, trim
 from tamis.jobs.watching.schedule import next_run
-from tamis.jobs.webhooks import Webhooks
+from tamis.jobs.webhooks import Webhooks, has_listeners
 from tamis.net.urls import parse_url
 from tamis.store.database import Database
 from tamis.store.tables.watches import events, watched_pages, watches
@@ -93,7 +93,9 @@ class Runs:
         try:
             request = self.request_of(watch)
             before = latest_of(self._vault, was.latest)
-            check = await check_page(self._engine, context, request, was.url, before)
+            check = await check_page(
+                self._engine, context, request, was.url, before, was.checked_at
+            )
         except Unavailable as failure:
             check = Check(was.url, time.time(), failure=failure)
         except Exception:
@@ -115,9 +117,11 @@ class Runs:
         return check if stored and (check.diff or check.failure) else None
 
     def request_of(self, watch: Row[Any]) -> WatchRequest:
-        """Less its webhook, which a check does not need. Raises if its credentials' key is lost."""
+        """Less its alerts, which a check does not need. Raises if its credentials' key is lost."""
         secrets = {} if watch.has_credentials is False else self._vault.open(watch.sealed)
-        return WatchRequest.model_validate(with_secrets(watch.request, secrets | {"webhook": None}))
+        return WatchRequest.model_validate(
+            with_secrets(watch.request, secrets | {"webhook": None, "notify": []})
+        )
 
     def _conclude(self, connection: Connection, watch_id: str) -> None:
         ran = update(watches).where(watches.c.id == watch_id).values(last_run_at=time.time())
@@ -132,6 +136,6 @@ class Runs:
             for row in sorted(rows, key=lambda row: row.id)
         ]
         when = WatchRequest.model_validate(watch.request).when
-        if watch.has_webhook and (body := alert(watch_id, happened, when)):
-            self._webhooks.queue(connection, watch, "watch_id", body)
+        if has_listeners(watch) and (news := alert(watch_id, happened, when)):
+            self._webhooks.queue(connection, watch, "watch_id", news)
         trim(connection, watch_id, watch.url_count)

@@ -12,6 +12,7 @@ from tamis.context import Context
 from tamis.contract import watches as contract
 from tamis.contract.advice import advised
 from tamis.contract.errors import (
+    CannotExtract,
     Forbidden,
     InvalidRequest,
     LoginFailed,
@@ -20,11 +21,11 @@ from tamis.contract.errors import (
     Timeout,
 )
 from tamis.contract.jobs import Delivery
-from tamis.contract.watches import Secret, Watch, WatchPatch, WatchRequest, WatchRun
+from tamis.contract.watches import Secret, Watch, WatchPatch, WatchReading, WatchRequest, WatchRun
 from tamis.engine.answer import Question
 from tamis.engine.assembly import Engine
 from tamis.jobs.owners import SECRET_OPTIONS, Owner, check_one_origin, take_secrets, with_secrets
-from tamis.jobs.watching.checks import FAILURES_BEFORE_ALERT, check_page, store_check
+from tamis.jobs.watching.checks import FAILURES_BEFORE_ALERT, Check, check_page, store_check
 from tamis.jobs.watching.history import revealed
 from tamis.jobs.watching.runs import Runs
 from tamis.jobs.watching.schedule import DEFAULT_INTERVAL, next_run
@@ -61,11 +62,9 @@ class Watches:
         await self._webhooks.vet(request.webhook)
         now = time.time()
         following = next_run(request, now)
-        first = None
-        if len(urls) == 1:
-            first = await check_page(self._engine, context, request, urls[0], None)
-            if first.failure:
-                raise first.failure
+        targets = await self._webhooks.notifier.vet(request.notify)
+        first = await check_page(self._engine, context, request, urls[0], None)
+        _require_a_reading(first, is_alone=len(urls) == 1)
         watch_id, secret = f"watch_{secrets.token_hex(8)}", new_secret()
         row = {
             "id": watch_id,
@@ -73,8 +72,9 @@ class Watches:
             "scopes": owner.scopes,
             "url_count": len(urls),
             "created_at": now,
-            "last_run_at": first and first.at,
-            "next_run_at": following if first else now,
+            "last_run_at": first.at if len(urls) == 1 else None,
+            "next_run_at": following if len(urls) == 1 else now,
+            "notify_targets": targets or None,
             **self._stored(request, secret),
         }
 
@@ -86,13 +86,15 @@ class Watches:
                 raise Forbidden(f"You may have {owner.most_watches} watches. Delete one first.")
             pages = [{"watch_id": watch_id, "position": n, "url": u} for n, u in enumerate(urls)]
             connection.execute(insert(watched_pages), pages)
-            if first:
-                was = connection.execute(select(watched_pages).filter_by(watch_id=watch_id)).one()
-                store_check(connection, self._vault, watch_id, 0, was, first)
+            page = select(watched_pages).filter_by(watch_id=watch_id, position=0)
+            store_check(connection, self._vault, watch_id, 0, connection.execute(page).one(), first)
 
         await self._database.write(create)
         watch = await self.get(owner.account, watch_id)
         watch.webhook_secret = secret
+        shown = {name: (first.latest or {}).get(name) for name in ("data", "markdown")}
+        error = first.failure and first.failure.to_json()
+        watch.first_reading = WatchReading(**first.event(changed=False, error=error, **shown))
         return watch
 
     async def all(self, account: str) -> list[Watch]:
@@ -114,6 +116,8 @@ class Watches:
         row = self._stored(request, secret)
         if locked and not _repairs(patch, self._lost(watch)):
             row = {"request": row["request"]}
+        if "notify" in patch.model_fields_set:
+            row["notify_targets"] = await self._webhooks.notifier.vet(request.notify) or None
         if patch.scrape:
             row["scopes"] = owner.scopes  # or a weak key could borrow those of the one that made it
         following = next_run(request, time.time())
@@ -127,8 +131,10 @@ class Watches:
 
         def store(connection: Connection) -> None:
             connection.execute(update(watches).filter_by(id=watch_id), row)
-            if locked and row.get("has_webhook"):  # the alerts that could not be sent, now can
+            if locked and "sealed" in row:  # the alerts that could not be sent, now can
                 waiting = update(deliveries).filter_by(watch_id=watch_id, state="pending")
+                if not row["has_webhook"]:
+                    waiting = waiting.where(deliveries.c.target.is_not(None))
                 connection.execute(
                     waiting.values(sealed=row["sealed"], next_attempt_at=time.time())
                 )
@@ -175,6 +181,12 @@ class Watches:
         )
         return contract.ReadingList(readings=bodies, next_cursor=cursor)
 
+    async def notify_urls(self, account: str, watch_id: str) -> list[str]:
+        watch = await self._find(account, watch_id)
+        if not watch.notify_targets:
+            raise InvalidRequest("This watch has no `notify` targets. Give it some first.")
+        return list(self._vault.open(watch.sealed)["notify"])
+
     async def deliveries(self, account: str, watch_id: str) -> list[Delivery]:
         await self._find(account, watch_id)
         return await self._webhooks.log(deliveries.c.watch_id == watch_id)
@@ -205,6 +217,7 @@ class Watches:
         needs: dict[Secret, bool] = {
             "credentials": row.has_credentials is not False,
             "webhook": row.has_webhook,
+            "notify": bool(row.notify_targets),
         }
         needed = [name for name, is_needed in needs.items() if is_needed]
         return [] if not needed or self._vault.can_open(row.sealed) else needed
@@ -212,7 +225,7 @@ class Watches:
     def _describe(self, row: Row[Any]) -> Watch:
         request = row.request
         return Watch(
-            **row._mapping,
+            **{**row._mapping, "notify_targets": row.notify_targets or []},
             **{name: request.get(name) for name in ("url", "cron", "timezone", "key", "scrape")},
             every=request.get("every", None if "cron" in request else DEFAULT_INTERVAL),
             when=request.get("when", []),
@@ -234,15 +247,30 @@ class Watches:
         return list(await self._database.read(lambda c: c.execute(query).all()))
 
 
+def _require_a_reading(first: Check, is_alone: bool) -> None:
+    """One page of many may be down, but a field or a login that fails on it will fail on all."""
+    if first.failure and (is_alone or isinstance(first.failure, CannotExtract | LoginFailed)):
+        raise first.failure
+    if first.reply and (names := first.reply.meta.unresolved):
+        cause = f"No watch was made, since it would miss a change of {', '.join(names)}."
+        said = first.reply.model_dump(include={"advice"}).get("advice", ())
+        advice = [
+            advised(cause, "teach", **one["values"]) for one in said if one["code"] == "teach"
+        ]
+        details = first.reply.meta.model_dump(include={"unresolved", "suggestions"})
+        raise CannotExtract(advice[0] if advice else cause, details)
+
+
 def _repairs(patch: WatchPatch, lost: list[Secret]) -> bool:
     """Whether the patch gives the secrets anew. They are stored as one, so it must give all."""
     named = patch.model_fields_set | (patch.scrape.model_fields_set if patch.scrape else set())
     given = {"credentials"} if named & {*SECRET_OPTIONS} else set()
-    given |= named & {"webhook"}
+    given |= named & {"webhook", "notify"}
     if given and (missing := [name for name in lost if name not in given]):
         how = {
             "credentials": "credentials (or `cookies: {}` for none)",
             "webhook": "webhook (or null)",
+            "notify": "notify (or [])",
         }
         raise InvalidRequest(
             f"This watch's secrets are under a lost key. Give its {how[missing[0]]} again too."
@@ -290,6 +318,5 @@ def _patched(request: WatchRequest, patch: WatchPatch) -> WatchRequest:
             raise InvalidRequest(f"scrape.{name}: its history would not compare. Make a new watch.")
     if given.get("every") or given.get("cron"):
         current |= {"every": None, "cron": None}
-    if "when" in given:
-        given["when"] = given["when"] or []
+    given |= {name: given[name] or [] for name in ("when", "notify") if name in given}
     return WatchRequest.checked(current | given | {"scrape": current["scrape"] | scrape})

@@ -41,6 +41,7 @@ jobs = Table(
     Column("request", JSON, nullable=False),
     Column("sealed", Text),
     Column("has_credentials", Boolean),  # if so, what it reads is encrypted. Null: not known yet
+    Column("notify_targets", JSON(none_as_null=True)),  # labels; the URLs are in `sealed`
     Column("has_webhook", Boolean, nullable=False),
     Column("status", Text, nullable=False, index=True),
     Column("private_node", Text),  # if set, no other node works on it

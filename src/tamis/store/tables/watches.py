@@ -25,6 +25,7 @@ watches = Table(
     Column("request", JSON, nullable=False),
     Column("sealed", Text, nullable=False),
     Column("has_credentials", Boolean),  # if so, what it reads is encrypted. Null: not known yet
+    Column("notify_targets", JSON(none_as_null=True)),  # labels; the URLs are in `sealed`
     Column("has_webhook", Boolean, nullable=False),
     Column("url_count", Integer, nullable=False),
     Column("created_at", Double, nullable=False),

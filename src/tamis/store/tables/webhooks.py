@@ -1,4 +1,4 @@
-from sqlalchemy import JSON, Column, Double, ForeignKey, Table, Text
+from sqlalchemy import JSON, Column, Double, ForeignKey, Integer, Table, Text
 
 from tamis.store.tables import metadata, owner
 
@@ -10,6 +10,8 @@ deliveries = Table(
     Column("job_id", Text, ForeignKey("jobs.id", ondelete="CASCADE"), index=True),
     Column("watch_id", Text, ForeignKey("watches.id", ondelete="CASCADE"), index=True),
     Column("sealed", Text, nullable=False),
+    Column("target", Text),  # the label of an Apprise URL; null for the webhook
+    Column("target_number", Integer),
     Column("body", Text, nullable=False),
     Column("state", Text, nullable=False),
     Column("private_node", Text),  # the first attempt is this node's

@@ -1,0 +1,1 @@
+"""Alerts for people, through Apprise: mail, chat and push services."""

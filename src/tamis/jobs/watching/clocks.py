@@ -1,0 +1,71 @@
+"""Lines that only tell the time. They differ on every reading, and are no change."""
+
+import re
+from datetime import UTC, datetime, timedelta
+
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DAY = r"(?:mon|tue|wed|thu|fri|sat|sun)(?:[a-z]*day)?\b"
+_TIME = r"(?<![\d:])(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?(?: ?([ap])\.?m\b\.?)?"
+_DATE = (
+    r"\d{4}-\d\d-\d\dT?|\d\d?[./]\d\d?[./]\d{2,4}"
+    rf"|\b(?:\d\d?(?:st|nd|rd|th)? {_MONTH}|{_MONTH} \d\d?(?:st|nd|rd|th)?\b)"
+    rf"(?:,? \d{{4}})?|\b{_DAY}"
+)
+_AGE = r"\b(?:(?:\d+|an?) (?:sec(?:ond)?|min(?:ute)?|hour|day|week|month)s? ago|just now)\b"
+_TIMER = r"(?<=ed in )\d[\d.,]* ?(?:ms|s|sec(?:ond)?s?)\b"  # "generated in 0.02 s"
+_MOMENT = re.compile(f"{_DATE}|{_TIME}|{_AGE}|{_TIMER}", re.IGNORECASE)
+_ONLY_AGES = re.compile(f"{_AGE}|{_TIMER}", re.IGNORECASE)
+_SAYS_NOW = re.compile(
+    r"\b(?:generated|rendered|retrieved|refreshed|as of|(?:it is|it's|time) now"
+    r"|(?:current|server|local|system) (?:date|time)|the time is|today is|generiert|généré)\b"
+    r"|\b(?:updated|checked|served|loaded|now)\b.{0,30}\d:\d\d:\d\d",
+    re.IGNORECASE,
+)
+_SLACK_SECONDS, _DAY_SECONDS = 90, 86_400
+
+
+def with_clocks_set(before: str, after: str, then: float, now: float) -> str:
+    """The old text, with each line that differs from the new one only by a clock made the same."""
+    old, new = before.splitlines(), after.splitlines()
+    in_old, in_new = set(old), set(new)
+    fresh = {_MOMENT.sub("\0", line): line for line in new if line not in in_old}
+    for number, line in enumerate(old):
+        later = None if line in in_new else fresh.get(_MOMENT.sub("\0", line))
+        if later and _is_a_clock(line, later, then, now):
+            old[number] = later
+    return "\n".join(old)
+
+
+def _is_a_clock(old: str, new: str, then: float, now: float) -> bool:
+    if _ONLY_AGES.sub("", old) == _ONLY_AGES.sub("", new) or _SAYS_NOW.search(new):
+        return True
+    first, second = (re.findall(_TIME, line, re.IGNORECASE) for line in (old, new))
+    has_same_dates = re.findall(_DATE, old, re.IGNORECASE) == re.findall(_DATE, new, re.IGNORECASE)
+    if not has_same_dates and not (_shows_the_day(old, then) and _shows_the_day(new, now)):
+        return False
+    if len(first) != len(second):
+        return False
+    moved = [(_seconds(a), _seconds(b)) for a, b in zip(first, second, strict=True) if a != b]
+    # Every time zone is a whole number of quarter hours from UTC.
+    return all(
+        _is_near(b - a, now - then, _DAY_SECONDS) and _is_near(b, now, 900) for a, b in moved
+    )
+
+
+def _seconds(time: tuple[str, str, str, str]) -> int:
+    hours = int(time[0]) % 12 + 12 * (time[3].lower() == "p") if time[3] else int(time[0])
+    return 3600 * hours + 60 * int(time[1]) + int(time[2] or 0)
+
+
+def _is_near(one: float, other: float, period: int) -> bool:
+    return (one - other + _SLACK_SECONDS) % period <= 2 * _SLACK_SECONDS
+
+
+def _shows_the_day(line: str, moment: float) -> bool:
+    dates = " ".join(re.findall(_DATE, line, re.IGNORECASE)).lower()
+    numbers = set(map(int, re.findall(r"\d+", dates)))
+    days = (datetime.fromtimestamp(moment, UTC) + timedelta(hours=h) for h in (-12, 0, 14))
+    return any(
+        day.day in numbers and (day.month in numbers or day.strftime("%b").lower() in dates)
+        for day in days
+    )

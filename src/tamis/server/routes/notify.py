@@ -1,0 +1,34 @@
+import asyncio
+
+from fastapi import APIRouter, Request
+
+from tamis.contract.alerts import NotifyResult, NotifyResults, NotifyTest
+from tamis.contract.base import Failure
+from tamis.contract.errors import TamisError
+from tamis.server.services import authorise
+
+router = APIRouter(prefix="/v1/notify", tags=["watches"])
+
+_LONGEST_MS = 170_000
+
+
+@router.post("/test", summary="Send a test alert")
+async def test_notify(body: NotifyTest, request: Request) -> NotifyResults:
+    visit = authorise(request, "watches")
+    background = visit.services.background
+
+    async def send(url: str, target: str) -> NotifyResult:
+        try:
+            await background.notifier.send(
+                url, "Tamis: a test", "Alerts from Tamis reach you here."
+            )
+        except TamisError as failure:
+            return NotifyResult(target=target, ok=False, error=Failure(**failure.to_json()))
+        return NotifyResult(target=target, ok=True)
+
+    async with visit.admitted(_LONGEST_MS):
+        urls = body.notify or await background.watches.notify_urls(
+            visit.caller.account, body.watch_id or ""
+        )
+        targets = await background.notifier.vet(urls)
+        return NotifyResults(results=await asyncio.gather(*map(send, urls, targets)))
