@@ -129,3 +129,7 @@ def test_an_extractors_health_is_that_of_its_runs(page, tamis, site):
     page.get_by_role("row", name="/p/2").get_by_role("link", name="Open in playground").click()
     expect(page.get_by_label("URL", exact=True)).to_have_value(f"{site.url}/p/2")
     expect(page.get_by_role("alert")).to_contain_text("click the right values")
+    zork = tamis.scrape(f"{site.url}/p/0", fields=["title", "zork"])["meta"]["extractor"]["id"]
+    page.goto(f"{tamis.url}/#/playground?url={site.url}/p/0&extractor={zork}")
+    press(page, "Run")
+    expect(page.locator(".notice", has_text="No rule")).to_contain_text("click the right values")

@@ -108,6 +108,41 @@ def test_a_field_that_is_not_found_is_advised_on_in_the_consoles_terms(page, tam
     expect(page.get_by_role("dialog")).to_have_count(0)
 
 
+def test_alerts_are_given_tested_and_never_shown_back(page, tamis, site, new_site):
+    ntfy = new_site()
+    site["/"], ntfy.fallback = product("Kettle", "47.82"), "{}"
+    address = f"ntfy://127.0.0.1:{ntfy.port}/hush-topic?mode=private"
+    page.goto(f"{tamis.url}/#/watches?url={site.url}/")
+    page.get_by_label("Alerts").fill(address)
+    press(page, "Send a test")
+    expect(page.locator(".sent .good")).to_have_text("sent")
+    press(page, "Start watching")
+    expect(page.locator(".settings")).to_contain_text("ntfy")
+    assert "hush-topic" not in page.content()
+    site["/"], ntfy.fallback = product("Kettle", "39.99"), Page("Down", 500)
+    press(page, "Send a test")
+    expect(page.locator(".sent .bad")).to_have_text("failed")
+    press(page, "Check now")
+    log = f"/v1{page.url.partition('#')[2]}/deliveries"
+    wait_until(lambda: any(one["attempts"] for one in tamis.http.get(log).json()["deliveries"]))
+    page.reload()
+    expect(page.get_by_text("The last alert did not reach ntfy")).to_be_visible()
+    press(page, "Edit")
+    page.get_by_label("Remove these alerts").check()
+    press(page, "Save")
+    expect(page.locator(".settings")).to_contain_text("nobody is told")
+    expect(page.get_by_text("The last alert did not reach")).to_have_count(0)
+
+    visit(page, "Jobs")
+    press(page, "New batch")
+    page.locator("[name=urls]").fill(site.url)
+    page.get_by_text("When it ends").click()
+    page.get_by_label("Alerts").fill(address)
+    with page.expect_response("**/v1/batches") as started:
+        press(page, "Start batch")
+    assert started.value.json()["notifyTargets"]
+
+
 def test_lost_secrets_are_said_and_given_again(page, serve, site):
     site["/"] = product("Kettle", "47.82")
     tamis = serve(TAMIS_SECRET_KEY="a" * 40)

@@ -17,11 +17,7 @@ SCRAPE = {"fields": {"title": "string", "price": "number"}}
 
 def content(path):
     if path.suffix == ".xlsx":
-        return (
-            CalamineWorkbook.from_path(path, load_merged_cells=False)
-            .get_sheet_by_index(0)
-            .to_python()
-        )
+        return CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python()
     if path.suffix == ".parquet":
         return pyarrow.parquet.read_table(path)
     if path.suffix == ".sqlite":

@@ -3,7 +3,7 @@
 const TEACH = "In the playground, click the right values on the page and teach them.";
 const WORDING = {
   teach: TEACH,
-  more_time: "Try again, or allow more time under Options.",
+  more_time: "Try again. A job or a watch can be given more time, under Options.",
   log_in: "Give a login under Options.",
   other_country: "Another server, or another source, may have the page.",
   free_compiler: TEACH,

@@ -1,6 +1,7 @@
 // The inputs that say whom a job or a watch tells.
 
 import { post } from "../api.js";
+import { messageOf } from "./advice.js";
 import { fill, h } from "./dom.js";
 import { checkbox, input, items, labelled } from "./forms.js";
 import { badge, button, failure } from "./widgets.js";
@@ -12,7 +13,7 @@ export function testButton(area, targets) {
       "p",
       ok ? badge("sent", "good") : badge("failed", "bad"),
       ` ${target} `,
-      error?.message ?? error,
+      error && messageOf(error),
     );
   const test = async () => {
     fill(area);
@@ -23,6 +24,23 @@ export function testButton(area, targets) {
     }
   };
   return button("Send a test", test, { kind: "small" });
+}
+
+/** A notice for each target whose latest alert has not arrived. `deliveries` is the API's log. */
+export function undelivered({ notifyTargets, hasWebhook }, deliveries) {
+  const oldestFirst = deliveries.toSorted((a, b) => new Date(a.createdAt) - new Date(b.createdAt));
+  const isInUse = (target) => (target ? notifyTargets.includes(target) : hasWebhook);
+  const tried = oldestFirst.filter(({ attempts, target }) => attempts.length && isInUse(target));
+  const latest = new Map(tried.map((one) => [one.target ?? "the webhook", one]));
+  return [...latest]
+    .filter(([, { state }]) => state !== "delivered")
+    .map(([target, { attempts }]) => {
+      const { error, status } = attempts.at(-1);
+      return {
+        tone: "bad",
+        text: `The last alert did not reach ${target}: ${error ?? `it answered ${status}.`}`,
+      };
+    });
 }
 
 /** `watch` is given when one is being edited. Its alerts are secret, so they are never shown. */

@@ -3,6 +3,8 @@
 import { count } from "./format.js";
 import { badge } from "./widgets.js";
 
+const SECRETS = { credentials: "the login", webhook: "the webhook", notify: "the alerts" };
+
 export const scheduleOf = ({ every, cron, timezone }) =>
   cron ? `${cron} (${timezone ?? "UTC"})` : `every ${every ?? "1h"}`;
 
@@ -13,7 +15,7 @@ export function troublesOf({ lostSecrets, lastCheck: { failed, emptyFields }, ur
     lostSecrets.length && {
       label: "secrets lost",
       tone: "bad",
-      text: `The server's secret key has changed. Press Edit, and give these again: ${lostSecrets.join(", ")}.`,
+      text: `The server's secret key has changed. Press Edit, and give these again: ${lostSecrets.map((name) => SECRETS[name]).join(", ")}.`,
     },
     failed && { label: "failing", tone: "bad", text: `The last check failed${which}.` },
     emptyFields.length && {

@@ -106,7 +106,7 @@ export function button(text, work, { kind = "", icon: picture, label } = {}) {
   return control;
 }
 
-export async function copyText(text) {
+async function copyText(text) {
   if (navigator.clipboard) await navigator.clipboard.writeText(text);
   else {
     // Browsers give a page on plain HTTP no clipboard object.

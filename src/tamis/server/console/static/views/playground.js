@@ -1,4 +1,5 @@
 import { get } from "../api.js";
+import { warningsOf } from "../parts/advice.js";
 import { fill, h } from "../parts/dom.js";
 import { failure, heading, loading, toast, warnings } from "../parts/widgets.js";
 import { fieldsPanel } from "../playground/fields.js";
@@ -158,7 +159,7 @@ export default async function playground({ query, signal }) {
     }));
     const cut = preview.cut ? ["This page is very long, so only its start is shown."] : [];
     fill(status, receiptLine(work.result));
-    fill(problems, refusal && failure(refusal), warnings([...said, ...reply.warnings, ...cut]));
+    fill(problems, refusal && failure(refusal), warnings([...said, ...warningsOf(reply), ...cut]));
     const side = body.querySelector(".side") ?? h("div.side", fields, output);
     const viewer = h("section.card.viewer", pageTabs(stage, reply));
     if (side.isConnected) body.firstChild.replaceWith(viewer);

@@ -1,5 +1,5 @@
 import { get, pageOf, patch, post, remove } from "../api.js";
-import { testButton } from "../parts/alert-inputs.js";
+import { testButton, undelivered } from "../parts/alert-inputs.js";
 import { fill, h } from "../parts/dom.js";
 import { downloadButton } from "../parts/downloads.js";
 import { leaves, moment, shortUrl, shown, when } from "../parts/format.js";
@@ -96,20 +96,22 @@ export default async function watchView({ id, signal }) {
     "When a check finds something new, the difference is shown here.",
   );
   const pause = button("Pause", () => patch(path, { paused: !watch.paused }).then(update));
-  let watch, readings, changes;
+  let watch, readings, changes, deliveries;
   let lastChange = null;
 
   async function draw(now) {
     if (now.lastRunAt !== watch?.lastRunAt) {
-      const [all, newest] = await Promise.all([
+      const [all, newest, log] = await Promise.all([
         pageOf(`${path}/readings`, null, PLOTTED),
         pageOf(`${path}/changes`, null, 1),
+        get(`${path}/deliveries`),
       ]);
       // Otherwise it keeps the older changes that were opened.
       if (newest.changes[0]?.at !== lastChange) {
         changes = await paged(`${path}/changes`, "changes", (some) => some.map(change), unchanged);
       }
       [readings, lastChange] = [all.readings, newest.changes[0]?.at];
+      ({ deliveries } = log);
     }
     watch = now;
     pause.firstChild.textContent = watch.paused ? "Resume" : "Pause";
@@ -124,7 +126,7 @@ export default async function watchView({ id, signal }) {
         "Last check": when(watch.lastRunAt),
         "Next check": when(watch.nextRunAt),
       }),
-      notices(troublesOf(watch)),
+      notices([...troublesOf(watch), ...undelivered(watch, deliveries)]),
       plot(watch, readings),
       checks.length > 0 && card("Latest checks", table(["When", "Outcome", "Reading", ""], checks)),
       card("Changes", changes),
