@@ -23,6 +23,8 @@ _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
 
 def without_noise(url: Url) -> Url:
     """Less its fragment, tracking parameters and session id."""
+    if not (url.query or url.fragment or ";" in url.path or "(" in url.path or "?" in url.href):
+        return url
     kept = [
         pair
         for pair in url.query[1:].split("&")
@@ -41,8 +43,9 @@ def route_of(url: Url) -> str:
 
 def page_key(url: Url, ignore_query: bool = False) -> str:
     # The sort is stable, since the order of one name's values can matter.
-    parameters = sorted(url.query[1:].split("&"), key=lambda pair: pair.partition("=")[0])
-    query = "" if ignore_query else "&".join(parameters)
+    query = "" if ignore_query else url.query[1:]
+    if "&" in query:
+        query = "&".join(sorted(query.split("&"), key=lambda pair: pair.partition("=")[0]))
     return digest(_ESCAPE.sub(_one_spelling, f"{url.site}{url.path}?{query}"))
 
 

@@ -22,7 +22,7 @@ _CALENDAR = frozenset(
 # When the only new words stand in the address too: in a heading, as an item's name does, or below.
 _NAMED, _ECHOED = 0.6, 0.2
 _MOST_LINES = 50_000
-_FIRST_PAGES, _THEN_EVERY = 50, 10  # of each pattern; the others are not measured
+_FIRST_PAGES, _THEN_EVERY = 50, 50  # of each pattern; the others are not measured
 
 
 class Novelty:

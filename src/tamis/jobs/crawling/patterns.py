@@ -2,7 +2,6 @@
 
 import re
 from functools import lru_cache
-from urllib.parse import urlsplit
 
 # Every page of these is wanted, so they are not measured.
 LISTED = ""  # a batch's page, a start page or a list's next page
@@ -22,18 +21,19 @@ _NAMED_STEPS, _MOST_STEPS, _MOST_PARAMETERS, _LONGEST = 2, 5, 4, 40
 @lru_cache(4096)
 def pattern_of(url: str) -> str:
     """`/shop/kettles/blue?page=2` is `/shop/kettles/*?page`, and `/2027/03` is `/#/#`."""
-    parts = urlsplit(url)
-    steps = [step for step in parts.path.split("/") if step]
+    address, _, query = url.partition("#")[0].partition("?")
+    steps = list(filter(None, address.split("/")[3:]))
     words = [step for step in steps if not _NUMBER.fullmatch(step)]
-    if len(words) - len(set(words)) > 1:
+    if len(words) > 2 and len(words) - len(set(words)) > 1:
         return REPEATING
-    kept = []
+    path, folders = "", min(len(steps) - 1, _NAMED_STEPS)
     for at, step in enumerate(steps[:_MOST_STEPS]):
-        is_folder = at < min(len(steps) - 1, _NAMED_STEPS) and len(step) <= _LONGEST
-        is_named = is_folder or (parts.query and _SCRIPT.search(step))
-        kept.append("#" if _NUMBER.fullmatch(step) else step[-_LONGEST:] if is_named else "*")
-    names = sorted({pair.partition("=")[0][:_LONGEST] for pair in parts.query.split("&")})
-    return "/" + "/".join(kept) + ("?" + "&".join(names[:_MOST_PARAMETERS]) if parts.query else "")
+        is_named = (at < folders and len(step) <= _LONGEST) or (query and _SCRIPT.search(step))
+        path += "/#" if step not in words else f"/{step[-_LONGEST:]}" if is_named else "/*"
+    if not query:
+        return path or "/"
+    names = sorted({pair.partition("=")[0][:_LONGEST] for pair in query.split("&")})
+    return f"{path or '/'}?{'&'.join(names[:_MOST_PARAMETERS])}"
 
 
 @lru_cache(1024)

@@ -51,6 +51,7 @@ class Scope:
         self._wanted = wanted
         self._sites = {root.site, parse_url(wanted.url).site}
         self._has_includes = bool(wanted.include_paths or wanted.include_regex)
+        self._has_excludes = bool(wanted.exclude_paths or wanted.exclude_regex)
         self.folder = "/"
         if keep_to_folder and not self._has_includes:
             # After its redirects; or as it was typed, if they only led to a page inside it.
@@ -80,7 +81,7 @@ class Scope:
             return LeftOut("subdomain", page)
         if not f"{folder}/".startswith(self.folder):
             return LeftOut("folder", page)
-        if _matches(path, query, wanted.exclude_paths, wanted.exclude_regex):
+        if self._has_excludes and _matches(path, query, wanted.exclude_paths, wanted.exclude_regex):
             return LeftOut("exclude", page)
         if self._has_includes and not _matches(
             path, query, wanted.include_paths, wanted.include_regex
