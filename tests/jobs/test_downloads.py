@@ -17,7 +17,8 @@ SCRAPE = {"fields": {"title": "string", "price": "number"}}
 
 def content(path):
     if path.suffix == ".xlsx":
-        return CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python()
+        book = CalamineWorkbook.from_path(path)
+        return book.get_sheet_by_name("records", load_merged_cells=False).to_python()
     if path.suffix == ".parquet":
         return pyarrow.parquet.read_table(path)
     if path.suffix == ".sqlite":
