@@ -8,8 +8,9 @@ import pytest
 from standardwebhooks import Webhook
 
 from support.bookshop import REQUEST, book, in_order, plant_books
-from support.jobs import crawl, finish, page, start
+from support.jobs import crawl, finish, page, start, status
 from support.service import Service, run_cli, wait_until
+from support.site import Page
 
 COOKIES = {"cookies": {"session": "crumb"}}
 
@@ -141,7 +142,27 @@ def test_a_node_with_another_key_does_not_start(postgres, tmp_path, site):
             refused = run_cli(tmp_path / "b", *command, **settings)
             assert refused.returncode and "same TAMIS_SECRET_KEY" in refused.stderr
         watch(first, site.url, scrape=COOKIES)
+        assert "Stop them" in run_cli(tmp_path / "b", "admin", "adopt-key", **other).stderr
     assert "adopt-key" in run_cli(tmp_path / "a", "worker", **other).stderr
     assert "1 watches" in run_cli(tmp_path / "a", "admin", "adopt-key", **other).stderr
     with Service(tmp_path / "a", **other) as second:
         assert not finding(second)["ok"]
+
+
+def test_a_job_waits_for_its_key_and_interim_secrets_move_under_it(serve, home, site):
+    tamis, site["/"], site["/slow"] = serve(), page("Home"), Page(page("Slow"), delay=20)
+    job_id = start(tamis, "/v1/batches", urls=[site.url + "/slow"], scrape=COOKIES)
+    wait_until(lambda: site.hits("/slow"))
+    tamis.kill()
+    (home / "secret.key").rename(home / "mislaid")
+    tamis, site["/slow"] = serve(), page("Slow")
+    meanwhile = watch(tamis, site.url, scrape=COOKIES)
+    assert "It waits" in status(tamis, job_id)["warnings"][0]
+    assert "does not hold" in run_cli(home, "admin", "backup", home / "b").stderr
+    tamis.kill()
+    (home / "mislaid").rename(home / "secret.key")
+    serve().kill()
+    (home / "secret.interim.key").unlink()
+    tamis = serve()
+    assert finish(tamis, job_id)[0]["completed"] == 1
+    assert "Home" in readings(tamis, meanwhile)[0]["markdown"] and finding(tamis)["ok"]

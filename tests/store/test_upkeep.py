@@ -45,12 +45,14 @@ def test_bad_files_and_a_missing_key_change_nothing(serve, home, site, tmp_path)
     assert admin(home, "backup", file, **key).returncode == 0
     (cut := tmp_path / "cut").write_bytes(file.read_bytes()[:-8192])
     assert "not a whole backup" in admin(tmp_path / "new", "restore", cut).stderr
-    assert "TAMIS_SECRET_KEY" in admin(tmp_path / "new", "restore", file).stderr
-    assert admin(tmp_path / "new", "restore", file, **key).returncode == 0
-    with Service(tmp_path / "new", **key) as restored:
-        assert [w["lostSecrets"] for w in restored.http.get("/v1/watches").json()["watches"]] == [
-            []
-        ]
+    (key_file := tmp_path / "key").write_text(key["TAMIS_SECRET_KEY"] + "\r\n")
+    with Service(tmp_path / "new") as other:
+        assert "--key-file" in admin(other.home, "restore", file).stderr
+        for arguments, settings in ((["--key-file", key_file], {}), (["--replace"], key)):
+            assert admin(other.home, "restore", file, *arguments, **settings).returncode == 0
+            assert [w["lostSecrets"] for w in other.http.get("/v1/watches").json()["watches"]] == [
+                []
+            ]
 
 
 def big_job(tamis, site):

@@ -5,13 +5,15 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from random import random
 
 from sqlalchemy import Connection, func, select, update
 from sqlalchemy.exc import DBAPIError
 
 from tamis.contract.errors import Conflict, InvalidRequest, Unavailable
+from tamis.jobs.crawling.ending import UNFINISHED
 from tamis.jobs.crawling.frontier import CLAIMED, HELD, WAITING
-from tamis.jobs.secret_key import adopt_key, diagnose
+from tamis.jobs.secret_key import adopt_key, diagnose, encrypt_old_history, has_peers
 from tamis.settings import Settings
 from tamis.store.copying import replace_all
 from tamis.store.database import Database, open_file
@@ -20,35 +22,66 @@ from tamis.store.tables.extractors import extractors
 from tamis.store.tables.jobs import frontier, jobs
 from tamis.store.tables.politeness import site_notes
 from tamis.store.tables.watches import watches
+from tamis.store.vault import Vault, fingerprint_of
 
 
-def back_up(settings: Settings, database: Database, path: Path, with_key: bool) -> dict[str, int]:
-    """The state of one moment, while servers go on. Returns the rows of each table."""
+def back_up(
+    settings: Settings, database: Database, path: Path, with_key: bool
+) -> tuple[dict[str, int], bool]:
+    """The state of one moment, while servers go on. Returns the rows of each table, and whether
+    the file holds the database's key."""
     if path.exists() and not _is_backup(path):
         raise InvalidRequest(f"{path} exists, and is not a backup. Name another file.")
     with _scratch(path.parent) as draft:
         with closing(open_file(settings, draft)) as copy, _snapshot(database) as source:
-            counts = copy.write_now(lambda target: replace_all(source, target))
+            try:
+                counts = copy.write_now(lambda target: replace_all(source, target))
+            except Unavailable as failure:
+                raise Unavailable(f"{path} was not written. {failure.message}") from None
+            if database.vault.fingerprint:
+                encrypt_old_history(copy, database.vault)
         with closing(sqlite3.connect(draft)) as file, file:
             file.execute("PRAGMA journal_mode=DELETE")  # one file, which a read-only disk can hold
             file.execute("CREATE TABLE backup_keys (key TEXT NOT NULL)")
             keys = database.vault.keys_in_files() if with_key else []
             file.executemany("INSERT INTO backup_keys VALUES (?)", [[key] for key in keys])
         draft.replace(path)
-    return counts
+    expected = database.vault.expected
+    return counts, expected in map(fingerprint_of, keys) if expected else bool(keys)
 
 
 def restore(
-    settings: Settings, database: Database, path: Path, replaces: bool, needs_key: bool
+    settings: Settings,
+    database: Database,
+    path: Path,
+    replaces: bool,
+    needs_key: bool,
+    given_keys: list[str],
 ) -> dict[str, int]:
     """All or nothing. The secrets are encrypted again, under this database's own key."""
     if not _is_backup(path):
         state = "is not a whole backup of Tamis" if path.exists() else "does not exist"
         raise InvalidRequest(f"{path} {state}.")
+    if settings.secret_key and not database.vault.is_the_databases:
+        # It is meant as the backup's key, and the data folder may have the database's.
+        given_keys = [*given_keys, settings.secret_key.get_secret_value()]
+        settings, expected = (
+            settings.model_copy(update={"secret_key": None}),
+            database.vault.expected,
+        )
+        database.vault = Vault(settings)
+        database.vault.expected = expected
+        if not database.vault.is_the_databases:
+            raise Conflict(
+                "TAMIS_SECRET_KEY is not this database's key. Set it to that one, and give the "
+                "backup's key with --key-file."
+            )
     with _scratch(settings.home) as draft:
         with closing(_read_only(path)) as file, closing(sqlite3.connect(draft)) as copy:
-            keys = [key for (key,) in file.execute("SELECT key FROM backup_keys")]
+            keys = [key for (key,) in file.execute("SELECT key FROM backup_keys")] + given_keys
             file.backup(copy)
+
+        in_a_cluster = has_peers(settings, database)
 
         def fill(source: Connection, target: Connection) -> dict[str, int]:
             if not replaces and _has_data(target):
@@ -56,17 +89,22 @@ def restore(
                     "This database has extractors, jobs, watches or accounts of its own. "
                     "Add --replace to lose them, or restore into an empty one."
                 )
-            if database.vault.expected is None or not database.vault.fingerprint:
+            if not database.vault.is_the_databases and in_a_cluster:
+                raise Conflict("Nodes are running on this database. Set their TAMIS_SECRET_KEY.")
+            if database.vault.expected is None or not database.vault.is_the_databases:
                 adopt_key(target, database)
             newest = target.scalar(select(func.max(site_notes.c.revision))) or 0
             counts = replace_all(source, target, database.vault.rekeyer(keys))
             if needs_key and not diagnose(target, settings, database.vault).ok:
                 raise Conflict(
-                    "The backup's secrets are under a key that it does not hold. Set "
-                    "TAMIS_SECRET_KEY to that key, or add --without-key to restore the rest."
+                    "The backup's secrets are under a key that it does not hold. Give that "
+                    "key with --key-file, or add --without-key to restore the rest."
                 )
             # Running servers read only the notes that are newer than those they have.
             target.execute(update(site_notes).values(revision=site_notes.c.revision + newest))
+            # The queues may remember this very work as done.
+            target.execute(update(watches).values(next_run_at=watches.c.next_run_at + random()))
+            target.execute(update(jobs).where(UNFINISHED).values(retried=jobs.c.retried + 1))
             taken = update(frontier).where(frontier.c.state.in_([CLAIMED, HELD]))
             target.execute(taken.values(state=WAITING, node=None))
             return counts

@@ -67,7 +67,11 @@ class Scheduler:
         self._tidying: asyncio.Task[None] | None = None
 
         mine, now = node.private_id, bindparam("now", type_=Double)
-        self._jobs = select(jobs.c.id, jobs.c.account_id, jobs.c.seeded, jobs.c.retried)
+        self._jobs = select(
+            *jobs.c[
+                "id", "account_id", "seeded", "retried", "sealed", "has_credentials", "finished_at"
+            ]
+        )
         self._jobs = self._jobs.order_by(jobs.c.created_at)
         self._jobs = self._jobs.where(UNFINISHED, jobs.c.private_node == mine)
         ours = deliveries.c.private_node == mine
@@ -113,6 +117,7 @@ class Scheduler:
     def _survey(self, connection: Connection) -> tuple[list[Due], list[str]]:
         now = {"now": time.time()}
         unfinished = connection.execute(self._jobs.limit(_AT_ONCE)).all()
+        unfinished = [job for job in unfinished if not self._endings.waits_for_key(job)]
         due = []
         places: Counter[str] = Counter()
         for job in unfinished:

@@ -12,7 +12,9 @@ from tamis.contract.errors import Unavailable
 from tamis.jobs.nodes import Node
 from tamis.jobs.watching.history import encrypt_history
 from tamis.settings import Settings
+from tamis.store.copying import convert_in_place
 from tamis.store.database import Database
+from tamis.store.space import erase_old_versions
 from tamis.store.tables.jobs import jobs, nodes, results
 from tamis.store.tables.keys import secret_key
 from tamis.store.tables.watches import watches
@@ -36,11 +38,39 @@ def check_secret_key(settings: Settings, database: Database) -> None:
         return
     vault = database.vault
     if vault.expected is None or not vault.is_the_databases:
-        has_peers = not database.is_sqlite and asyncio.run(_has_peers(settings, database))
-        database.write_now(lambda c: _settle(c, settings, database, has_peers))
-    if not vault.is_the_databases:
-        log.error(database.write_now(lambda c: diagnose(c, settings, vault)).detail)
-    database.write_now(lambda c: _note_credentials(c, vault), durable=False)
+        in_a_cluster = has_peers(settings, database)
+        database.write_now(lambda c: _settle(c, settings, database, in_a_cluster))
+    if vault.is_the_databases and (interim := vault.interim_key()):
+        database.write_now(lambda c: _leave_interim_key(c, vault, *interim))
+    if not (settings.private and vault.is_the_databases):
+        finding = database.write_now(lambda c: diagnose(c, settings, vault), durable=False)
+        if not finding.ok:
+            log.error(finding.detail)
+    encrypt_old_history(database, vault)
+
+
+def encrypt_old_history(database: Database, vault: Vault) -> None:
+    if database.write_now(lambda c: _note_credentials(c, vault), durable=False):
+        erase_old_versions(database)
+
+
+def has_peers(settings: Settings, database: Database) -> bool:
+    """Whether other nodes are running on this Postgres database."""
+
+    async def look() -> bool:
+        dead = await Node(settings, database).find_dead()
+        living = select(nodes.c.id).where(nodes.c.id.not_in(dead))
+        return bool(await database.read(lambda c: c.execute(living).first()))
+
+    return not database.is_sqlite and asyncio.run(look())
+
+
+def _leave_interim_key(connection: Connection, vault: Vault, key: str, used_at: float) -> None:
+    """Moves what was stored without the right key under it. The file stays, for any server that
+    still runs with it."""
+    if used_at > connection.execute(select(secret_key.c.adopted_at)).scalar_one():
+        convert_in_place(connection, vault.rekeyer([key]))
+        connection.execute(update(secret_key).values(adopted_at=time.time()))
 
 
 def adopt_key(connection: Connection, database: Database) -> None:
@@ -69,7 +99,7 @@ def diagnose(connection: Connection, settings: Settings, vault: Vault) -> Findin
 
 
 def _settle(
-    connection: Connection, settings: Settings, database: Database, has_peers: bool
+    connection: Connection, settings: Settings, database: Database, in_a_cluster: bool
 ) -> None:
     vault = database.vault
     # Locks the row, so that of two nodes that start together one sees the other's key.
@@ -82,7 +112,7 @@ def _settle(
     is_recorded, locked = stored.fingerprint != _UNKNOWN_KEY, _locked(connection, vault)
     is_lost = any(locked)
     is_fresh = time.time() - stored.adopted_at < settings.node_timeout_seconds
-    is_in_use = is_recorded and (has_peers or is_fresh)
+    is_in_use = is_recorded and (in_a_cluster or is_fresh)
     if not database.is_sqlite and (is_in_use or (is_lost and settings.secret_key)):
         raise Unavailable(
             "This node's secret key is not the one that the cluster's database uses. Give every "
@@ -91,12 +121,6 @@ def _settle(
         )
     if not is_lost:
         adopt_key(connection, database)
-
-
-async def _has_peers(settings: Settings, database: Database) -> bool:
-    dead = await Node(settings, database).find_dead()
-    living = select(nodes.c.id).where(nodes.c.id.not_in(dead))
-    return bool(await database.read(lambda c: c.execute(living).first()))
 
 
 def _locked(connection: Connection, vault: Vault) -> Locked:
@@ -113,8 +137,9 @@ def _locked(connection: Connection, vault: Vault) -> Locked:
     return Locked(of_watches.count(False), of_jobs.count(False))
 
 
-def _note_credentials(connection: Connection, vault: Vault) -> None:
-    """For jobs and watches from before this was recorded. Their history is encrypted now."""
+def _note_credentials(connection: Connection, vault: Vault) -> bool:
+    """For jobs and watches from before this was recorded. Whether any history was encrypted."""
+    has_encrypted = False
     for table in (jobs, watches):
         unknown = select(table.c.id, table.c.sealed).where(table.c.has_credentials.is_(None))
         for row in connection.execute(unknown).all():
@@ -124,3 +149,5 @@ def _note_credentials(connection: Connection, vault: Vault) -> None:
                 connection.execute(change)
                 if has_them and table is watches:
                     encrypt_history(connection, vault, row.id)
+                    has_encrypted = True
+    return has_encrypted

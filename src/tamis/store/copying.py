@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from importlib import import_module
 from typing import Any
 
-from sqlalchemy import Connection, Table, delete, func, insert, select
+from sqlalchemy import Connection, Table, delete, func, insert, select, update
 
 from tamis.store import tables
 
@@ -47,3 +47,13 @@ def _batches(source: Connection, table: Table) -> Iterator[Any]:
     size = _BODIES_AT_ONCE if {"body", "latest"} & set(table.c.keys()) else _ROWS_AT_ONCE
     rows = source.execute(select(table), execution_options={"yield_per": size})
     yield from rows.mappings().partitions()
+
+
+def convert_in_place(connection: Connection, convert: Callable[[Any], Any]) -> None:
+    for table in copied_tables():
+        keys = list(table.primary_key)
+        for key in connection.execute(select(*keys)).all():
+            this = [column == value for column, value in zip(keys, key, strict=True)]
+            row: Any = connection.execute(select(table).where(*this)).mappings().first() or {}
+            if changed := {k: new for k, v in row.items() if (new := convert(v)) != v}:
+                connection.execute(update(table).where(*this).values(changed))

@@ -29,6 +29,18 @@ async def give_back_space(database: Database) -> None:
         log.warning("space was not given back", extra={"cause": str(failure)[:200]})
 
 
+def erase_old_versions(database: Database) -> None:
+    """Rewrites the tables of watches, so that no text which was replaced lingers in their pages."""
+    with database.engine.connect() as connection:
+        if database.is_sqlite:
+            connection.exec_driver_sql("VACUUM")
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").all()
+        else:
+            connection.execution_options(isolation_level="AUTOCOMMIT").exec_driver_sql(
+                "VACUUM FULL watched_pages, watch_readings, watch_events, deliveries"
+            )
+
+
 def _shrink(connection: Connection) -> bool:
     """Whether there is more to do."""
 

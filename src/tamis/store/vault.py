@@ -69,7 +69,7 @@ class Vault:
     def fingerprint(self) -> str | None:
         """Of the key that the settings or the data folder give. None if there is none."""
         key = self._own_key()
-        return key and hmac.new(key.encode(), b"tamis secret key", "sha256").hexdigest()[:32]
+        return key and fingerprint_of(key)
 
     @property
     def is_the_databases(self) -> bool:
@@ -86,6 +86,12 @@ class Vault:
         self.expected = self.fingerprint
         assert self.expected
         return self.expected
+
+    def interim_key(self) -> tuple[str, float] | None:
+        """The interim key, and when a server last started with it."""
+        path = self._settings.home / INTERIM_KEY_FILE
+        key = _key_in(path)
+        return (key, path.stat().st_mtime) if key else None
 
     def keys_in_files(self) -> list[str]:
         """Those that the data folder holds. TAMIS_SECRET_KEY is kept elsewhere on purpose."""
@@ -134,12 +140,18 @@ class Vault:
         is_own = self.is_the_databases and self._own_key()
         with FileLock(self._settings.home / "secret.lock", mode=0o600):
             interim = _key_in(self._settings.home / INTERIM_KEY_FILE, make=not is_own)
+            if not is_own:
+                (self._settings.home / INTERIM_KEY_FILE).touch()
         return [self._own_key(), interim] if is_own else [interim, self._own_key()]
 
     def _own_key(self) -> str | None:
         if self._settings.secret_key:
             return self._settings.secret_key.get_secret_value()
         return _key_in(self._settings.home / KEY_FILE)
+
+
+def fingerprint_of(key: str) -> str:
+    return hmac.new(key.encode(), b"tamis secret key", "sha256").hexdigest()[:32]
 
 
 def _cipher_of(keys: Iterable[str]) -> "MultiFernet":

@@ -17,6 +17,7 @@ from tamis.store.tables.jobs import jobs
 from tamis.store.vault import Vault
 
 UNFINISHED = jobs.c.status.in_(["queued", "running"])
+_NO_KEY = "It waits until the server has the secret key that its credentials are stored under."
 _STATUS = {"cancelled": "cancelled", "error": "failed"}
 
 
@@ -66,6 +67,10 @@ class Endings:
         if has_listeners(pages.job):
             self._webhooks.queue(connection, pages.job, "job_id", _alert(job))
 
+    def waits_for_key(self, job: Row[Any]) -> bool:
+        needs_key = job.sealed and job.has_credentials is not False and not job.finished_at
+        return bool(needs_key) and not self._vault.can_open(job.sealed)
+
     def describe(self, row: Row[Any]) -> Job:
         expected = min(row.page_limit, row.discovered - row.skipped)
         is_whole = row.status == "completed" and row.kind == "crawl"
@@ -76,7 +81,7 @@ class Endings:
                 **row._mapping,
                 "skipped": row.other_kind,
                 "notify_targets": row.notify_targets or [],
-                "warnings": row.warnings + report.warnings,
+                "warnings": row.warnings + report.warnings + [_NO_KEY] * self.waits_for_key(row),
             },
             advice=advice_in(row.warnings + report.warnings),
             skipped_urls=report.skipped_urls,

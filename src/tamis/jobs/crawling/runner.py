@@ -94,7 +94,8 @@ class Runner:
 
     async def _or_fail(self, job_id: str, work: Callable[[Row[Any]], Awaitable[None]]) -> None:
         try:
-            if job := await self._unfinished(job_id):
+            job = await self._unfinished(job_id)
+            if job and not self._endings.waits_for_key(job):
                 await work(job)
         except Exception as failure:
             if isinstance(failure, Unavailable) and failure.retryable:

@@ -33,12 +33,12 @@ def backup(
             f"{settings.home} has no database. Set TAMIS_HOME or TAMIS_DATABASE_URL."
         )
     with closing(open_database(settings)) as database:
-        counts = back_up(settings, database, file.expanduser().absolute(), not without_key)
+        counts, has_key = back_up(settings, database, file.expanduser().absolute(), not without_key)
     note(f"Wrote {_summary(counts)} to {file}.")
-    if without_key or settings.secret_key:
-        note("Its secrets can be restored only with this server's secret key. Keep that too.")
-    else:
+    if has_key:
         note("It holds the secret key, so keep it as private as the data folder.")
+    else:
+        note("It does not hold the database's secret key. Keep that too, to restore its secrets.")
 
 
 def restore(
@@ -47,6 +47,9 @@ def restore(
     without_key: Annotated[
         bool, Option("--without-key", help="Go on though the secrets cannot be read.")
     ] = False,
+    key_file: Annotated[
+        Path | None, Option(exists=True, dir_okay=False, help="The backup's key, if it lacks it.")
+    ] = None,
 ) -> None:
     """Fill the database, SQLite or Postgres, from a backup. Servers may go on running."""
     from tamis.jobs import backup
@@ -54,8 +57,11 @@ def restore(
     from tamis.store.database import open_database
 
     settings = load_settings()
+    keys = [key_file.read_text("utf-8-sig", "replace").strip()] if key_file else []
     with closing(open_database(settings)) as database:
-        counts = backup.restore(settings, database, file.expanduser(), replace, not without_key)
+        counts = backup.restore(
+            settings, database, file.expanduser(), replace, not without_key, keys
+        )
     note(f"Restored {_summary(counts)}.")
 
 

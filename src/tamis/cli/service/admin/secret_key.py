@@ -3,6 +3,7 @@
 from contextlib import closing
 
 from tamis.cli.output import note
+from tamis.contract.errors import Conflict
 
 
 def adopt_key() -> None:
@@ -13,6 +14,8 @@ def adopt_key() -> None:
 
     settings = load_settings()
     with closing(open_database(settings)) as database:
+        if secret_key.has_peers(settings, database):
+            raise Conflict("Other nodes are running, with the old key. Stop them all first.")
         database.write_now(lambda c: secret_key.adopt_key(c, database))
         finding = database.write_now(lambda c: secret_key.diagnose(c, settings, database.vault))
     note("Servers and workers now start with this key.")
