@@ -121,6 +121,7 @@ def test_one_click_accepts_a_suggestion(page, site):
         page.keyboard.press("Enter")
     press(page, "Extract")
     expect(page.locator(".suggestions")).to_contain_text("KT-2210")
+    expect(page.locator(".playground")).not_to_contain_text("tamis teach")
     preview(page).get_by_role("button", name="batch_code: KT-2210", exact=True).click()
     expect(page.locator(".advice")).to_contain_text("Taught.")
     expect(page.locator(".suggestions")).to_have_count(0)

@@ -1,8 +1,12 @@
-"""What new rules for a list would do to the columns that it has."""
+"""Teaches a list without harm to the columns that it has."""
 
 from collections import Counter
+from dataclasses import replace
 from typing import Any
 
+from tamis.compiler.rules.list_examples import learn_list
+from tamis.compiler.scoring.scorer import Scorer
+from tamis.compiler.variant import Layout, TaughtPage
 from tamis.extract.locate import Locator
 from tamis.extract.run import run_spec
 from tamis.extract.schema import Schema
@@ -11,18 +15,58 @@ from tamis.extract.spec import Spec
 _EXAMPLES = 3
 
 
-def column_of(locator: Locator, spec: Spec, schema: Schema, name: str) -> list[Any]:
+def changed_list(
+    schema: Schema,
+    pages: list[tuple[Scorer, TaughtPage]],
+    outdated: list[Layout],
+    warnings: list[str],
+) -> Spec | None:
+    """Rules that leave the list's other columns whole. None if a taught one would be harmed."""
+    olds, locator = [one.variant for one in outdated], pages[0][0].index.locator
+    roots = [old.spec.root for old in olds if old.spec.root and not old.spec.source]
+    fresh = [page for _, page in pages if page.is_new]
+    others = schema.leaves.keys() - {name for page in fresh for row in page.rows for name in row}
+
+    def learnt(more: list[dict[str, Any]], keeps_root: bool = False) -> Spec | None:
+        shown = [(scorer, page.rows + more * (at == 0)) for at, (scorer, page) in enumerate(pages)]
+        return learn_list(schema.leaves, shown, roots=roots, new=len(fresh), keeps_root=keeps_root)
+
+    def harmed(spec: Spec) -> set[str]:
+        whole = replace(spec, fields=olds[0].spec.fields | spec.fields)
+        return {n for n in others if _loses_values(locator, olds[0].spec, whole, schema, n)}
+
+    spec = learnt([])
+    if spec is None or not olds or not (lost := harmed(spec)):
+        return spec
+    # In the same records, with the same rules for the other columns.
+    if (kept := learnt([], keeps_root=True)) and kept.root == olds[0].spec.root:
+        own = {name: rule for name, rule in kept.fields.items() if name not in harmed(kept)}
+        if own.keys() - others:
+            return replace(kept, fields=own)
+    # In other records, where the other columns are learnt again.
+    moved = learnt(_examples_of(locator, olds[0].spec, schema, lost))
+    if moved and moved.root != olds[0].spec.root and not harmed(moved):
+        return moved
+    if taught := sorted(lost & olds[0].taught.keys()):
+        warnings.append(
+            f"These examples are not in the records that have {', '.join(taught)}, so the list "
+            "is unchanged. To teach another list, give an example of each field."
+        )
+    return None if taught else spec
+
+
+def _column_of(locator: Locator, spec: Spec, schema: Schema, name: str) -> list[Any]:
     """The field's values on this page, less the nulls."""
     found = (row.found.get(name) for row in run_spec(locator, spec, schema))
     return [one.value for one in found if one and one.value is not None]
 
 
-def loses_values(locator: Locator, old: Spec, new: Spec, schema: Schema, name: str) -> bool:
-    before, after = (Counter(map(str, column_of(locator, s, schema, name))) for s in (old, new))
+def _loses_values(locator: Locator, old: Spec, new: Spec, schema: Schema, name: str) -> bool:
+    before, after = (Counter(map(str, _column_of(locator, s, schema, name))) for s in (old, new))
     return bool(before - after)
 
 
-def examples_of(locator: Locator, spec: Spec, schema: Schema, names: set[str]) -> list[Any]:
+def _examples_of(locator: Locator, spec: Spec, schema: Schema, names: set[str]) -> list[Any]:
     """A few values of these fields as the rules give them now, to learn them in other records."""
     rows = (
         {n: f.value for n, f in row.found.items() if n in names and f.value is not None}

@@ -4,14 +4,13 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
 
 from tamis.compiler.features.marks import Marks
 from tamis.compiler.features.query import query_of
 from tamis.compiler.index.page import PageIndex
 from tamis.compiler.lifecycle.check import VariantRun
 from tamis.compiler.lifecycle.compile import ranker_for
-from tamis.compiler.lifecycle.list_changes import examples_of, loses_values
+from tamis.compiler.lifecycle.list_changes import changed_list
 from tamis.compiler.lifecycle.list_prices import for_every_record
 from tamis.compiler.lifecycle.profile import record_layout, record_page
 from tamis.compiler.lifecycle.review import guess
@@ -186,43 +185,6 @@ def _learn(schema: Schema, pages: list[_Page], samples: list[_Page]) -> Spec | N
     return Spec(rules) if rules else None
 
 
-def _learn_list(
-    schema: Schema, pages: list[_Page], outdated: list[Layout], warnings: list[str]
-) -> Spec | None:
-    """Rules that leave the list's other columns whole. None if a taught one would be harmed."""
-    olds, locator = [one.variant for one in outdated], pages[0].index.locator
-    roots = [old.spec.root for old in olds if old.spec.root and not old.spec.source]
-    fresh = [page for page in pages if page.lesson.is_new]
-    others = [name for name in schema.leaves if not any(page.says(name) for page in fresh)]
-
-    def learnt(more: list[dict[str, Any]], keeps_root: bool = False) -> Spec | None:
-        shown = [(p.scorer, p.lesson.rows + (more if p is pages[0] else [])) for p in pages]
-        return learn_list(schema.leaves, shown, roots=roots, new=len(fresh), keeps_root=keeps_root)
-
-    def harmed(spec: Spec) -> set[str]:
-        whole = replace(spec, fields=olds[0].spec.fields | spec.fields)
-        return {n for n in others if loses_values(locator, olds[0].spec, whole, schema, n)}
-
-    spec = learnt([])
-    if spec is None or not olds or not (lost := harmed(spec)):
-        return spec
-    # In the same records, with the same rules for the other columns.
-    if (kept := learnt([], keeps_root=True)) and kept.root == olds[0].spec.root:
-        own = {name: rule for name, rule in kept.fields.items() if name not in harmed(kept)}
-        if own.keys() - others:
-            return replace(kept, fields=own)
-    # In other records, where the other columns are learnt again.
-    moved = learnt(examples_of(locator, olds[0].spec, schema, lost))
-    if moved and moved.root != olds[0].spec.root and not harmed(moved):
-        return moved
-    if taught := sorted(lost & olds[0].taught.keys()):
-        warnings.append(
-            f"These examples are not in the records that have {', '.join(taught)}, so the list "
-            "is unchanged. To teach another list, give an example of each field."
-        )
-    return None if taught else spec
-
-
 def _forget_corrected(pages: list[_Page], variant: Variant, schema: Schema, told: set[str]) -> None:
     """Drops a list's older examples that newer ones have overruled, so that they do not return."""
     for page in (page for page in pages if not page.lesson.is_new):
@@ -247,7 +209,7 @@ def _layout_for(
         )
     fresh, refusals = [page for page in shown if page.lesson.is_new], list[str]()
     spec = (
-        _learn_list(schema, shown, outdated, refusals)
+        changed_list(schema, [(page.scorer, page.lesson) for page in shown], outdated, refusals)
         if schema.is_list
         else _learn(schema, shown, samples)
     )

@@ -6,7 +6,7 @@ import { input, select } from "../parts/forms.js";
 import { button } from "../parts/widgets.js";
 import { FIELD_TYPES } from "./lesson.js";
 
-function advice({ lesson, list }) {
+function advice({ lesson, list, page }) {
   const missing = lesson.picks.filter((pick) => pick.isMissing).length;
   if (lesson.state === "incomplete") {
     return missing
@@ -14,6 +14,8 @@ function advice({ lesson, list }) {
       : "Not every example was learnt. See the warning, correct it, and teach again.";
   }
   if (lesson.state === "taught" && list) return "Taught. Click more values, or run it all.";
+  if (lesson.state === "taught" && lesson.isList && page.url)
+    return "Taught. Click more values, open an item to add its fields, or run it all.";
   if (lesson.state === "taught")
     return "Taught. Open another page of this site to run it, or click more values.";
   if (lesson.unpaired) return `Now click the ${lesson.unpaired.name} of another item.`;

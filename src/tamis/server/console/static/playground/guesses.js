@@ -4,33 +4,34 @@ const MONEY = /^(\p{Sc}|[A-Z]{3})\s?\d[\d.,\s']*$|^\d[\d.,\s']*(\p{Sc}|EUR|USD|G
 const NUMBER = /^-?(0|[1-9][\d,]{0,8})(\.\d+)?$/;
 const STRESS = "b, em, i, strong";
 const LEADING_COLON = /^[:：]\s*/;
-const HIGHLIGHT = /mark|match|highl|hilite|hit|term|keyword|query|search/i;
+const HIGHLIGHT = /^(mark|hit|hl|match)$|highlight|hilite|(search|query).?(match|term|word|hit)/i;
+const PROSE = 80; // characters
 const LAYOUT_WORDS = /^(col|row|text|item|flex|container|content|inner|wrapper|css|value|card)$/;
 
 export const spaced = (text) => text.replace(/\s+/g, " ").trim();
 export const textOf = (element) => spaced(element.innerText);
 
+const isHighlight = (part) => part.matches("span") && HIGHLIGHT.test(part.node.hint ?? "");
+const isWordInProse = (part) =>
+  /^[\p{L}\s]+$/u.test(part.textContent) &&
+  part.parentElement.textContent.length > PROSE &&
+  !part.parentElement.querySelector("br, p, div") &&
+  !part.nextSibling?.textContent.trim().startsWith(":");
+
 /** Text that flows around other tags is one value; text that stands alone in its element is too. */
 export function valueElement(clicked) {
   if (clicked.localName !== "page-text") return clicked;
+  // A search marks its words. In a title or a long text, it may do so with plain emphasis.
   const title = clicked.closest("a, h1, h2, h3, h4");
-  if (title && isOneTitle(title)) return title;
-  const { parentElement: parent } = clicked;
-  const around =
-    parent.matches(STRESS) && isSentence(parent.parentElement) ? parent.parentElement : parent;
-  return isSentence(around) ? around : clicked;
-}
-
-/** Text on both sides of a tag, all in one line. */
-const isSentence = (element) =>
-  element.querySelectorAll(":scope > page-text").length > 1 && !element.querySelector("br, p, div");
-
-/** A title stays whole when a search has highlighted some of its words. */
-function isOneTitle(title) {
-  const isStress = (part) =>
-    part.matches(STRESS) || (part.matches("span") && HIGHLIGHT.test(part.node.hint ?? ""));
-  const parts = [...title.querySelectorAll(":not(page-text, page-suggestion)")];
-  return parts.length > 0 && parts.every(isStress);
+  const isMark = (part) =>
+    isHighlight(part) || (part.matches(STRESS) && (title?.contains(part) || isWordInProse(part)));
+  let holder = clicked.parentElement;
+  while (isMark(holder)) holder = holder.parentElement;
+  const parts = [...holder.querySelectorAll(":not(page-text, page-suggestion)")];
+  const texts = holder.querySelectorAll(":scope > page-text");
+  if (parts.length && parts.every(isMark)) return holder;
+  const isOwn = clicked.parentElement === holder || isMark(clicked.parentElement);
+  return isOwn && texts.length > 1 && !holder.querySelector("br, p, div") ? holder : clicked;
 }
 
 /** The nearest element around this one that holds more text. */

@@ -73,7 +73,7 @@ export function listSteps(work, { settle, openItem }) {
 }
 
 /** Shown while an item is being taught. */
-export function itemSteps(work, { settle, backToList }) {
+export function itemSteps(work, { settle, backToList, leave }) {
   const { url, count: records } = work.list;
   const start = async () => {
     if (!work.lesson.fields.length)
@@ -91,6 +91,7 @@ export function itemSteps(work, { settle, backToList }) {
       "div.row",
       button("Back to the list", backToList),
       button("Run it all", start, { kind: "primary" }),
+      button("", leave, { kind: "quiet", icon: "close", label: "Forget the list" }),
     ),
   );
 }

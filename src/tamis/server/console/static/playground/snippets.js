@@ -60,7 +60,7 @@ function python({ server, request, fileName, sample, login }) {
 
 function cli(call) {
   const { server, request, fileName, sample, login } = call;
-  const { url, fields = {}, list, render, onlyMainContent, maxAgeMs } = request;
+  const { url, fields = {}, list, render, onlyMainContent, maxAgeMs, timeoutMs } = request;
   const named = ([name, type]) =>
     type === "string" && !name.includes(":") ? name : `${name}:${type}`;
   const needsSchema = Object.values(fields).some((type) => typeof type !== "string");
@@ -73,6 +73,7 @@ function cli(call) {
     list && "--list",
     render && `--render ${render}`,
     onlyMainContent === false && "--whole-page",
+    timeoutMs && `--timeout-ms ${timeoutMs}`,
     maxAgeMs === 0 && "--max-age-ms 0",
   ].filter(Boolean);
   const lines = [

@@ -7,12 +7,15 @@ import { button } from "../parts/widgets.js";
 
 const LARGEST_FILE_MIB = 47;
 const RENDERING = { auto: "When the page needs it", always: "Always", never: "Never" };
+const TIME_LIMITS = { 30000: "30 seconds", 60000: "1 minute", 120000: "2 minutes" };
+const USUAL_TIME_LIMIT = "30000";
 
 export class Source {
   url = "";
   file = null; // {name, type, size, data}, and for a sample its `address` and the `sample` to get
   savedFrom = "";
   render = "auto";
+  timeoutMs = USUAL_TIME_LIMIT;
   wholePage = false;
   fresh = false;
   logsIn = false;
@@ -40,6 +43,7 @@ export class Source {
   options({ file }) {
     return {
       ...(this.wholePage && { onlyMainContent: false }),
+      ...(this.timeoutMs !== USUAL_TIME_LIMIT && { timeoutMs: Number(this.timeoutMs) }),
       ...(!file && this.render !== "auto" && { render: this.render }),
       ...(!file && this.fresh && { maxAgeMs: 0 }),
     };
@@ -108,6 +112,7 @@ export function sourceBar(source, { run, openFile, changed }) {
     h(
       "div.options",
       labelled("Use a browser", select(RENDERING, bound("render"))),
+      labelled("Time limit", select(TIME_LIMITS, bound("timeoutMs"))),
       savedFrom,
       checkbox("Keep menus in the Markdown", bound("wholePage")),
       checkbox("Skip the cache", bound("fresh")),

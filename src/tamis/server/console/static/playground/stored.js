@@ -7,10 +7,11 @@ import { Lesson } from "./lesson.js";
 const MOST_OFFERED = 6;
 
 /** Offered until there are clicks to lose: the taught ones first, then the latest. */
-export function storedPanel({ lesson, result }, use) {
+export function storedPanel({ lesson, result, list }, use) {
   const offered = result.extractors
     .filter(({ id }) => id !== result.reply.meta.extractor?.id || !lesson.fields.length)
     .filter(({ isTaught }) => isTaught || !lesson.fields.length)
+    .filter((extractor) => !(list && extractor.list))
     .sort((a, b) => b.isTaught - a.isTaught || b.updatedAt.localeCompare(a.updatedAt))
     .slice(0, MOST_OFFERED);
   if (lesson.picks.length || !offered.length) return null;

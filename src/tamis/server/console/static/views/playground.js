@@ -112,6 +112,11 @@ export default async function playground({ query, signal }) {
     return run({ url }, { next: { list: null, lesson, page: { url } } });
   }
 
+  function leave() {
+    work.list = null;
+    drawWork();
+  }
+
   async function openFile(chosen) {
     const file = chosen && (await readFile(chosen).catch(fail));
     if (file) await run({ file }, { next: { list: null } });
@@ -135,10 +140,10 @@ export default async function playground({ query, signal }) {
     focused = fields.contains(document.activeElement) && `#${document.activeElement.id || "act"}`,
   ) {
     const typed = fields.querySelector("#new-field")?.value;
-    const offers = [suggestionsPanel(work, accept), !work.list && storedPanel(work, use)];
+    const offers = [suggestionsPanel(work, accept), storedPanel(work, use)];
     fill(fields, fieldsPanel(work, { changed, teach: teachPicks, extract, offers, typed }));
     fill(output, outputTabs(work, { reveal, settle, openItem }));
-    fill(steps, work.list && itemSteps(work, { settle, backToList }));
+    fill(steps, work.list && itemSteps(work, { settle, backToList, leave }));
     if (focused) fields.querySelector(focused)?.focus({ preventScroll: true });
     if (stage.page) highlight(stage, work, accept);
     work.save();

@@ -1,0 +1,225 @@
+"""Finds the list that holds a page's examples, and the record of each."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+from statistics import fmean
+from typing import Any
+
+from tamis.compiler.index.elements import IndexedElement
+from tamis.compiler.index.followers import Record
+from tamis.compiler.index.location import Location
+from tamis.compiler.index.page import PageIndex
+from tamis.compiler.index.records import Group, group_around, group_at, main_groups
+from tamis.compiler.rules.matching import ExpectedValue
+from tamis.compiler.rules.pointed import is_pointed
+from tamis.compiler.scoring.scorer import Ranker, Scorer
+from tamis.extract.schema import Field
+
+Values = dict[str, Any]  # by the names of `Schema.leaves`
+Sighted = dict[str, list[Location]]
+_MOST_EXAMPLES, _MOST_POINTED = 6, 40
+
+
+@dataclass(frozen=True)
+class Placed:
+    scorer: Scorer
+    group: Group
+    examples: list[tuple[Record, Values]]
+    is_new: bool = False
+
+    @cached_property
+    def examples_first(self) -> Group:
+        """The scorer reads only a sample of the records, and always the first few."""
+        shown = [record for record, _ in self.examples]
+        return replace(self.group, records=list(dict.fromkeys([*shown, *self.group.records])))
+
+    @property
+    def ranker(self) -> Ranker | None:
+        return self.scorer.for_list([self.examples_first])
+
+
+def place(
+    scorer: Scorer,
+    leaves: dict[str, Field],
+    rows: list[Values],
+    within: IndexedElement | None,
+    roots: list[str],
+) -> Placed | None:
+    """In the list that suits the examples best. None if no list holds any."""
+    index, rows = scorer.index, _used(rows)
+    sighted = [_sight(index, leaves, row) for row in rows]
+    pointed = [one for one, row in zip(sighted, rows, strict=True) if is_pointed(row)]
+    seeds: dict[IndexedElement, None] = {}
+    for example in sighted[:3]:
+        for locations in sorted(example.values(), key=len)[:2]:
+            for location in locations[:4]:
+                assert location.box
+                seeds |= dict.fromkeys(_around(location.box, example, within))
+    main = [] if within else main_groups(index)
+    around = filter(None, (group_around(index, seed) for seed in list(seeds)[:40]))
+    rated = []
+    known = list(filter(None, (group_at(index, root) for root in dict.fromkeys(roots))))
+    for group in (*known, *main, *around):
+        matched, first = _match(group, sighted, rows), group.records[0]
+        covered = sum(count for _, count in matched.values())
+        worth = 10 * covered + 2 * group.likeness * math.log(len(group.records) + 0.1)
+        worth -= 3 * bool(first.box.chrome) + 1.5 * bool(first.followers) + 0.01 * first.box.depth
+        worth += 2 * (group in main[:1]) + (group in main) + 9 * (group in known)
+        nested = sum(b.end <= a.end for a, b in pairwise(group.records[:60]))
+        worth -= 8 * nested / len(group.records[:60])
+        if covered:
+            worth -= 6 * (1 - _share_with_twins(group, pointed))
+            rated.append((worth, covered, Placed(scorer, group, _examples(matched, rows))))
+    # A section's heading may hold one of the values, but its rows are still the records.
+    rows_first = [
+        (worth, placed)
+        for worth, covered, placed in rated
+        if not any(
+            3 * count >= 2 * covered
+            and _is_rows_of(other, placed, sighted[0])
+            and _share_with_twins(other.group, pointed) > 0.7
+            for _, count, other in rated
+        )
+    ]
+    return max(rows_first, key=lambda one: one[0])[1] if rows_first else None
+
+
+def _used(rows: list[Values]) -> list[Values]:
+    return rows[: _MOST_POINTED if any(map(is_pointed, rows)) else _MOST_EXAMPLES]
+
+
+def place_in(
+    scorer: Scorer, leaves: dict[str, Field], rows: list[Values], roots: Sequence[str]
+) -> Placed | None:
+    """In the records of the first root that has any of the examples."""
+    index, rows = scorer.index, _used(rows)
+    sighted = [_sight(index, leaves, row) for row in rows]
+    for group in filter(None, (group_at(index, root) for root in roots)):
+        if matched := _match(group, sighted, rows):
+            return Placed(scorer, group, _examples(matched, rows))
+    return None
+
+
+def widened(
+    placed: Placed, leaves: dict[str, Field], rows: list[Values], roots: Sequence[str]
+) -> Placed:
+    """With more kinds of record: those pointed at, and those in use that stand among these."""
+    scorer, index = placed.scorer, placed.scorer.index
+
+    def joined(other: Group) -> Placed:
+        boxes = {record.box for record in (*placed.group.records, *other.records)}
+        is_nested = any(not boxes.isdisjoint(box.lineage()[1:]) for box in boxes)
+        if is_nested or len(boxes) == len(placed.group.records):
+            return placed
+        both = f"{placed.group.selector}, {other.selector}"
+        selector = other.selector if len(boxes) == len(other.records) else both
+        return place_in(scorer, leaves, rows, [selector]) or placed
+
+    for group in filter(None, (group_at(index, root) for root in roots)):
+        if {r.box.parent for r in group.records} & {r.box.parent for r in placed.group.records}:
+            placed = joined(group)
+    for row in _used(rows):
+        is_outside = not _match(placed.group, [_sight(index, leaves, row)], [row])
+        if is_outside and is_pointed(row) and (other := place(scorer, leaves, [row], None, [])):
+            placed = joined(other.group)
+    return placed
+
+
+def _share_with_twins(group: Group, pointed: list[Sighted]) -> float:
+    """The share of the records that have an element like one that was pointed at."""
+    boxes = (one.box for example in pointed for found in example.values() for one in found)
+    kinds = {(box.signature, box.depth) for box in boxes if box}
+    if not kinds:
+        return 1
+    return fmean(
+        any((b.signature, b.depth) in kinds for part in record.parts for b in part.inside())
+        for record in group.records[:60]
+    )
+
+
+def _is_rows_of(inner: Placed, outer: Placed, example: Sighted) -> bool:
+    """Whether the other's records each hold several of the one's, under all that they add."""
+    row, section = inner.examples[0][0], outer.examples[0][0]
+    holders = {part for record in outer.group.records for part in record.parts}
+    is_more = len(inner.group.records) > 1.5 * len(outer.group.records)
+    above = sum(any(section.box.start <= s.start < row.end for s in at) for at in example.values())
+    is_row = above >= _covered(section, example) and row.end - row.box.start > 1
+    return is_more and is_row and all(holders & {*r.box.lineage()[1:]} for r in inner.group.sample)
+
+
+def _around(
+    box: IndexedElement, example: Sighted, within: IndexedElement | None
+) -> list[IndexedElement]:
+    """The ancestors that could be the record: those about the first to hold all its values."""
+    lineage = box.lineage(within, 14)
+    counts = [_covered(Record(above), example) for above in lineage]
+    first = counts.index(max(counts)) if counts else 0
+    return lineage[max(first - 2, 0) : first + 4]
+
+
+def _sight(index: PageIndex, leaves: dict[str, Field], row: Values) -> Sighted:
+    count = len(index.texts) + len(index.attributes)
+    locations, keys, found = index.locations[:count], index.keys[:count], {}
+    for name, field in leaves.items():
+        value = row.get(name)
+        value = value[0] if isinstance(value, list) and value else value
+        if field.type != "object" and value not in (None, "", []):
+            occurrences = ExpectedValue(value, field, index.locator).occurrences(locations, keys)
+            occurrences.sort(key=lambda one: (one[1][0][0] > 0.5, one[0].origin != "text"))
+            if (
+                occurrences
+                and occurrences[0][0].origin == "text"
+                and occurrences[0][1][0][0] <= 0.5
+            ):
+                # It is printed whole, so an address that merely holds it marks no record.
+                occurrences = [s for s in occurrences if s[0].origin == "text" or s[1][0][0] <= 0.5]
+            if occurrences:
+                found[name] = [location for location, _ in occurrences]
+    return found
+
+
+def _covered(record: Record, example: Sighted) -> int:
+    start, end, depth = record.box.start, record.end, record.box.depth
+    return sum(
+        any(
+            s.box
+            and start <= s.start
+            and s.end <= end
+            and (s.box.depth >= depth or s.start >= record.parts[-1].end)
+            and (s.end > s.start or _is_in(s.box, record))
+            for s in locations
+        )
+        for locations in example.values()
+    )
+
+
+def _is_in(box: IndexedElement, record: Record) -> bool:
+    return any(part in record.parts for part in box.lineage(most=box.depth - record.box.depth + 1))
+
+
+def _match(
+    group: Group, sighted: list[Sighted], rows: list[Values]
+) -> dict[int, tuple[Record, int]]:
+    """For each example, the record that holds most of it. No record serves two of one field."""
+    matched: dict[int, tuple[Record, int]] = {}
+    for at, example in enumerate(sighted):
+        starts = sorted(location.start for locations in example.values() for location in locations)
+        used = {record for n, (record, _) in matched.items() if rows[n].keys() & rows[at].keys()}
+        near = [r for r in group.records if starts and r.box.start <= starts[-1] and r not in used]
+        counts = {record: _covered(record, example) for record in near[:3000]}
+        if counts and max(counts.values()):
+            record = max(counts, key=counts.__getitem__)
+            matched[at] = record, counts[record]
+    return matched
+
+
+def _examples(
+    matched: dict[int, tuple[Record, int]], rows: list[Values]
+) -> list[tuple[Record, Values]]:
+    merged: dict[Record, Values] = {}
+    for at, (record, _) in matched.items():
+        merged[record] = merged.get(record, {}) | rows[at]
+    return list(merged.items())
