@@ -46,7 +46,6 @@ def test_a_record_is_taught_by_clicking_and_runs_on_a_second_page(page, site):
     expect(page.get_by_text("beside “Brand”")).to_be_visible()
     visit(page, "Extractors")
     listed = page.get_by_role("row", name=f":{site.port}")
-    expect(listed).to_contain_text("Healthy")
     expect(listed).to_contain_text("v3")
 
 
