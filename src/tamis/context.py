@@ -42,6 +42,7 @@ class Context:
     progress: Callable[[str], None] = lambda stage: None
     deadline: float = float("inf")  # on the clock of `time.monotonic`
     is_background: bool = False  # a job's or a watch's: nobody is waiting for it
+    may_be_other_kind: bool = False  # a crawl came upon the page, so it need not have the fields
     turns: list[str] = field(default_factory=list)  # origins waited for; copies share the list
 
     @property

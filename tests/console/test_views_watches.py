@@ -66,12 +66,10 @@ def test_it_is_edited(page, tamis, site):
     press(page, "Edit")
     page.get_by_label("Fields").fill("title, price:number")
     press(page, "Save")
-    expect(page.get_by_role("alert")).to_contain_text("give its alerts again")
-    page.get_by_label("Remove the webhook").check()
-    press(page, "Save")
     expect(page.get_by_role("img", name="price over time")).to_be_visible()
     expect(page.locator(".settings")).to_contain_text("0 9 * * 1-5")
-    wait_until(lambda: tamis.http.get(f"/v1{first}").json()["paused"])
+    stored = tamis.http.get(f"/v1{first}").json()
+    assert (stored["scrape"]["fields"]["price"], stored["hasWebhook"]) == ("number", True)
 
 
 def test_check_now_tells_what_another_check_found(page, tamis, site):

@@ -192,3 +192,16 @@ def test_a_watch_overlooks_a_clock_beside_a_real_change(tamis, site):
         line for line in run(tamis, watch)["change"]["diff"].splitlines()[2:] if line[0] in "+-"
     ]
     assert changed and all("pool" in line for line in changed)
+
+
+def test_other_fields_start_from_a_new_reading(tamis, site):
+    site["/"] = classic(0)
+    watch = tamis.post("/v1/watches", url=site.url).json()
+
+    def ask(**fields):
+        return tamis.http.patch(f"/v1/watches/{watch['id']}", json={"scrape": {"fields": fields}})
+
+    assert ask(price="number", translator="string").json()["error"]["code"] == "cannot_extract"
+    assert ask(price="number").is_success and not run(tamis, watch)["changed"]
+    site["/"] = classic(1)
+    assert [entry["path"] for entry in run(tamis, watch)["change"]["diff"]] == ["price"]

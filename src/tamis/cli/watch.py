@@ -25,6 +25,7 @@ from tamis.client.connection import Connection, Exchange, segment, send_once
 from tamis.contract.errors import InvalidRequest
 from tamis.export.columns import asked_types
 from tamis.export.files import KINDS, write_table
+from tamis.export.readings import readings_table
 from tamis.export.table import Table
 from tamis.export.text import json_text, table_lines
 
@@ -204,12 +205,7 @@ def export(
     """Write the readings as a table, oldest first."""
     kind, path = destination(file, kind, KINDS, "csv")
     fields = send_once(Exchange("GET", _path(watch_id)))["scrape"].get("fields")
-    readings = list(_history(watch_id, "readings"))[::-1]
-    marks = [{"changed": reading["changed"]} for reading in readings]
-    with closing(Table(asked_types(fields), marks)) as table:
-        for number, reading in enumerate(readings):
-            table.add(reading | {"inputs": [number], "meta": {"fetchedAt": reading["at"]}})
-        columns = sorted(table.columns(), key=lambda column: column.name != "fetchedAt")
+    with readings_table(list(_history(watch_id, "readings")), fields) as (columns, table):
         if path:
             path.parent.mkdir(parents=True, exist_ok=True)
             write_table(path, kind, columns, table.rows)

@@ -59,7 +59,7 @@ def run_of(
         time.time(),
         request.url if is_shown else None,
         hashlib.sha256(template_of(url.href if url else None).encode()).hexdigest()[:12],
-        context.is_background and "links" in request.wanted_formats,
+        context.may_be_other_kind,
         len(records),
         {name: count_filled(records, name) for name in names},
         unresolved,

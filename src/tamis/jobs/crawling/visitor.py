@@ -66,6 +66,7 @@ class Visitor:
 
     async def visit(self, claim: Claim) -> Outcome:
         context = self._new_context()
+        context.may_be_other_kind = self._is_come_upon(claim)
         if claim.record and not claim.record["hasLink"]:
             return self.failed(claim, no_link())
         visit = await self._scrape(context, claim.url, self._options_for(claim))
@@ -116,6 +117,10 @@ class Visitor:
             return outcome
         kept = ("body", "failure", "credits", "basis", "tally", "may_be_other_kind", "records")
         return replace(earlier, **{name: getattr(outcome, name) for name in kept})
+
+    def _is_come_upon(self, claim: Claim) -> bool:
+        """Whether nobody, and no list, has said that this page has the fields."""
+        return bool(self.follower and not self.paginates and not claim.record)
 
     def _options_for(self, claim: Claim) -> ScrapeOptions:
         options = self._details.options if self._details and claim.record else self._options
@@ -216,8 +221,7 @@ class Visitor:
         if schema:
             outcome.basis = basis_of(visit.trace, visit.result, schema)
             outcome.tally = _tally(visit, schema)
-            is_open_crawl = self.follower and not self.paginates and not claim.record
-            outcome.may_be_other_kind = bool(is_open_crawl and _lacks_the_fields(visit.failure))
+            outcome.may_be_other_kind = self._is_come_upon(claim) and _lacks_the_fields(visit.failure)
         if self._details and claim.record and outcome.tally:
             data, provenance = self._details.joined(self._sealer.opened(claim.record), reply)
             extra |= {"data": data, "provenance": provenance}

@@ -30,6 +30,12 @@ _PAUSED = "The watch is paused until it is resumed or given a new login."
 log = logging.getLogger(__name__)
 
 
+def what_is_read(stored: dict[str, Any]) -> tuple[Any, bool]:
+    """Of a watch's stored request. Readings compare only while this stays the same."""
+    scrape = stored.get("scrape", {})
+    return scrape.get("fields"), bool(scrape.get("list"))
+
+
 class Runs:
     def __init__(
         self,
@@ -111,9 +117,13 @@ class Runs:
             # Not if its owner has just changed it.
             pause = update(watches).filter_by(id=watch.id, sealed=watch.sealed)
             await self._database.write(lambda c: c.execute(pause.values(next_run_at=None)))
-        stored = await self._database.write(
-            lambda c: store_check(c, self._vault, watch.id, position, was, check), durable=False
-        )
+
+        def store(connection: Connection) -> bool:
+            now = connection.scalar(select(watches.c.request).filter_by(id=watch.id))
+            is_current = now is not None and what_is_read(now) == what_is_read(watch.request)
+            return is_current and store_check(connection, self._vault, watch.id, position, was, check)
+
+        stored = await self._database.write(store, durable=False)
         return check if stored and (check.diff or check.failure) else None
 
     def request_of(self, watch: Row[Any]) -> WatchRequest:

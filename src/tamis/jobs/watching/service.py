@@ -27,7 +27,7 @@ from tamis.engine.assembly import Engine
 from tamis.jobs.owners import SECRET_OPTIONS, Owner, check_one_origin, take_secrets, with_secrets
 from tamis.jobs.watching.checks import FAILURES_BEFORE_ALERT, Check, check_page, store_check
 from tamis.jobs.watching.history import revealed
-from tamis.jobs.watching.runs import Runs
+from tamis.jobs.watching.runs import Runs, what_is_read
 from tamis.jobs.watching.schedule import DEFAULT_INTERVAL, next_run
 from tamis.jobs.webhooks import Webhooks, new_secret
 from tamis.net.urls import parse_url
@@ -40,7 +40,7 @@ from tamis.store.vault import Vault
 _RUN_WAIT_SECONDS = 150
 _MAY_CHANGE = {
     "headers", "cookies", "login", "actions", "render", "waitForMs", "waitForSelector",
-    "timeoutMs", "compiler", "country",
+    "timeoutMs", "compiler", "country", "fields", "list",
 }  # fmt: skip
 
 
@@ -86,8 +86,7 @@ class Watches:
                 raise Forbidden(f"You may have {owner.most_watches} watches. Delete one first.")
             pages = [{"watch_id": watch_id, "position": n, "url": u} for n, u in enumerate(urls)]
             connection.execute(insert(watched_pages), pages)
-            page = select(watched_pages).filter_by(watch_id=watch_id, position=0)
-            store_check(connection, self._vault, watch_id, 0, connection.execute(page).one(), first)
+            self._store_first(connection, watch_id, first)
 
         await self._database.write(create)
         watch = await self.get(owner.account, watch_id)
@@ -103,7 +102,7 @@ class Watches:
     async def get(self, account: str, watch_id: str) -> Watch:
         return self._describe(await self._find(account, watch_id))
 
-    async def change(self, owner: Owner, watch_id: str, patch: WatchPatch) -> Watch:
+    async def change(self, owner: Owner, context: Context, watch_id: str, patch: WatchPatch) -> Watch:
         account = owner.account
         watch = await self._find(account, watch_id)
         locked = not self._vault.can_open(watch.sealed)
@@ -111,6 +110,10 @@ class Watches:
         request = _patched(WatchRequest.model_validate(with_secrets(watch.request, kept)), patch)
         pages = select(watched_pages.c.url).filter_by(watch_id=watch_id)
         _vet(request, await self._database.read(lambda c: c.scalars(pages).all()))
+        first = None
+        if what_is_read(request.model_dump(exclude_defaults=True)) != what_is_read(watch.request):
+            first = await check_page(self._engine, context, request, request.url or "", None)
+            _require_a_reading(first, is_alone=watch.url_count == 1)
         await self._webhooks.vet(patch.webhook)
         secret = kept.get("secret") or new_secret()
         row = self._stored(request, secret)
@@ -131,6 +134,9 @@ class Watches:
 
         def store(connection: Connection) -> None:
             connection.execute(update(watches).filter_by(id=watch_id), row)
+            if first:  # readings of other fields do not compare
+                connection.execute(update(watched_pages).filter_by(watch_id=watch_id).values(latest=None))
+                self._store_first(connection, watch_id, first)
             if locked and "sealed" in row:  # the alerts that could not be sent, now can
                 waiting = update(deliveries).filter_by(watch_id=watch_id, state="pending")
                 if not row["has_webhook"]:
@@ -150,13 +156,18 @@ class Watches:
 
     async def run(self, account: str, watch_id: str) -> WatchRun:
         watch = await self._find(account, watch_id)
+        ours = (events.c.watch_id == watch_id) & (events.c.kind == "change")
+        newest = await self._database.read(lambda c: c.scalar(select(func.max(events.c.id)).where(ours)))
         if (task := self._running.get(watch_id)) is None:
             task = self._running[watch_id] = asyncio.create_task(self._runs.run(watch, time.time()))
             task.add_done_callback(lambda _: self._running.pop(watch_id))
         if not (await asyncio.wait([task], timeout=_RUN_WAIT_SECONDS))[0]:
             raise Timeout("The run is still going on. What it finds will be among the changes.")
         checks = task.result()
-        changes = [contract.Change(**c.event(diff=c.diff)) for c in checks if c.diff]
+        # A scheduled check may have been the one to store a change, while this run went on.
+        since = select(events.c.body).where(ours, events.c.id > (newest or 0)).order_by(events.c.id)
+        bodies = await self._database.read(lambda c: c.scalars(since).all())
+        changes = [contract.Change(**revealed(self._vault, body)) for body in bodies]
         return WatchRun(
             changed=bool(changes),
             change=changes[0] if changes else None,
@@ -201,6 +212,10 @@ class Watches:
     ) -> tuple[list[Any], str | None]:
         rows, cursor = await newest_first(self._database, select(table).where(which), before, limit)
         return [revealed(self._vault, row.body) for row in rows], cursor
+
+    def _store_first(self, connection: Connection, watch_id: str, first: Check) -> None:
+        page = select(watched_pages).filter_by(watch_id=watch_id, position=0)
+        store_check(connection, self._vault, watch_id, 0, connection.execute(page).one(), first)
 
     def _stored(self, request: WatchRequest, secret: str) -> dict[str, Any]:
         stored = request.model_dump(exclude_defaults=True)
@@ -252,7 +267,7 @@ def _require_a_reading(first: Check, is_alone: bool) -> None:
     if first.failure and (is_alone or isinstance(first.failure, CannotExtract | LoginFailed)):
         raise first.failure
     if first.reply and (names := first.reply.meta.unresolved):
-        cause = f"No watch was made, since it would miss a change of {', '.join(names)}."
+        cause = f"The watch is refused, since it would miss a change of {', '.join(names)}."
         said = first.reply.model_dump(include={"advice"}).get("advice", ())
         advice = [
             advised(cause, "teach", **one["values"]) for one in said if one["code"] == "teach"

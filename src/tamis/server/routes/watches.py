@@ -48,7 +48,9 @@ async def get_watch(id: str, request: Request) -> CheckedWatch:
 @router.patch("/{id}", summary="Pause, reschedule, or give new cookies")
 async def change_watch(id: str, body: contract.WatchPatch, request: Request) -> Watch:
     visit = authorise(request, "watches")
-    return await visit.services.background.watches.change(visit.caller.owner, id, body)
+    async with visit.admitted(_LONGEST_MS):
+        watches = visit.services.background.watches
+        return await watches.change(visit.caller.owner, visit.context, id, body)
 
 
 @router.delete("/{id}", status_code=204, summary="Delete a watch and its history")

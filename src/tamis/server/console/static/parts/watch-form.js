@@ -86,38 +86,21 @@ export function newWatchForm({ url, list, typedFields } = {}) {
   });
 }
 
-/** Readings of other fields would not compare, so those get a watch of their own. */
-async function replace(watch, request, closed) {
-  if (watch.urlCount > 1) {
-    throw new Error("A watch of several pages keeps its fields. Make a new one for other fields.");
-  }
-  const needed = { webhook: watch.hasWebhook, notify: watch.notifyTargets?.length };
-  if (Object.keys(needed).some((name) => needed[name] && !(name in request))) {
-    throw new Error("Other fields make a new watch, so give its alerts again, or remove them.");
-  }
-  const key = request.scrape.list && watch.key in (request.scrape.fields ?? {}) ? watch.key : null;
-  if (await create("/v1/watches", { ...request, url: watch.url, key }, "watches", closed)) {
-    await patch(`/v1/watches/${watch.id}`, { paused: true });
-  }
-}
-
 export function editWatchForm(watch, onSaved) {
   const content = [
-    h(
-      "p.muted",
-      "Other fields make a new watch, which needs its login and alerts again. This one is then paused, and keeps its history.",
-    ),
+    h("p.muted", "With other fields it starts from a new first reading, and keeps its history."),
     inputsOf(watch),
   ];
-  formDialog("Edit this watch", content, "Save", async (given, _, closed) => {
+  formDialog("Edit this watch", content, "Save", async (given) => {
     const [scrape, settings] = [scrapeOf(given, watch.scrape), settingsOf(given, watch)];
     const read = ({ fields, list }) => json([fields ?? null, Boolean(list)]);
-    if (read(scrape) !== read(watch.scrape)) return replace(watch, { ...settings, scrape }, closed);
+    const { fields = null, list = false } = scrape;
     // A schedule that is sent again starts again.
     for (const name of ["every", "cron", "timezone"]) {
       if (settings[name] === watch[name]) delete settings[name];
     }
     const options = {
+      ...(read(scrape) !== read(watch.scrape) && { fields, list }),
       ...(scrape.timeoutMs !== watch.scrape.timeoutMs && { timeoutMs: scrape.timeoutMs ?? 30_000 }),
       ...(scrape.login && { login: scrape.login }),
       ...(given.dropLogin && { cookies: {} }),
