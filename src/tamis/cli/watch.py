@@ -1,6 +1,5 @@
 import re
 from collections.abc import Iterator
-from contextlib import closing
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -23,10 +22,8 @@ from tamis.cli.output import note, show_json, show_parts, show_table, warn
 from tamis.cli.url_lists import gather_urls
 from tamis.client.connection import Connection, Exchange, segment, send_once
 from tamis.contract.errors import InvalidRequest
-from tamis.export.columns import asked_types
 from tamis.export.files import KINDS, write_table
 from tamis.export.readings import readings_table
-from tamis.export.table import Table
 from tamis.export.text import json_text, table_lines
 
 watch = group("Watch pages for changes: `tamis watch URL --every 15m`.", "list", otherwise="add")

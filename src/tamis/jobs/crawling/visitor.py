@@ -221,7 +221,9 @@ class Visitor:
         if schema:
             outcome.basis = basis_of(visit.trace, visit.result, schema)
             outcome.tally = _tally(visit, schema)
-            outcome.may_be_other_kind = self._is_come_upon(claim) and _lacks_the_fields(visit.failure)
+            outcome.may_be_other_kind = self._is_come_upon(claim) and _lacks_the_fields(
+                visit.failure
+            )
         if self._details and claim.record and outcome.tally:
             data, provenance = self._details.joined(self._sealer.opened(claim.record), reply)
             extra |= {"data": data, "provenance": provenance}

@@ -121,7 +121,9 @@ class Runs:
         def store(connection: Connection) -> bool:
             now = connection.scalar(select(watches.c.request).filter_by(id=watch.id))
             is_current = now is not None and what_is_read(now) == what_is_read(watch.request)
-            return is_current and store_check(connection, self._vault, watch.id, position, was, check)
+            return is_current and store_check(
+                connection, self._vault, watch.id, position, was, check
+            )
 
         stored = await self._database.write(store, durable=False)
         return check if stored and (check.diff or check.failure) else None

@@ -102,7 +102,9 @@ class Watches:
     async def get(self, account: str, watch_id: str) -> Watch:
         return self._describe(await self._find(account, watch_id))
 
-    async def change(self, owner: Owner, context: Context, watch_id: str, patch: WatchPatch) -> Watch:
+    async def change(
+        self, owner: Owner, context: Context, watch_id: str, patch: WatchPatch
+    ) -> Watch:
         account = owner.account
         watch = await self._find(account, watch_id)
         locked = not self._vault.can_open(watch.sealed)
@@ -135,7 +137,9 @@ class Watches:
         def store(connection: Connection) -> None:
             connection.execute(update(watches).filter_by(id=watch_id), row)
             if first:  # readings of other fields do not compare
-                connection.execute(update(watched_pages).filter_by(watch_id=watch_id).values(latest=None))
+                connection.execute(
+                    update(watched_pages).filter_by(watch_id=watch_id).values(latest=None)
+                )
                 self._store_first(connection, watch_id, first)
             if locked and "sealed" in row:  # the alerts that could not be sent, now can
                 waiting = update(deliveries).filter_by(watch_id=watch_id, state="pending")
@@ -157,7 +161,9 @@ class Watches:
     async def run(self, account: str, watch_id: str) -> WatchRun:
         watch = await self._find(account, watch_id)
         ours = (events.c.watch_id == watch_id) & (events.c.kind == "change")
-        newest = await self._database.read(lambda c: c.scalar(select(func.max(events.c.id)).where(ours)))
+        newest = await self._database.read(
+            lambda c: c.scalar(select(func.max(events.c.id)).where(ours))
+        )
         if (task := self._running.get(watch_id)) is None:
             task = self._running[watch_id] = asyncio.create_task(self._runs.run(watch, time.time()))
             task.add_done_callback(lambda _: self._running.pop(watch_id))
