@@ -195,3 +195,11 @@ def test_a_list_that_is_mostly_on_sale_gives_its_full_prices_too(tamis, site):
     results = crawl(tamis, site.url + "/fiction.html", **request)[1]
     assert len(results) == 7
     assert all(result["data"]["price"] == products[result["url"]]["price"] for result in results)
+
+
+def test_a_text_field_names_the_link_that_it_stands_in(tamis, site):
+    plant_books(site, 6)
+    site["/books"] = site.pages["/books"].replace(" and the ", " and/or the ")
+    request = REQUEST | {"detail": {"fields": DETAILED, "link": "title"}}
+    results = in_order(crawl(tamis, site.url + "/books", **request)[1])
+    assert [result["data"]["pages"] for result in results] == list(range(120, 126))

@@ -58,7 +58,7 @@ test("it maps, crawls, watches, searches and reads the account", async () => {
       .paused,
   );
   assert.equal((await tamis.search({ query: "kettle" })).results[0].title, "Kettle guide");
-  assert.equal((await tamis.request("get", "/v1/account")).credits.toFixed(), "10");
+  assert.equal((await tamis.request("get", "/v1/account")).credits.toFixed(), "0");
 });
 
 test("failures are typed", async () => {

@@ -19,8 +19,9 @@ def what_was_lost(job: dict[str, Any]) -> str | None:
         return f"Pages that may be read on another try: {job['retryable'] or 'some'}."
     if cause := _CUT_SHORT.get(job["stopReason"]):
         return f"It was cut short by {cause}."
-    if job["failed"] > job["completed"]:
-        return f"Most pages failed: {job['failed']} of {job['failed'] + job['completed']}."
+    if job["withheld"] > job["completed"]:
+        counts = f"{job['withheld']}, against {job['completed']} read"
+        return f"Most pages were refused or gave no data: {counts}."
     return None
 
 

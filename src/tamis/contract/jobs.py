@@ -122,6 +122,7 @@ class Job(Reply):
     skipped_urls: list[str] = Field([], description="The first 20 of them.")
     retrying: int = Field(0, description="Pages that failed, and wait to be tried again.")
     retryable: int = Field(0, description="Of the failed, those that `retry` would try again.")
+    withheld: int = Field(0, description="Of the failed, those that were refused or gave no data.")
     fields: list[FieldReport] = Field([], description="In the order that they were asked for.")
     credits: float = 0
     stop_reason: StopReason | None

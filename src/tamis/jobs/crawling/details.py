@@ -79,13 +79,14 @@ class Details:
         source, rows = trace.page.source, reply.data or []
         list_url = reply.url or ""
         links: list[Any] = [row.get(self._field) for row in rows]
-        is_text = self._field in self.listed.leaves and self._field not in _LINK_FIELDS
-        is_text = is_text and not any("/" in str(link) for link in links)
+        named = self.listed.leaves.get(self._field or "")
+        is_text = not (named and named.type == "url") and not all(
+            str(link).startswith(("http://", "https://", "/")) for link in links if link
+        )
         if trace.spec and (self._field is None or is_text):
             run = workers.apart if self._selector else workers.on_page
-            named = self._field if is_text else None
             links = await run(
-                context, record_links, source, trace.spec, self.listed, self._selector, named
+                context, record_links, source, trace.spec, self.listed, self._selector, self._field
             )
         receipts = reply.provenance or [{}] * len(rows)
         used = reply.meta.extractor

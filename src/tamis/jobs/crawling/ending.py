@@ -84,6 +84,7 @@ class Endings:
                 "warnings": row.warnings + report.warnings + [_NO_KEY] * self.waits_for_key(row),
             },
             advice=advice_in(row.warnings + report.warnings),
+            withheld=report.withheld,
             skipped_urls=report.skipped_urls,
             fields=report.fields(self._vault),
             url=row.request["url"],

@@ -117,7 +117,7 @@ class Follower:
             pagination.note_losses(outcome, visit)
         elif source is None or outcome.is_retryable:
             outcome.novelty = None if outcome.is_retryable else 0
-            if visit.is_withheld and is_later_page(claim.url):
+            if visit.was_refused and is_later_page(claim.url):
                 outcome.cut_by = "failed_page"
         elif crawl.sitemap != "only":
             outcome.novelty = 0 if is_passage else self._novelty_of(outcome, visit)

@@ -1,11 +1,12 @@
 """A page that a node has taken from the frontier, and what came of it."""
 
 import re
+from urllib.parse import urlsplit
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypedDict
 
-from tamis.contract.errors import Blocked, TamisError
+from tamis.contract.errors import Blocked, CannotExtract, CreditsRequired, TamisError, TargetError
 from tamis.contract.jobs import StopReason
 from tamis.contract.scrape import ScrapeReply
 from tamis.engine.ladder import Trace
@@ -81,7 +82,7 @@ class Visit:
         return self.result if isinstance(self.result, TamisError) else None
 
     @property
-    def is_withheld(self) -> bool:
+    def was_refused(self) -> bool:
         """The page may well exist, but the site refused it."""
         failure = self.failure
         return failure is not None and (
@@ -134,3 +135,12 @@ class Outcome:
     @property
     def is_retryable(self) -> bool:
         return self.failure is not None and self.failure.retryable
+
+    @property
+    def is_withheld(self) -> bool:
+        """A dead link is no loss, and nor is a page that Tamis may not or cannot read."""
+        failure = self.failure
+        if isinstance(failure, TargetError) and failure.details.get("status") in (404, 410):
+            path = urlsplit(self.url).path.rstrip("/")  # a redirect's target may be what is gone
+            return bool(failure.details.get("path", path).rstrip("/") != path)
+        return isinstance(failure, Blocked | TargetError | CannotExtract | CreditsRequired)

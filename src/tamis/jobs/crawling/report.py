@@ -67,6 +67,13 @@ class Report:
         if tally:
             self._suggest(tally, url, is_of_the_kind=False)
 
+    def count_withheld(self) -> None:
+        self.stored["withheld"] = self.withheld + 1
+
+    @property
+    def withheld(self) -> int:
+        return int(self.stored.get("withheld", 0))
+
     def warn(self, warnings: Mapping[str, str]) -> None:
         for kind, text in warnings.items():
             self.stored.setdefault("warnings", {}).setdefault(kind, text)

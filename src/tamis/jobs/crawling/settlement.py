@@ -92,6 +92,8 @@ def _give(pages: Frontier, outcome: Outcome, rows: list[dict[str, Any]]) -> bool
     if outcome.is_retryable:
         counts["retryable"] += 1
         pages.change([claim.key], state=FAILED)
+    elif outcome.is_withheld:
+        pages.report.count_withheld()
     rows.append({
         "job_id": pages.job.id,
         "number": pages.given + pages.job.retried,

@@ -214,7 +214,7 @@ class Visitor:
 
     def _outcome(self, claim: Claim, visit: Visit) -> Outcome:
         outcome, reply = Outcome(claim, visit.url, failure=visit.failure), visit.reply
-        if claim.pattern.startswith(PASSAGE) and not (outcome.is_retryable or visit.is_withheld):
+        if claim.pattern.startswith(PASSAGE) and not (outcome.is_retryable or visit.was_refused):
             return outcome
         schema = self._details.schema if self._details and claim.record else self.schema
         extra: dict[str, Any] = {} if claim.inputs is None else {"inputs": claim.inputs}

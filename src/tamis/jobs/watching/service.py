@@ -121,6 +121,8 @@ class Watches:
         row = self._stored(request, secret)
         if locked and not _repairs(patch, self._lost(watch)):
             row = {"request": row["request"]}
+        if first:
+            row["last_run_at"] = first.at
         if "notify" in patch.model_fields_set:
             row["notify_targets"] = await self._webhooks.notifier.vet(request.notify) or None
         if patch.scrape:

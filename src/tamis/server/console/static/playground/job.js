@@ -1,6 +1,6 @@
 // A job by pointing: the list, then one of its items, then all of them.
 
-import { post } from "../api.js";
+import { create } from "../parts/creation.js";
 import { h } from "../parts/dom.js";
 import { count, shortUrl } from "../parts/format.js";
 import { checkbox, formDialog, input, labelled, select } from "../parts/forms.js";
@@ -23,15 +23,15 @@ function runAll(source, { url, lesson, link }, item) {
       input("limit", { type: "number", min: 1, max: MOST_RESULTS, placeholder: "All" }),
     ),
   ];
-  formDialog("Run it all", content, "Start job", async ({ paginate, limit }) => {
-    const { id } = await post("/v1/crawls", {
+  formDialog("Run it all", content, "Start job", ({ paginate, limit }, _, closed) => {
+    const request = {
       url,
       limit: Number(limit) || MOST_RESULTS,
       ...(paginate ? { paginate: true } : { maxDepth: 0, sitemap: "skip" }),
       scrape: { ...source.optionsToSend({ url }), ...lesson.asked },
       ...(item && { detail: { fields: item.asked.fields, link } }),
-    });
-    location.hash = `#/jobs/${id}`;
+    };
+    return create("/v1/crawls", request, "jobs", closed);
   });
 }
 
