@@ -1773,6 +1773,12 @@ export interface components {
              */
             retryable: number;
             /**
+             * Withheld
+             * @description Of the failed, those that were refused or gave no data.
+             * @default 0
+             */
+            withheld: number;
+            /**
              * Fields
              * @description In the order that they were asked for.
              * @default []

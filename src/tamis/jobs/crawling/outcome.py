@@ -1,10 +1,10 @@
 """A page that a node has taken from the frontier, and what came of it."""
 
 import re
-from urllib.parse import urlsplit
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypedDict
+from urllib.parse import urlsplit
 
 from tamis.contract.errors import Blocked, CannotExtract, CreditsRequired, TamisError, TargetError
 from tamis.contract.jobs import StopReason
