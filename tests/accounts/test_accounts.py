@@ -1,27 +1,16 @@
 import re
-from contextlib import closing
 from ipaddress import ip_network
 
 import pytest
-from sqlalchemy import MetaData, select
 
-from support.accounts import HOSTED, PASSWORD, User
+from support.accounts import HOSTED, PASSWORD, User, everything_stored
 from support.jobs import finish, page, start
 from support.service import run_cli
+from tamis.accounts.redaction import redacted
 from tamis.server.hosted import client_address
-from tamis.settings import load_settings
-from tamis.store.database import open_database
 
 OPEN = {"/health", "/ready", "/v1/auth/register", "/v1/auth/login", "/v1/billing/webhook"}
-
-
-def everything_stored(tamis):
-    settings = load_settings(home=tamis.home, database_url=tamis.env.get("TAMIS_DATABASE_URL"))
-    with closing(open_database(settings)) as database, database.engine.connect() as connection:
-        (tables := MetaData()).reflect(connection)
-        rows = [tuple(row) for t in tables.sorted_tables for row in connection.execute(select(t))]
-    files = [path.read_bytes() for path in tamis.home.iterdir() if path.is_file()]
-    return repr(rows) + b"".join(files).decode("latin-1")
+OPEN |= {f"/v1/auth/{name}" for name in ("options", "verify", "recover", "reset")}
 
 
 def operations(tamis):
@@ -132,6 +121,24 @@ def test_receipts_hold_no_secret(hosted, site):
     assert {row["tier"]: row["requests"] for row in usage} == {"read": 1, "cache": 1, "failed": 1}
 
 
+def test_only_names_that_suggest_a_secret_are_hidden():
+    plain = "keyword keywords author authors zipcode zip_code countryCode design passengers monkey"
+    secret = """key apikey api_key X-Amz-Signature sig hmacsig accessToken client_secret password
+        pass userpass pwd auth authuser Authorization PHPSESSID jsessionid sess code authcode
+        reset_code AWSAccessKeyId key2 jwt %6Bey"""
+    for name in (plain + " " + secret).split():
+        url = f"https://shop.example/?a=1&{name}=v&z=2"
+        assert redacted(url) == (url if name in plain.split() else url.replace("=v", "=…"))
+    assert redacted("http://a.example/;jsessionid=v") == "http://a.example/;jsessionid=…"
+    assert redacted("http://a.example/?to=/b?token=v;w") == "http://a.example/?to=/b?token=…"
+
+
+@pytest.mark.parametrize("email", ["erin@gmail", "erin@gmail.", "erin@gmail,com", "a,b@c.example"])
+def test_half_an_address_makes_no_account(hosted, email):
+    refused = hosted.post("/v1/auth/register", email=email, password=PASSWORD)
+    assert refused.status_code == 400 and "whole address" in refused.text
+
+
 def test_export_has_everything_and_deleting_leaves_nothing(hosted, site):
     user = User(hosted)
     owned = fill(user, site)
@@ -175,6 +182,9 @@ def test_limits(serve, site):
     assert [user.post("/v1/watches", url=site.url).status_code for _ in range(2)] == [201, 403]
     assert not all(user.is_let_in for _ in range(20))
     assert other.is_let_in
+    assert user.http.get("/v1/account/export").status_code == 429
+    *_, last = user.get("/v1/account/keys")["keys"]
+    assert user.http.delete(f"/v1/account/keys/{last['id']}").status_code == 204
 
     assert tamis.post("/v1/demo", url=site.url, cookies={"a": "b"}).status_code == 403
     assert [tamis.post("/v1/demo", url=site.url).status_code for _ in range(3)] == [200, 200, 429]

@@ -22,7 +22,9 @@ def test_the_operator_grants_suspends_and_resets(hosted):
 
 def test_registration_can_be_closed_and_the_demo_is_off(serve):
     tamis = serve(**HOSTED, TAMIS_REGISTRATION_CLOSED="true")
-    assert tamis.post("/v1/auth/register", email="a@b", password=PASSWORD).status_code == 403
+    assert (
+        tamis.post("/v1/auth/register", email="a@b.example", password=PASSWORD).status_code == 403
+    )
     assert tamis.post("/v1/demo", url="a.example").status_code == 404
     made = run_cli(tamis.home, "admin", "create", "a@mail.example").stdout
     assert User(tamis, made.split()[-1]).is_let_in

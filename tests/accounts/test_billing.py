@@ -1,76 +1,38 @@
-import json
 import random
-import secrets
-import time
-from urllib.parse import parse_qs
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from stripe import WebhookSignature
 
 from support.accounts import User
-from support.site import Page
-
-SECRET = "whsec_for_tests"
-PLANS = {
-    "pack": {"price": "price_pack", "credits": 100},
-    "monthly": {"price": "price_monthly", "credits": 500, "recurring": True},
-}
+from support.payments import PLANS, Stripe, send
 
 
 @pytest.fixture(scope="module")
 def stripe(new_site):
-    """The few calls of Stripe's API that Tamis makes."""
-
-    def answer(visit):
-        body = {"id": f"cus_{secrets.token_hex(4)}", "url": f"https://pay.example{visit.path}"}
-        if visit.path.startswith("/v1/invoice_payments"):
-            invoice = parse_qs(visit.path.partition("?")[2])["invoice"][0]
-            payment = {"type": "payment_intent", "payment_intent": f"pi_{invoice}"}
-            body = {"object": "list", "data": [{"object": "invoice_payment", "payment": payment}]}
-        return Page(json.dumps(body), headers={"Content-Type": "application/json"})
-
-    site = new_site()
-    site.fallback = answer
-    return site
+    return Stripe(new_site())
 
 
 @pytest.fixture(scope="module")
 def hosted_settings(stripe):
-    return {
-        "TAMIS_SIGNUP_CREDITS": "0",
-        "TAMIS_STRIPE_KEY": "sk_test_loopback",
-        "TAMIS_STRIPE_WEBHOOK_SECRET": SECRET,
-        "TAMIS_STRIPE_PLANS": json.dumps(PLANS),
-        "TAMIS_STRIPE_URL": stripe.url,
-    }
-
-
-def send(tamis, kind, subject, secret=SECRET, age=0):
-    created = int(time.time()) - age
-    event = {"id": f"evt_{secrets.token_hex(4)}", "type": kind, "created": created}
-    body = json.dumps(event | {"data": {"object": subject}})
-    signature = WebhookSignature.generate_signature_header(body, secret, timestamp=created)
-    headers = {"Stripe-Signature": signature}
-    return tamis.http.post("/v1/billing/webhook", content=body, headers=headers).status_code
+    return stripe.settings
 
 
 def check_out(user, stripe, plan):
-    """The session, as Stripe's event would show it."""
-    assert user.post("/v1/billing/checkout", plan=plan).json()["url"].endswith("/checkout/sessions")
-    form = {name: value for name, (value,) in parse_qs(stripe.visits[-1].body.decode()).items()}
-    assert form["line_items[0][price]"] == PLANS[plan]["price"]
-    return {
-        **{name: form[name] for name in ("mode", "customer", "client_reference_id")},
-        "id": f"cs_{secrets.token_hex(4)}",
-        "payment_intent": f"pi_{secrets.token_hex(4)}",
-        "payment_status": "paid",
-        "metadata": {"tamis_credits": form["metadata[tamis_credits]"]},
-    }
+    """The session at Stripe."""
+    reply = user.post("/v1/billing/checkout", plan=plan)
+    assert reply.is_success, reply.text
+    session = stripe.sessions[reply.json()["url"].rpartition("/")[2]]
+    assert session["price"] == PLANS[plan]["price"]
+    return session
+
+
+def paid(user, stripe, plan):
+    return check_out(user, stripe, plan) | {"payment_status": "paid"}
 
 
 def test_a_forged_stale_unpaid_or_replayed_event_grants_nothing(hosted, stripe):
     user = User(hosted)
-    session = check_out(user, stripe, "pack")
+    session = paid(user, stripe, "pack")
     assert send(hosted, "checkout.session.completed", session, secret="whsec_guess") == 400
     assert send(hosted, "checkout.session.completed", session, age=600) == 400
     assert hosted.http.post("/v1/billing/webhook", content=b"\xff").status_code == 400
@@ -85,7 +47,7 @@ def test_a_forged_stale_unpaid_or_replayed_event_grants_nothing(hosted, stripe):
 def test_any_order_and_repetition_of_events_ends_alike(hosted, stripe, verdict, left):
     user, shuffler = User(hosted), random.Random(7)
     for round_number in range(1, 7):
-        session = check_out(user, stripe, "pack")
+        session = paid(user, stripe, "pack")
         intent = {"payment_intent": session["payment_intent"], "id": "dp_1", "amount": 1000}
         events = 2 * [
             ("checkout.session.completed", session),
@@ -101,7 +63,7 @@ def test_any_order_and_repetition_of_events_ends_alike(hosted, stripe, verdict, 
 
 def test_a_subscription_grants_each_period_once_and_ends_with_the_account(hosted, stripe):
     user = User(hosted)
-    session = check_out(user, stripe, "monthly")
+    session = paid(user, stripe, "monthly")
     customer = {"customer": session["customer"]}
     lines = {"data": [{"pricing": {"price_details": {"price": "price_monthly"}}}]}
     send(hosted, "checkout.session.completed", session)
@@ -120,5 +82,51 @@ def test_a_subscription_grants_each_period_once_and_ends_with_the_account(hosted
     assert user.post("/v1/billing/checkout", plan="monthly").status_code == 400
     assert user.post("/v1/billing/portal").json()["url"].endswith("/billing_portal/sessions")
     user.http.delete("/v1/account")
-    last = stripe.visits[-1]
+    last = stripe.site.visits[-1]
     assert (last.method, last.path) == ("DELETE", f"/v1/customers/{session['customer']}")
+
+
+def test_late_events_allow_no_second_subscription_and_grant_once(hosted, stripe):
+    user = User(hosted)
+    events = stripe.pay(check_out(user, stripe, "monthly"))
+    events += stripe.pay(check_out(user, stripe, "pack"))
+    assert "already have" in user.post("/v1/billing/checkout", plan="monthly").text
+    assert user.credits == 0
+    assert user.post("/v1/billing/sync").json()["credits"] == 600
+    events *= 2
+    random.Random(3).shuffle(events)
+    for event in events:
+        assert send(hosted, *event, age=5) == 200
+        assert (user.credits, user.get("/v1/account")["subscription"]) == (600, "active")
+    ledger = user.get("/v1/account/ledger")["entries"]
+    assert {e["description"] for e in ledger} == {
+        "A pack of credits",
+        "A period of your subscription",
+    }
+
+    stripe.subscriptions[-1]["status"] = "canceled"  # and this event is late too
+    assert stripe.pay(check_out(user, stripe, "monthly"))
+
+
+def test_of_many_open_pages_one_can_be_paid(hosted, stripe):
+    user = User(hosted)
+    pack = check_out(user, stripe, "pack")
+    with ThreadPoolExecutor() as pool:
+        pages = list(pool.map(lambda _: check_out(user, stripe, "monthly"), range(4)))
+    assert sum(bool(stripe.pay(page)) for page in pages) == 1
+    assert stripe.pay(pack)
+
+
+def test_a_page_that_is_paid_while_another_opens_is_the_only_one(hosted, stripe, monkeypatch):
+    user = User(hosted)
+    first = check_out(user, stripe, "monthly")
+    monkeypatch.setattr(stripe, "before_expiring", stripe.pay)
+    assert "already have" in user.post("/v1/billing/checkout", plan="monthly").text
+    assert first["status"] == "complete"
+
+
+@pytest.mark.parametrize("hosted", ["sqlite"], indirect=True)
+def test_a_stripe_that_hangs_gives_an_error(hosted, stripe, monkeypatch):
+    monkeypatch.setattr(stripe, "delay", 60)
+    reply = User(hosted).http.post("/v1/billing/checkout", json={"plan": "pack"}, timeout=45)
+    assert reply.status_code == 503 and "did not answer" in reply.text

@@ -91,7 +91,12 @@ def test_residential_fetches_are_charged_in_jobs_too_and_only_on_success(serve, 
         assert refused["error"]["code"] == "forbidden"
         urls = [site.url + path for path in ("/1", "/2", "/gone")]
         job, _ = finish(user, start(user, "/v1/batches", urls=urls, scrape={"country": "de"}))
-    assert (job["credits"], user.credits) == (0.1, Decimal("9.9"))
+        assert (job["credits"], user.credits) == (0.1, Decimal("9.9"))
+        site["/3"] = page("Three")
+        lesson = [{"url": site.url + "/3", "data": {"name": "Three"}}]
+        user.post("/v1/extractors", fields=["name"], pages=lesson, scrape={"country": "de"})
+    spent = {row["tier"]: row["credits"] for row in user.get("/v1/account/usage")["usage"]}
+    assert (spent["other"], sum(spent.values())) == (Decimal("0.05"), 10 - user.credits)
 
 
 def test_fruitless_model_steps_are_free_counted_and_capped(serve, model):

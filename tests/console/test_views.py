@@ -1,11 +1,9 @@
-import json
-
 from playwright.sync_api import expect
 
 from support.accounts import HOSTED, PASSWORD
 from support.console import press, product, run, tab, visit
 from support.engines import answer_from, mirrors, mwmbl
-from support.site import Page
+from support.payments import Stripe
 
 
 def test_a_key_is_asked_for_and_a_search_leads_to_the_playground(page, serve, site, new_site):
@@ -40,22 +38,14 @@ def test_a_key_is_asked_for_and_a_search_leads_to_the_playground(page, serve, si
 
 
 def test_hosted_mode_from_registering_to_paying(page, serve, site, new_site):
-    stripe = new_site()
-    session = json.dumps({"id": "cus_1", "url": f"{stripe.url}/pay"})
-    stripe.fallback = Page(session, headers={"Content-Type": "application/json"})
-    stripe["/pay"], site["/"] = "<h1>Pay here</h1>", product("Kettle", "1")
-    tamis = serve(
-        **HOSTED,
-        TAMIS_STRIPE_KEY="sk_test_loopback",
-        TAMIS_STRIPE_WEBHOOK_SECRET="whsec_for_tests",
-        TAMIS_STRIPE_PLANS=json.dumps({"pack": {"price": "price_pack", "credits": 100}}),
-        TAMIS_STRIPE_URL=stripe.url,
-    )
+    site["/"] = product("Kettle", "1")
+    tamis = serve(**HOSTED, **Stripe(new_site()).settings)
 
     def enter(way, password):
         form = tab(page, way)
         form.get_by_label("Email").fill("ada@mail.example")
-        form.get_by_label("Password").fill(password)
+        for box in form.locator("[type=password]").all():
+            box.fill(password)
         press(page, way)
 
     def status_with(key):

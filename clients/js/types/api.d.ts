@@ -841,6 +841,74 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/auth/options": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Whether this server sends mail, and whom to ask for help */
+        get: operations["auth_options"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/auth/verify": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Verify an address with a mailed token */
+        post: operations["verify_email"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/auth/recover": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Mail a link that sets a new password */
+        post: operations["recover_password"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/auth/reset": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Set a password with a mailed token, and log in */
+        post: operations["reset_password"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/account": {
         parameters: {
             query?: never;
@@ -854,6 +922,23 @@ export interface paths {
         post?: never;
         /** Delete the account and all that it holds */
         delete: operations["delete_account"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/account/verification": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Mail a new link to verify the address */
+        post: operations["send_verification"];
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -969,7 +1054,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** What can be bought */
+        /** What can be bought, and what each paid step costs */
         get: operations["list_plans"];
         put?: never;
         post?: never;
@@ -990,6 +1075,23 @@ export interface paths {
         put?: never;
         /** The address of Stripe's payment page for a plan */
         post: operations["checkout"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/billing/sync": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Ask Stripe for purchases whose events have not arrived */
+        post: operations["sync_billing"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1057,6 +1159,8 @@ export interface components {
             id: string;
             /** Email */
             email: string;
+            /** Emailverified */
+            emailVerified: boolean;
             /** Credits */
             credits: number;
             /**
@@ -1118,6 +1222,19 @@ export interface components {
             status?: number | null;
             /** Error */
             error?: string | null;
+        };
+        /** AuthOptions */
+        AuthOptions: {
+            /**
+             * Mail
+             * @description Whether addresses are verified and passwords recovered by mail.
+             */
+            mail: boolean;
+            /**
+             * Contact
+             * @description Whom to ask for help.
+             */
+            contact: string | null;
         };
         /** BatchRequest */
         BatchRequest: {
@@ -1665,6 +1782,27 @@ export interface components {
             /** Detail */
             detail: string;
         };
+        /** FirstKey */
+        FirstKey: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /** Prefix */
+            prefix: string;
+            /** Scopes */
+            scopes: string[];
+            /**
+             * Createdat
+             * Format: date-time
+             */
+            createdAt: string;
+            /** Expiresat */
+            expiresAt: string | null;
+            /** Apikey */
+            apiKey?: string | null;
+            login?: components["schemas"]["Key"] | null;
+        };
         /** Health */
         Health: {
             /**
@@ -1923,6 +2061,11 @@ export interface components {
             amount: number;
             /** Note */
             note: string;
+            /**
+             * Description
+             * @description The entry in plain words.
+             */
+            description: string;
         };
         /** Link */
         Link: {
@@ -1962,6 +2105,11 @@ export interface components {
              * @description `ok`, or the error's code.
              */
             outcome: string;
+        };
+        /** MailedToken */
+        MailedToken: {
+            /** Token */
+            token: string;
         };
         /** MapReply */
         MapReply: {
@@ -2230,6 +2378,13 @@ export interface components {
             /** Newpassword */
             newPassword: string;
         };
+        /** PasswordReset */
+        PasswordReset: {
+            /** Token */
+            token: string;
+            /** Newpassword */
+            newPassword: string;
+        };
         /** Plan */
         Plan: {
             /** Name */
@@ -2243,6 +2398,13 @@ export interface components {
         PlanList: {
             /** Plans */
             plans: components["schemas"]["Plan"][];
+            /**
+             * Prices
+             * @description Of each paid step.
+             */
+            prices: {
+                [key: string]: number;
+            };
         };
         /**
          * PutRequest
@@ -2270,6 +2432,11 @@ export interface components {
             /** Nextcursor */
             nextCursor: string | null;
         };
+        /** RecoveryRequest */
+        RecoveryRequest: {
+            /** Email */
+            email: string;
+        };
         /** Redirect */
         Redirect: {
             /** Url */
@@ -2281,6 +2448,12 @@ export interface components {
             email: string;
             /** Password */
             password: string;
+            /**
+             * Login
+             * @description Also log in, and give that key as `login`.
+             * @default false
+             */
+            login?: boolean;
         };
         /** RequestList */
         RequestList: {
@@ -2691,7 +2864,7 @@ export interface components {
             day: string;
             /**
              * Tier
-             * @description A tier, or `failed`.
+             * @description A tier, `failed`, or `other` for charges outside a scrape.
              */
             tier: string;
             /** Requests */
@@ -4661,7 +4834,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Key"];
+                    "application/json": components["schemas"]["FirstKey"];
                 };
             };
             /** @description A failure */
@@ -4766,6 +4939,130 @@ export interface operations {
             };
         };
     };
+    auth_options: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AuthOptions"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    verify_email: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MailedToken"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    recover_password: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RecoveryRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    reset_password: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PasswordReset"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Key"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     get_account: {
         parameters: {
             query?: never;
@@ -4796,6 +5093,33 @@ export interface operations {
         };
     };
     delete_account: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    send_verification: {
         parameters: {
             query?: never;
             header?: never;
@@ -5084,6 +5408,35 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Redirect"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    sync_billing: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Account"];
                 };
             };
             /** @description A failure */

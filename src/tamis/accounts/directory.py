@@ -6,11 +6,20 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, delete, select, update
 
-from tamis.accounts.keys import Holder, issue
+from tamis.accounts import tokens
+from tamis.accounts.keys import Holder, issue, suspension
 from tamis.accounts.ledger import post, to_credits, to_units
 from tamis.accounts.limits import Allowances
 from tamis.accounts.passwords import Passwords
-from tamis.contract.accounts import Account, Key, Login, PasswordChange, Registration
+from tamis.contract.accounts import (
+    Account,
+    FirstKey,
+    Key,
+    Login,
+    PasswordChange,
+    PasswordReset,
+    Registration,
+)
 from tamis.contract.errors import Forbidden, InvalidRequest, NotFound, Unauthorized
 from tamis.settings.accounts import AccountSettings
 from tamis.store.database import Database
@@ -25,6 +34,28 @@ def describe(row: Row[Any]) -> Account:
     return Account(**row._mapping, credits=to_credits(row.balance))
 
 
+def _new_login(connection: Connection, account: str) -> Key:
+    now = time.time()
+    expired = delete(api_keys).filter_by(account_id=account).where(api_keys.c.expires_at < now)
+    connection.execute(expired)
+    return issue(connection, account, "login", expires_at=now + LOGIN_SECONDS)
+
+
+def _store_password(connection: Connection, account: str, hashed: str, keep: str = "") -> None:
+    """Ends every login but `keep`. Named keys stay, since programs depend on them."""
+    connection.execute(update(accounts).filter_by(id=account).values(password_hash=hashed))
+    logins = delete(api_keys).filter_by(account_id=account)
+    connection.execute(logins.where(api_keys.c.expires_at.is_not(None), api_keys.c.id != keep))
+    tokens.withdraw(connection, account, "reset")
+
+
+def _mark_verified(connection: Connection, account: str) -> None:
+    grant = connection.scalar(select(accounts.c.pending_grant).filter_by(id=account))
+    verified = update(accounts).filter_by(id=account)
+    connection.execute(verified.values(email_verified=True, pending_grant=None))
+    post(connection, account, "grant", grant or 0, "sign-up")
+
+
 class Directory:
     def __init__(self, settings: AccountSettings, database: Database) -> None:
         self._settings = settings
@@ -32,27 +63,31 @@ class Directory:
         self._allowances = Allowances(database)
         self._passwords = Passwords()
 
-    async def register(self, registration: Registration, address: str) -> Key:
+    async def register(self, registration: Registration, address: str) -> FirstKey:
         if self._settings.registration_closed:
             raise Forbidden("Registration is closed. Ask the operator for an account.")
         limit = {f"register {address}": self._settings.registrations_per_hour}
         await self._allowances.spend("registrations", 3600, limit)
-        return await self.create(registration)
+        return await self.create(registration, must_verify=self._settings.smtp_url is not None)
 
-    async def create(self, registration: Registration) -> Key:
+    async def create(self, registration: Registration, must_verify: bool = False) -> FirstKey:
+        grant = to_units(self._settings.signup_credits)
         account = f"acct_{secrets.token_hex(8)}"
         new = self._database.upsert(accounts).values(
             id=account,
             created_at=time.time(),
             email=registration.email,
             password_hash=await self._passwords.hash(registration.password),
+            pending_grant=grant if must_verify else None,
         )
 
-        def create(connection: Connection) -> Key:
+        def create(connection: Connection) -> FirstKey:
             if not connection.scalar(new.on_conflict_do_nothing().returning(accounts.c.id)):
                 raise InvalidRequest("This email already has an account. Log in instead.")
-            post(connection, account, "grant", to_units(self._settings.signup_credits), "sign-up")
-            return issue(connection, account, "first key")
+            post(connection, account, "grant", 0 if must_verify else grant, "sign-up")
+            key = issue(connection, account, "first key")
+            login = _new_login(connection, account) if registration.login else None
+            return FirstKey(**dict(key), login=login)
 
         return await self._database.write(create)
 
@@ -64,19 +99,14 @@ class Directory:
         if not await self._is_right(stored, login.password, login.email, address) or not row:
             raise wrong
         if row.suspended:
-            raise Forbidden("This account is suspended. Ask the operator.")
+            raise suspension()
 
         def begin(connection: Connection) -> Key:
             # The password may have changed while it was being checked.
             same = query.filter_by(password_hash=stored).with_for_update(key_share=True)
             if connection.execute(same).first() is None:
                 raise wrong
-            now = time.time()
-            expired = (
-                delete(api_keys).filter_by(account_id=row.id).where(api_keys.c.expires_at < now)
-            )
-            connection.execute(expired)
-            return issue(connection, row.id, "login", expires_at=now + LOGIN_SECONDS)
+            return _new_login(connection, row.id)
 
         return await self._database.write(begin)
 
@@ -87,17 +117,31 @@ class Directory:
         await self.set_password(holder.account, change.new_password, keep=holder.key_id)
 
     async def set_password(self, account: str, password: str, keep: str = "") -> None:
-        """Ends every login but `keep`. Named keys stay, since programs depend on them."""
         hashed = await self._passwords.hash(password)
+        await self._database.write(lambda c: _store_password(c, account, hashed, keep))
 
-        def change(connection: Connection) -> None:
-            connection.execute(update(accounts).filter_by(id=account).values(password_hash=hashed))
-            logins = delete(api_keys).filter_by(account_id=account)
-            connection.execute(
-                logins.where(api_keys.c.expires_at.is_not(None), api_keys.c.id != keep)
-            )
+    async def verify(self, token: str) -> None:
+        await self._database.write(lambda c: _mark_verified(c, tokens.redeem(c, token, "verify")))
 
-        await self._database.write(change)
+    async def reset_password(self, reset: PasswordReset) -> Key:
+        """Gives a login, since wrong guesses may have used up the tries for one."""
+        # First, so that a wrong token costs no hashing.
+        await self._database.read(lambda c: tokens.account_of(c, reset.token, "reset"))
+        hashed = await self._passwords.hash(reset.new_password)
+
+        def change(connection: Connection) -> Key:
+            account = tokens.redeem(connection, reset.token, "reset")
+            row = connection.execute(select(accounts).filter_by(id=account)).one()
+            if row.suspended:
+                raise suspension()
+            if row.pending_grant is not None:
+                # Whoever registered never showed that the address was theirs.
+                connection.execute(delete(api_keys).filter_by(account_id=account))
+            _store_password(connection, account, hashed)
+            _mark_verified(connection, account)
+            return _new_login(connection, account)
+
+        return await self._database.write(change)
 
     async def row(self, account: str) -> Row[Any]:
         query = select(accounts).filter_by(id=account)

@@ -9,6 +9,7 @@ from tamis.accounts.demo import Demo
 from tamis.accounts.directory import Directory
 from tamis.accounts.keys import Keys
 from tamis.accounts.limits import AccountLimits
+from tamis.accounts.mail import AccountMail
 from tamis.accounts.meter import CreditMeter, Till
 from tamis.accounts.receipts import Receipts
 from tamis.context import LOCAL_ACCOUNT, Context
@@ -24,12 +25,14 @@ class Hosting:
     def __init__(self, settings: Settings, database: Database, node: Node) -> None:
         self.settings = settings
         self.directory = Directory(settings, database)
+        self.mail = AccountMail(settings, database)
         self.keys = Keys(database)
         self.limits = AccountLimits(settings)
         self.receipts = Receipts(database)
         self.billing = Billing(settings, database)
         self.demo = Demo(settings, database)
         self._till = Till(settings, database, node)
+        self.prices = self._till.prices
 
     def context_for(self, owner: Owner) -> Context:
         if owner.account == LOCAL_ACCOUNT:
@@ -48,5 +51,6 @@ async def open_hosting(
         yield hosting
     finally:
         writing.cancel()
+        await hosting.mail.close()
         with suppress(Unavailable):
             await hosting.receipts.flush()

@@ -28,9 +28,14 @@ class Holder:
     key_id: str
     scopes: list[str]
     is_login: bool
+    is_suspended: bool
 
 
-def _digest(key: str) -> str:
+def suspension() -> Forbidden:
+    return Forbidden("This account is suspended. Ask the operator.", {"suspended": True})
+
+
+def digest_of(key: str) -> str:
     return hashlib.sha256(key.encode()).hexdigest()
 
 
@@ -45,7 +50,7 @@ def issue(
     new = insert(api_keys).values(
         id=f"key_{secrets.token_hex(8)}",
         account_id=account,
-        digest=_digest(key),
+        digest=digest_of(key),
         prefix=key[:10],
         name=name,
         scopes=[scope for scope in ALL_SCOPES if scope in scopes],
@@ -63,13 +68,12 @@ class Keys:
         """Looked up for every request, so that revoking takes effect at once, on every node."""
         if not key:
             raise Unauthorized("Send `Authorization: Bearer <key>`; /v1/auth/register gives one.")
-        digest = {"digest": _digest(key)}
+        digest = {"digest": digest_of(key)}
         row = await self._database.look_up(lambda c: c.execute(_LOOKUP, digest).first())
         if row is None or (row.expires_at and row.expires_at < time.time()):
             raise Unauthorized("This key is unknown, revoked or expired. Log in for another.")
-        if row.suspended:
-            raise Forbidden("This account is suspended. Ask the operator.")
-        return Holder(row.account_id, row.id, row.scopes, row.expires_at is not None)
+        is_login = row.expires_at is not None
+        return Holder(row.account_id, row.id, row.scopes, is_login, row.suspended)
 
     async def create(self, holder: Holder, request: KeyRequest) -> Key:
         usual = [scope for scope in holder.scopes if scope not in _NOT_BY_DEFAULT]

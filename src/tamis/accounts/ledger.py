@@ -9,6 +9,12 @@ from sqlalchemy import Connection, insert, update
 from tamis.store.tables.accounts import accounts, ledger
 
 Kind = Literal["grant", "purchase", "charge", "refund"]
+_STEPS = {
+    "model": "A step by the model",
+    "residential_http": "A residential fetch",
+    "residential_browser": "A residential fetch in a browser",
+}
+_GRANTS = {"sign-up": "For signing up", "by the operator": "From the operator"}
 
 
 def to_units(credits: Decimal) -> int:
@@ -17,6 +23,19 @@ def to_units(credits: Decimal) -> int:
 
 def to_credits(units: int | Decimal) -> Decimal:
     return Decimal(units) / 10**6
+
+
+def described(kind: Kind, units: int, note: str) -> str:
+    """An entry in plain words. Its note is a step, an id at Stripe or the operator's text."""
+    if kind == "charge":
+        return _STEPS.get(note, note)
+    if kind == "purchase":
+        return "A period of your subscription" if note.startswith("in_") else "A pack of credits"
+    if kind == "refund" and note.startswith("dispute"):
+        return "A dispute was closed" if units > 0 else "A payment was disputed"
+    if kind == "refund":
+        return "A payment was refunded"
+    return _GRANTS.get(note, note)
 
 
 def post(connection: Connection, account: str, kind: Kind, units: int, note: str) -> None:

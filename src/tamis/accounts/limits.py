@@ -13,7 +13,8 @@ from tamis.settings.accounts import AccountSettings
 from tamis.store.database import Database
 from tamis.store.tables.accounts import allowances
 
-_IDLE_ACCOUNTS_KEPT = 10_000
+_IDLE_BUCKETS_KEPT = 10_000
+_SPARE_A_MINUTE = 120
 
 
 def _key(name: str) -> str:
@@ -51,23 +52,30 @@ class Allowances:
         await self._database.write(lambda c: c.execute(statement), durable=False)
 
 
+class RateLimit:
+    """A bucket for each name, which holds a minute's requests."""
+
+    def __init__(self, whose: str, per_minute: int) -> None:
+        self._message = f"{whose} may make {per_minute} requests a minute."
+        self._interval = 60 / per_minute
+        self._full_at: dict[str, float] = {}  # when each bucket will be full again
+
+    def count(self, name: str) -> None:
+        now = time.monotonic()
+        full_at = max(self._full_at.get(name, 0), now) + self._interval
+        if (wait := full_at - now - 60) > 1e-6:
+            raise Overloaded(self._message, {"retryAfter": wait})
+        if name not in self._full_at and len(self._full_at) > _IDLE_BUCKETS_KEPT:
+            self._full_at = {other: at for other, at in self._full_at.items() if at > now}
+        self._full_at[name] = full_at
+
+
 class AccountLimits:
     def __init__(self, settings: AccountSettings) -> None:
-        self._per_minute = settings.account_rpm
+        self.requests = RateLimit("This account", settings.account_rpm)
+        self.spare = RateLimit("Over its account's limit, this key", _SPARE_A_MINUTE)
         self._at_once = settings.account_concurrency
-        self._full_at: dict[str, float] = {}  # when each account's bucket will be full again
         self._running: Counter[str] = Counter()
-
-    def count_request(self, account: str) -> None:
-        now = time.monotonic()
-        full_at = max(self._full_at.get(account, 0), now) + 60 / self._per_minute
-        if (wait := full_at - now - 60) > 1e-6:
-            raise Overloaded(
-                f"This account may make {self._per_minute} requests a minute.", {"retryAfter": wait}
-            )
-        if account not in self._full_at and len(self._full_at) > _IDLE_ACCOUNTS_KEPT:
-            self._full_at = {name: at for name, at in self._full_at.items() if at > now}
-        self._full_at[account] = full_at
 
     @contextmanager
     def running(self, account: str) -> Iterator[None]:

@@ -2,16 +2,17 @@
 
 import asyncio
 import logging
-import re
 import time
+from collections import defaultdict
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from decimal import Decimal
 from typing import Any
 
 from sqlalchemy import Connection, Table, delete, func, insert, select
 
-from tamis.accounts.ledger import to_credits, to_units
+from tamis.accounts.ledger import described, to_credits, to_units
+from tamis.accounts.redaction import redacted
 from tamis.context import LOCAL_ACCOUNT, Context
 from tamis.contract.accounts import Ledger, RequestList, Usage, UsageRow
 from tamis.contract.errors import TamisError, Unavailable
@@ -24,19 +25,8 @@ KEPT_SECONDS = 30 * 86400
 _GATHER_SECONDS = 0.05
 _SWEEP_SECONDS = 3600
 _MOST_UNWRITTEN = 50_000
-_URL_LENGTH = 2000
-_SECRET_PARAMETER = re.compile(
-    r"([?&;][^=&?;]*(?:key|token|secret|sig|pass|pwd|auth|sess|credential|code|jwt)[^=&?;]*=)[^&]*",
-    re.IGNORECASE,
-)
-_USER_INFO = re.compile(r"^([a-z]+:[/\\]*)?[^/?#]*@", re.IGNORECASE)
 
 log = logging.getLogger(__name__)
-
-
-def redacted(url: str) -> str:
-    url = _USER_INFO.sub(r"\1", url.strip().partition("#")[0])[:_URL_LENGTH]
-    return _SECRET_PARAMETER.sub(r"\1…", url).replace("\0", "")
 
 
 class Receipts:
@@ -113,7 +103,12 @@ class Receipts:
 
     async def ledger(self, account: str, before: int | None, limit: int) -> Ledger:
         rows, cursor = await self._newest(ledger, account, before, limit)
-        entries = [row | {"amount": to_credits(row["amount"])} for row in rows]
+        entries = [
+            row
+            | {"amount": to_credits(row["amount"])}
+            | {"description": described(row["kind"], row["amount"], row["note"])}
+            for row in rows
+        ]
         return Ledger(entries=entries, next_cursor=cursor)
 
     async def usage(self, account: str) -> Usage:
@@ -128,7 +123,28 @@ class Receipts:
             )
             for row in await self._database.read(lambda c: c.execute(query).mappings().all())
         ]
+        rows += await self._other_charges(account, rows)
+        rows.sort(key=lambda row: (row.day, row.tier))
         return Usage(usage=rows, tokens_saved=sum(row.tokens_saved for row in rows))
+
+    async def _other_charges(self, account: str, logged: list[UsageRow]) -> list[UsageRow]:
+        """What the ledger has beyond the request log, such as the fetches made to teach."""
+        day = func.floor(ledger.c.at / 86400).label("day")
+        query = select(day, func.sum(ledger.c.amount)).filter_by(account_id=account, kind="charge")
+        query = query.where(ledger.c.at >= time.time() - KEPT_SECONDS).group_by("day")
+        unlogged: defaultdict[date, Decimal] = defaultdict(Decimal)
+        for number, units in await self._database.read(lambda c: c.execute(query).all()):
+            unlogged[datetime.fromtimestamp(int(number) * 86400, UTC).date()] -= to_credits(units)
+        for row in logged:
+            unlogged[row.day] -= row.credits
+        rows, credits = [], Decimal(0)
+        nothing = {"requests": 0, "tokens": 0, "tokens_saved": 0}
+        for when in sorted(unlogged, reverse=True):
+            # A scrape that ends after midnight is logged a day later than it was charged.
+            credits = unlogged[when] + min(credits, Decimal(0))
+            if credits > 0:
+                rows.append(UsageRow(day=when, tier="other", credits=credits, **nothing))
+        return rows
 
     async def _newest(
         self, table: Table, account: str, before: int | None, limit: int

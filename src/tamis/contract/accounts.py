@@ -1,5 +1,6 @@
 """Hosted mode: `/v1/auth`, `/v1/account` and `/v1/billing`."""
 
+import re
 from datetime import date, datetime
 from decimal import Decimal
 from typing import Annotated, Literal, get_args
@@ -18,6 +19,17 @@ Email = Annotated[
     Field(max_length=254, pattern=r"^\s*[^@\s\x00-\x1f]+@[^@\s\x00-\x1f]+\s*$"),
     AfterValidator(lambda email: email.strip().lower()),
 ]
+_MAILBOX = re.compile(r'[^<>()\[\],;:"\\]+@(?:[^\W_][\w-]*\.)+[^\W\d_][\w-]+')
+
+
+def _deliverable(email: str) -> str:
+    if not _MAILBOX.fullmatch(email):
+        raise ValueError("this is not a whole address, such as name@example.com")
+    return email
+
+
+# Only for new accounts: one made with a looser address can still log in.
+NewEmail = Annotated[Email, AfterValidator(_deliverable)]
 Password = Annotated[str, Field(max_length=1024, repr=False)]
 NewPassword = Annotated[str, Field(min_length=8, max_length=1024, repr=False)]
 
@@ -28,8 +40,28 @@ class Login(Request):
 
 
 class Registration(Request):
-    email: Email
+    email: NewEmail
     password: NewPassword
+    login: bool = Field(False, description="Also log in, and give that key as `login`.")
+
+
+class RecoveryRequest(Request):
+    email: Email
+
+
+class MailedToken(Request):
+    token: str = Field(max_length=200, repr=False)
+
+
+class PasswordReset(MailedToken):
+    new_password: NewPassword
+
+
+class AuthOptions(Reply):
+    mail: bool = Field(
+        description="Whether addresses are verified and passwords recovered by mail."
+    )
+    contact: str | None = Field(description="Whom to ask for help.")
 
 
 class PasswordChange(Request):
@@ -54,6 +86,10 @@ class Key(Reply):
     api_key: str | None = omitted()  # shown once, when it is made
 
 
+class FirstKey(Key):
+    login: Key | None = omitted()
+
+
 class KeyList(Reply):
     keys: list[Key]
 
@@ -61,6 +97,7 @@ class KeyList(Reply):
 class Account(Reply):
     id: str
     email: str
+    email_verified: bool
     credits: Credits
     subscription: str | None = Field(description="Its status at Stripe.")
     created_at: datetime
@@ -72,6 +109,7 @@ class LedgerEntry(Reply):
     kind: Literal["grant", "purchase", "charge", "refund"]
     amount: Credits
     note: str
+    description: str = Field(description="The entry in plain words.")
 
 
 class Ledger(Reply):
@@ -98,7 +136,7 @@ class RequestList(Reply):
 
 class UsageRow(Reply):
     day: date
-    tier: str = Field(description="A tier, or `failed`.")
+    tier: str = Field(description="A tier, `failed`, or `other` for charges outside a scrape.")
     requests: int
     tokens: int
     tokens_saved: int
@@ -118,6 +156,7 @@ class Plan(Reply):
 
 class PlanList(Reply):
     plans: list[Plan]
+    prices: dict[str, Credits] = Field(description="Of each paid step.")
 
 
 class CheckoutRequest(Request):

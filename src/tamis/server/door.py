@@ -18,7 +18,10 @@ from tamis.server.replies import as_error, error_reply
 PUBLIC_PATHS = frozenset({
     "/", "/health", "/ready", "/openapi.json",
     "/v1/auth/register", "/v1/auth/login", "/v1/demo", "/v1/billing/webhook",
+    "/v1/auth/options", "/v1/auth/verify", "/v1/auth/recover", "/v1/auth/reset",
 })  # fmt: skip
+# It checks its own key, so that no limit or suspension keeps a login alive.
+_UNCHECKED_PATHS = PUBLIC_PATHS | {"/v1/auth/logout"}
 PUBLIC_FOLDER = "/console/"
 
 _BODIES_AT_ONCE = 512 * MIB
@@ -81,7 +84,7 @@ class Door:
         if "\0" in path or b"%00" in scope["query_string"]:
             raise InvalidRequest("The URL holds a NUL character.")
         is_preflight = scope["method"] == "OPTIONS" and b"access-control-request-method" in headers
-        if not (path in PUBLIC_PATHS or path.startswith(PUBLIC_FOLDER) or is_preflight):
+        if not (path in _UNCHECKED_PATHS or path.startswith(PUBLIC_FOLDER) or is_preflight):
             scheme, _, token = headers.get(b"authorization", "").partition(" ")
             bearer = token.strip() if scheme.lower() == "bearer" else None
             state = scope["state"]

@@ -7,9 +7,9 @@ from ipaddress import IPv4Network, IPv6Address, IPv6Network, ip_address
 from starlette.requests import Request
 
 from tamis.accounts.hosting import Hosting
-from tamis.accounts.keys import Holder
+from tamis.accounts.keys import Holder, suspension
 from tamis.context import Context
-from tamis.contract.errors import Forbidden, Unauthorized
+from tamis.contract.errors import Forbidden, Overloaded, Unauthorized
 from tamis.jobs.owners import Owner
 from tamis.server.auth import Caller, SingleKey
 
@@ -18,6 +18,7 @@ class Member(Caller):
     def __init__(self, hosting: Hosting, holder: Holder) -> None:
         super().__init__(holder.account)
         self.holder = holder
+        self.over_limit: Overloaded | None = None
         self._hosting = hosting
 
     @property
@@ -28,6 +29,8 @@ class Member(Caller):
         )
 
     def context(self, scope: str | None) -> Context:
+        if self.over_limit:
+            raise self.over_limit
         if scope and scope not in self.holder.scopes:
             raise Forbidden(f"This needs a key with the `{scope}` scope.", {"scope": scope})
         return self._hosting.context_for(self.owner)
@@ -50,8 +53,17 @@ class AccountKeys:
             with suppress(Unauthorized):
                 return await self._operator.identify(token)
         holder = await self.hosting.keys.holder(token)
-        self.hosting.limits.count_request(holder.account)
-        return Member(self.hosting, holder)
+        if holder.is_suspended:
+            raise suspension()
+        caller = Member(self.hosting, holder)
+        try:
+            self.hosting.limits.requests.count(holder.account)
+        except Overloaded as refusal:
+            if "account" not in holder.scopes:
+                raise
+            # It may be on its way to revoke the key that is at fault, so its route decides.
+            caller.over_limit = refusal
+        return caller
 
     def context_for(self, owner: Owner) -> Context:
         return self.hosting.context_for(owner)
@@ -62,11 +74,15 @@ def hosting_of(request: Request) -> Hosting:
     return keys.hosting
 
 
-def member(request: Request, scope: str | None = "account") -> tuple[Hosting, Holder]:
+def member(request: Request, *, urgent: bool = False) -> tuple[Hosting, Holder]:
+    """An `urgent` route is one needed to stop a runaway key. It works over the account's limit."""
     caller = request.scope["state"]["caller"]
     if not isinstance(caller, Member):
         raise Forbidden("The operator's key has no account. Use `tamis admin`, or register.")
-    caller.context(scope)
+    if urgent and caller.over_limit:
+        hosting_of(request).limits.spare.count(caller.holder.key_id)
+    else:
+        caller.context("account")
     return hosting_of(request), caller.holder
 
 

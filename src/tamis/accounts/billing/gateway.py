@@ -3,7 +3,9 @@
 import asyncio
 import json
 import logging
+import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -20,6 +22,9 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 _API = "https://api.stripe.com"
 _TOLERANCE_SECONDS = 300
+_TRY_SECONDS = 4  # there are two tries
+_CALL_SECONDS = 10
+_SILENT = "Stripe did not answer. Try again in a moment."
 
 log = logging.getLogger(__name__)
 
@@ -27,6 +32,8 @@ log = logging.getLogger(__name__)
 class Gateway:
     def __init__(self, settings: AccountSettings) -> None:
         self._settings = settings
+        # Its own, so that a Stripe that hangs holds up no login.
+        self._threads = ThreadPoolExecutor(16, "stripe")
 
     async def verified(self, body: bytes, signature: str | None) -> dict[str, Any]:
         def verify(_: "StripeClient") -> dict[str, Any]:
@@ -66,7 +73,10 @@ class Gateway:
 
         await self._call(delete)
 
-    async def checkout(self, account: str, customer: str, plan: StripePlan, back: str) -> str:
+    async def checkout(
+        self, account: str, customer: str, plan: StripePlan, back: str
+    ) -> tuple[str, str]:
+        """A new payment page's id and address."""
         metadata = {"tamis_account": account, "tamis_credits": str(plan.credits)}
         session: Any = {
             "mode": "subscription" if plan.recurring else "payment",
@@ -74,12 +84,49 @@ class Gateway:
             "client_reference_id": account,
             "line_items": [{"price": plan.price, "quantity": 1}],
             "metadata": metadata,
-            "success_url": back,
+            # The console waits for a purchase that is later than this.
+            "success_url": f"{back}?paid={time.time():.3f}",
             "cancel_url": back,
         }
         if plan.recurring:
             session["subscription_data"] = {"metadata": metadata}
-        return str(await self._call(lambda stripe: stripe.v1.checkout.sessions.create(session).url))
+        made = await self._call(lambda stripe: stripe.v1.checkout.sessions.create(session))
+        return made.id, str(made.url)
+
+    async def expire(self, session: str) -> None:
+        """Closes a payment page, unless it has just been paid or closed."""
+
+        def expire(stripe: "StripeClient") -> None:
+            from stripe import InvalidRequestError
+
+            try:
+                stripe.v1.checkout.sessions.expire(session)
+            except InvalidRequestError:
+                if stripe.v1.checkout.sessions.retrieve(session).status == "open":
+                    raise
+
+        await self._call(expire)
+
+    async def sessions(self, customer: str, status: str) -> list[dict[str, Any]]:
+        return await self._list(lambda s: s.v1.checkout.sessions, customer=customer, status=status)
+
+    async def subscriptions(self, customer: str) -> list[dict[str, Any]]:
+        return await self._list(lambda s: s.v1.subscriptions, customer=customer, status="all")
+
+    async def paid_invoices(self, customer: str, since: int) -> list[dict[str, Any]]:
+        which = {"customer": customer, "status": "paid", "created": {"gte": since}}
+        return await self._list(lambda s: s.v1.invoices, **which)
+
+    async def _list(
+        self, service: Callable[["StripeClient"], Any], **which: Any
+    ) -> list[dict[str, Any]]:
+        """All that match, the newest first, shaped as they are in events."""
+
+        def read(stripe: "StripeClient") -> list[dict[str, Any]]:
+            found = service(stripe).list(which | {"limit": 100})
+            return [one.to_dict() for one in found.auto_paging_iter()]
+
+        return await self._call(read)
 
     async def portal(self, customer: str, back: str) -> str:
         session: Any = {"customer": customer, "return_url": back}
@@ -98,9 +145,10 @@ class Gateway:
         return await self._call(find)
 
     async def _call(self, work: Callable[["StripeClient"], T]) -> T:
+        client = await asyncio.to_thread(lambda: self._client)
+
         def call() -> T:
-            client = self._client
-            from stripe import StripeError
+            from stripe import APIConnectionError, StripeError
 
             try:
                 return work(client)
@@ -108,9 +156,15 @@ class Gateway:
                 # Its message can quote our key.
                 facts = {"kind": type(failure).__name__, "stripeRequest": failure.request_id}
                 log.error("Stripe refused or failed", extra=facts | {"code": failure.code})
-                raise Unavailable("Stripe refused or failed. Try again.", retryable=True) from None
+                is_silent = isinstance(failure, APIConnectionError)
+                message = _SILENT if is_silent else "Stripe refused or failed. Try again."
+                raise Unavailable(message, retryable=True) from None
 
-        return await asyncio.to_thread(call)
+        try:
+            async with asyncio.timeout(_CALL_SECONDS):
+                return await asyncio.wrap_future(self._threads.submit(call))
+        except TimeoutError:
+            raise Unavailable(_SILENT, retryable=True) from None
 
     @cached_property
     def _client(self) -> "StripeClient":
@@ -128,8 +182,8 @@ class Gateway:
         return stripe.StripeClient(
             settings.stripe_key.get_secret_value(),
             base_addresses={"api": settings.stripe_url} if settings.stripe_url else {},
-            max_network_retries=2,
-            http_client=stripe.RequestsClient(session=self._session()),
+            max_network_retries=1,
+            http_client=stripe.RequestsClient(_TRY_SECONDS, session=self._session()),
         )
 
     def _session(self) -> Any:

@@ -1,14 +1,18 @@
 """Checkout, the portal, and what each of Stripe's events means for an account."""
 
+import asyncio
+import time
 from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
+from weakref import WeakValueDictionary
 
 from sqlalchemy import Connection, Row, func, select, update
 
 from tamis.accounts.billing.gateway import Gateway
 from tamis.accounts.billing.payments import Payment
 from tamis.accounts.ledger import to_units
+from tamis.accounts.limits import Allowances
 from tamis.contract.accounts import Plan
 from tamis.contract.errors import InvalidRequest, Unavailable
 from tamis.settings.accounts import AccountSettings
@@ -19,7 +23,9 @@ Json = dict[str, Any]
 _PAID_SESSION = ("checkout.session.completed", "checkout.session.async_payment_succeeded")
 # An invoice for a change in mid-period is no new period.
 _NEW_PERIOD = ("subscription_create", "subscription_cycle")
-_RUNNING = ("active", "trialing", "past_due")
+_ENDED = ("canceled", "incomplete_expired")  # from any other status it can charge again
+_LATE_SECONDS = 3 * 86400  # for so long Stripe tries to deliver an event
+_ASKS_A_MINUTE = 30
 
 
 class Billing:
@@ -27,6 +33,8 @@ class Billing:
         self._plans = settings.stripe_plans
         self._database = database
         self._gateway = Gateway(settings)
+        self._allowances = Allowances(database)
+        self._subscribing: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     def plans(self) -> list[Plan]:
         return [Plan(name=name, **plan.model_dump()) for name, plan in self._plans.items()]
@@ -38,12 +46,33 @@ class Billing:
             )
         if name not in self._plans:
             raise InvalidRequest(f"plan: choose one of {', '.join(self._plans)}.")
-        if self._plans[name].recurring and account.subscription in _RUNNING:
-            raise InvalidRequest(
-                "You already have a subscription. Change it in the billing portal."
-            )
-        customer = await self._customer(account)
-        return await self._gateway.checkout(account.id, customer, self._plans[name], back)
+        await self._count_ask(account)
+        plan, customer = self._plans[name], await self._customer(account)
+        if not plan.recurring:
+            return (await self._gateway.checkout(account.id, customer, plan, back))[1]
+        await self._refuse_subscriber(account, customer)
+        # The order makes this safe between processes: a page's address is given out only after
+        # every other page is closed, and then none is found to have been paid. The lock only
+        # keeps two requests from closing each other's.
+        async with self._subscribing.setdefault(account.id, asyncio.Lock()):
+            session, url = await self._gateway.checkout(account.id, customer, plan, back)
+            for other in await self._gateway.sessions(customer, "open"):
+                if other["mode"] == "subscription" and other["id"] != session:
+                    await self._gateway.expire(other["id"])
+        await self._refuse_subscriber(account, customer)
+        return url
+
+    async def sync(self, account: Row[Any]) -> None:
+        """Asks Stripe for what its events have yet to say."""
+        if not (customer := account.stripe_customer):
+            return
+        await self._count_ask(account)
+        await self._subscription_status(customer)
+        for session in (await self._gateway.sessions(customer, "complete"))[:10]:
+            await self._on_session(session)
+        since = int(time.time()) - _LATE_SECONDS
+        for invoice in await self._gateway.paid_invoices(customer, since):
+            await self._on_invoice(invoice)
 
     async def portal(self, account: Row[Any], back: str) -> str:
         return await self._gateway.portal(await self._customer(account), back)
@@ -69,6 +98,29 @@ class Billing:
             await self._change(intent, lambda p: p.disputed(subject["id"], subject["status"]))
         elif kind.startswith("customer.subscription."):
             await self._on_subscription(subject, event["created"])
+
+    async def _count_ask(self, account: Row[Any]) -> None:
+        """Stripe's own rate limit is shared by all accounts."""
+        await self._allowances.spend(
+            "calls to Stripe", 60, {f"stripe {account.id}": _ASKS_A_MINUTE}
+        )
+
+    async def _refuse_subscriber(self, account: Row[Any], customer: str) -> None:
+        status = await self._subscription_status(customer) or account.subscription
+        if status and status not in _ENDED:
+            raise InvalidRequest(
+                "You already have a subscription. Change it in the billing portal."
+            )
+
+    async def _subscription_status(self, customer: str) -> str | None:
+        """As Stripe has it now. It is also recorded."""
+        asked = int(time.time())
+        found = await self._gateway.subscriptions(customer)
+        if not found:
+            return None
+        current = next((one for one in found if one["status"] not in _ENDED), found[0])
+        await self._on_subscription(current, asked)
+        return str(current["status"])
 
     async def _on_session(self, session: Json) -> None:
         credits = _dig(session, "metadata", "tamis_credits")
@@ -99,8 +151,9 @@ class Billing:
             await self._grant(intent or invoice["id"], which, Decimal(credits), invoice["id"])
 
     async def _on_subscription(self, subscription: Json, created: float) -> None:
-        # Within one second Stripe's events have no order, and an end is the later of two.
-        at = created + 0.5 * (subscription["status"] == "canceled")
+        # Within one second Stripe's events have no order, but a start is first and an end last.
+        status = subscription["status"]
+        at = created + (0.5 if status in _ENDED else 0 if status == "incomplete" else 0.25)
         statement = update(accounts).values(subscription=subscription["status"], subscription_at=at)
         statement = statement.where(accounts.c.stripe_customer == str(subscription["customer"]))
         statement = statement.where(func.coalesce(accounts.c.subscription_at, 0) <= at)

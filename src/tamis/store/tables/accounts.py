@@ -16,6 +16,18 @@ accounts = Table(
     Column("stripe_customer", Text, index=True),
     Column("subscription", Text),
     Column("subscription_at", Double),
+    Column("email_verified", Boolean, nullable=False, server_default=false()),
+    # The sign-up grant, from a registration that was asked to verify until it has.
+    Column("pending_grant", BigInteger),
+)
+
+mail_tokens = Table(
+    "mail_tokens",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    owner(index=True),
+    Column("purpose", Text, nullable=False),
+    Column("expires_at", Double, nullable=False),
 )
 
 api_keys = Table(

@@ -18,6 +18,7 @@ export async function send(method, path, body, key = session.key) {
   if (key) headers.set("Authorization", `Bearer ${key}`);
   const request = { method, headers, body: body && JSON.stringify(body), cache: "no-store" };
   const response = await fetch(`.${path}`, request).catch(unanswered);
+  if (method === "POST") dispatchEvent(new Event("tamis:posted")); // it may have cost credits
   if (response.ok) return response;
   const reply = await response.json().catch(() => null);
   // Under /v1/auth, a 401 is about the password.

@@ -1,8 +1,9 @@
 // The shell: who is signed in, the navigation, and which view is shown.
 
-import { get, post, session } from "./api.js";
+import { get, session } from "./api.js";
+import { balance, loadAccount, signOut, whomToAsk } from "./parts/account.js";
 import { fill, h } from "./parts/dom.js";
-import { count } from "./parts/format.js";
+import { gate } from "./parts/gate.js";
 import { icon } from "./parts/icons.js";
 import { applyTheme, themeSwitch } from "./parts/theme.js";
 import { button, empty, failure, link, loading } from "./parts/widgets.js";
@@ -20,28 +21,17 @@ const ACCOUNT = {
   requests: { title: "Requests" },
   keys: { title: "API keys" },
   billing: { title: "Billing" },
+  account: { title: "Account" },
 };
+const MAILED_LINK = /^#\/(verify|reset)\?/;
 
 const main = h("main", { tabindex: -1 });
-
-function balance(account) {
-  const shown = h("span", count(account.credits, "credit"));
-  const show = ({ credits }) => fill(shown, count(credits, "credit"));
-  // If this fails, so does the view, which says why.
-  addEventListener("hashchange", () => get("/v1/account").then(show, () => {}));
-  return shown;
-}
 
 function sidebar(account) {
   const links = (sections) =>
     Object.entries(sections).map(([name, { title }]) =>
       h("a", { href: `#/${name}` }, icon(name), title),
     );
-  const signOut = async () => {
-    // A key that is no login has nothing to end on the server.
-    if (account) await post("/v1/auth/logout").catch(() => {});
-    session.restart(null);
-  };
   return h(
     "header.sidebar",
     h("a.brand", { href: "#/playground" }, h("img", { src: "console/logo.svg", alt: "" }), "Tamis"),
@@ -53,7 +43,7 @@ function sidebar(account) {
     ),
     h(
       "div.who",
-      account && h("p", h("strong.clip", account.email), balance(account)),
+      account && h("p", h("strong.clip", account.email), balance()),
       themeSwitch(),
       session.mode.needsKey && button("Sign out", signOut, { kind: "quiet", icon: "leave" }),
     ),
@@ -95,26 +85,41 @@ function router(sections) {
   };
 }
 
+function suspended() {
+  const said = h("p", `Its keys do not work, and its watches are paused. Ask ${whomToAsk()}.`);
+  const content = h("div.form", said, button("Sign out", signOut, { icon: "leave" }));
+  return gate("Suspended", "This account is suspended.", content);
+}
+
 async function start() {
   session.mode = await get("/console/mode");
+  if (session.mode.accounts) {
+    Object.assign(session.mode, await get("/v1/auth/options"));
+    const isLink = MAILED_LINK.test(location.hash);
+    const reload = () => (isLink || MAILED_LINK.test(location.hash)) && location.reload();
+    addEventListener("hashchange", reload);
+    if (isLink) return fill(document.body, (await import("./views/mailed-link.js")).default());
+  }
   if (session.mode.needsKey && !session.key) {
     fill(document.body, (await import("./views/sign-in.js")).default());
     return document.querySelector("input").focus();
   }
   // The operator's key, and a key without the account scope, have no account to show.
-  const asked = session.mode.accounts && get("/v1/account");
+  const asked = session.mode.accounts && loadAccount();
   const account =
     asked &&
     (await asked.catch((error) => {
-      if (error.code !== "forbidden") throw error;
+      if (error.code !== "forbidden" || error.details?.suspended) throw error;
     }));
   session.begin(account?.id ?? (session.mode.accounts ? session.key : "operator"));
   const skip = h("button.skip", { onclick: () => main.focus() }, "Skip to the content");
   fill(document.body, h("div.shell", skip, sidebar(account), main));
-  const route = router({ ...WORK, ...(account && ACCOUNT) });
+  const route = router({ ...WORK, ...(session.mode.accounts && ACCOUNT) });
   addEventListener("hashchange", route);
   await route();
 }
 
 applyTheme(document);
-start().catch((error) => fill(document.body, h("div.gate", failure(error))));
+start().catch((error) =>
+  fill(document.body, error.details?.suspended ? suspended() : h("div.gate", failure(error))),
+);

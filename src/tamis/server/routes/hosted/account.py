@@ -13,7 +13,7 @@ router = APIRouter(prefix="/v1/account", tags=["accounts"], dependencies=STRICT_
 
 @router.get("", summary="The account and its credits")
 async def get_account(request: Request) -> contract.Account:
-    hosting, holder = member(request)
+    hosting, holder = member(request, urgent=True)
     return describe(await hosting.directory.row(holder.account))
 
 
@@ -24,6 +24,12 @@ async def delete_account(request: Request) -> None:
     await hosting.billing.forget(await hosting.directory.row(holder.account))
     await hosting.directory.delete(holder.account)
     services_of(request).engine.cache.forget_account(holder.account)
+
+
+@router.post("/verification", status_code=204, summary="Mail a new link to verify the address")
+async def send_verification(request: Request) -> None:
+    hosting, holder = member(request)
+    await hosting.mail.verify_again(await hosting.directory.row(holder.account))
 
 
 @router.get("/export", summary="All that the account holds, as one JSON document")
@@ -42,13 +48,13 @@ async def create_key(body: contract.KeyRequest, request: Request) -> contract.Ke
 
 @router.get("/keys", summary="List keys and logins")
 async def list_keys(request: Request) -> contract.KeyList:
-    hosting, holder = member(request)
+    hosting, holder = member(request, urgent=True)
     return contract.KeyList(keys=await hosting.keys.all(holder.account))
 
 
 @router.delete("/keys/{id}", status_code=204, summary="Revoke a key")
 async def revoke_key(id: str, request: Request) -> None:
-    hosting, holder = member(request)
+    hosting, holder = member(request, urgent=True)
     await hosting.keys.revoke(holder.account, id)
 
 
@@ -62,7 +68,7 @@ async def usage(request: Request) -> contract.Usage:
 async def logged_requests(
     request: Request, limit: Limit = 100, cursor: Before = None
 ) -> contract.RequestList:
-    hosting, holder = member(request)
+    hosting, holder = member(request, urgent=True)
     return await hosting.receipts.requests(holder.account, position(cursor), limit)
 
 

@@ -1,6 +1,17 @@
 from fastapi import APIRouter, Request
+from fastapi.security.utils import get_authorization_scheme_param
 
-from tamis.contract.accounts import Key, Login, PasswordChange, Registration
+from tamis.contract.accounts import (
+    AuthOptions,
+    FirstKey,
+    Key,
+    Login,
+    MailedToken,
+    PasswordChange,
+    PasswordReset,
+    RecoveryRequest,
+    Registration,
+)
 from tamis.contract.errors import InvalidRequest
 from tamis.server.hosted import address_of, hosting_of, member
 
@@ -8,8 +19,11 @@ router = APIRouter(prefix="/v1/auth", tags=["accounts"])
 
 
 @router.post("/register", status_code=201, summary="Make an account, and its first key")
-async def register(body: Registration, request: Request) -> Key:
-    return await hosting_of(request).directory.register(body, address_of(request))
+async def register(body: Registration, request: Request) -> FirstKey:
+    hosting = hosting_of(request)
+    key = await hosting.directory.register(body, address_of(request))
+    hosting.mail.welcome(body.email)
+    return key
 
 
 @router.post("/login", summary="A key that lasts 30 days, or until logout")
@@ -19,7 +33,9 @@ async def log_in(body: Login, request: Request) -> Key:
 
 @router.post("/logout", status_code=204, summary="End this login")
 async def log_out(request: Request) -> None:
-    hosting, holder = member(request, scope=None)
+    hosting = hosting_of(request)
+    scheme, key = get_authorization_scheme_param(request.headers.get("authorization"))
+    holder = await hosting.keys.holder(key.strip() if scheme.lower() == "bearer" else None)
     if not holder.is_login:
         raise InvalidRequest(
             f"This key is no login. To revoke it: DELETE /v1/account/keys/{holder.key_id}"
@@ -31,3 +47,24 @@ async def log_out(request: Request) -> None:
 async def change_password(body: PasswordChange, request: Request) -> None:
     hosting, holder = member(request)
     await hosting.directory.change_password(holder, body, address_of(request))
+
+
+@router.get("/options", summary="Whether this server sends mail, and whom to ask for help")
+async def auth_options(request: Request) -> AuthOptions:
+    settings = hosting_of(request).settings
+    return AuthOptions(mail=settings.smtp_url is not None, contact=settings.support_contact)
+
+
+@router.post("/verify", status_code=204, summary="Verify an address with a mailed token")
+async def verify_email(body: MailedToken, request: Request) -> None:
+    await hosting_of(request).directory.verify(body.token)
+
+
+@router.post("/recover", status_code=204, summary="Mail a link that sets a new password")
+async def recover_password(body: RecoveryRequest, request: Request) -> None:
+    await hosting_of(request).mail.recover(body.email, address_of(request))
+
+
+@router.post("/reset", summary="Set a password with a mailed token, and log in")
+async def reset_password(body: PasswordReset, request: Request) -> Key:
+    return await hosting_of(request).directory.reset_password(body)

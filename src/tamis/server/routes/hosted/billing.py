@@ -1,6 +1,7 @@
 from fastapi import APIRouter, Request
 
-from tamis.contract.accounts import CheckoutRequest, PlanList, Redirect
+from tamis.accounts.directory import describe
+from tamis.contract.accounts import Account, CheckoutRequest, PlanList, Redirect
 from tamis.server.hosted import hosting_of, member
 
 router = APIRouter(prefix="/v1/billing", tags=["billing"])
@@ -12,9 +13,10 @@ def _console(request: Request) -> str:
     ) + "/#/billing"
 
 
-@router.get("/plans", summary="What can be bought")
+@router.get("/plans", summary="What can be bought, and what each paid step costs")
 async def list_plans(request: Request) -> PlanList:
-    return PlanList(plans=member(request)[0].billing.plans())
+    hosting, _ = member(request)
+    return PlanList(plans=hosting.billing.plans(), prices=hosting.prices)
 
 
 @router.post("/checkout", summary="The address of Stripe's payment page for a plan")
@@ -22,6 +24,13 @@ async def checkout(body: CheckoutRequest, request: Request) -> Redirect:
     hosting, holder = member(request)
     account = await hosting.directory.row(holder.account)
     return Redirect(url=await hosting.billing.checkout(account, body.plan, _console(request)))
+
+
+@router.post("/sync", summary="Ask Stripe for purchases whose events have not arrived")
+async def sync_billing(request: Request) -> Account:
+    hosting, holder = member(request)
+    await hosting.billing.sync(await hosting.directory.row(holder.account))
+    return describe(await hosting.directory.row(holder.account))
 
 
 @router.post("/portal", summary="The address of Stripe's page for invoices and subscriptions")

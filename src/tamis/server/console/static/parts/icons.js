@@ -10,6 +10,7 @@ const PATHS = {
   requests: "M5 7h14M5 12h14M5 17h9",
   keys: "M8 12a4 4 0 100 8 4 4 0 000-8zM11 13l9-9M16 8l3 3",
   billing: "M4 6h16v12H4zM4 10h16M7 14.5h3",
+  account: "M12 4a4 4 0 100 8 4 4 0 000-8zM5 20c1-7 13-7 14 0",
   plus: "M12 5v14M5 12h14",
   close: "M7 7l10 10M17 7L7 17",
   copy: "M9 9h10v11H9zM5 15V4h10",

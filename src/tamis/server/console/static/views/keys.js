@@ -1,7 +1,7 @@
-import { get, post, remove } from "../api.js";
+import { get, patch, post, remove } from "../api.js";
 import { h, refresh } from "../parts/dom.js";
-import { when } from "../parts/format.js";
-import { checkbox, confirmed, formDialog, input, labelled, showSecret } from "../parts/forms.js";
+import { number, when } from "../parts/format.js";
+import { checkbox, formDialog, input, labelled, showSecret } from "../parts/forms.js";
 import { badge, button, card, empty, heading, table } from "../parts/widgets.js";
 
 const PATH = "/v1/account/keys";
@@ -33,14 +33,36 @@ function newKey() {
   });
 }
 
-function revokeButton({ id, name }) {
-  const revoke = () =>
-    confirmed(`Revoke “${name}”?`, "Whatever uses it stops working at once.", "Revoke", () =>
-      remove(`${PATH}/${id}`).then(refresh),
-    );
+/** Watches and jobs belong to the account, so they outlive the key that made them. */
+async function askToRevoke({ id, name }) {
+  // Over the rate limit they cannot be listed, and revoking must work all the same.
+  const { watches } = await get("/v1/watches").catch(() => ({ watches: [] }));
+  const active = watches.filter((watch) => !watch.paused);
+  const content = [
+    h("p", "Requests with it are refused at once."),
+    h(
+      "p",
+      "Watches and jobs that it started go on, and can spend credits, until you stop them under ",
+      [h("a", { href: "#/watches" }, "Watches"), " and ", h("a", { href: "#/jobs" }, "Jobs"), "."],
+    ),
+    active.length > 0 &&
+      checkbox(`Also pause every watch of this account (${number(active.length)})`, {
+        name: "pause",
+      }),
+  ];
+  let isRevoked = false;
+  const submit = async ({ pause }) => {
+    if (!isRevoked) await remove(`${PATH}/${id}`).then(refresh);
+    isRevoked = true;
+    for (const watch of pause ? active : []) await patch(`/v1/watches/${watch.id}`, { paused: true });
+  };
+  formDialog(`Revoke “${name}”?`, content, "Revoke", submit, "danger");
+}
+
+function revokeButton(key) {
   return h(
     "div.row.end",
-    button("Revoke", revoke, { kind: "small.danger", label: `Revoke ${name}` }),
+    button("Revoke", () => askToRevoke(key), { kind: "small.danger", label: `Revoke ${key.name}` }),
   );
 }
 

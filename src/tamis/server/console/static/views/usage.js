@@ -5,19 +5,24 @@ import { TIERS, number } from "../parts/format.js";
 import { card, empty, figures, heading, link, table, tierBadge } from "../parts/widgets.js";
 
 const [DAYS, DAY] = [30, 86_400_000];
-const MEANINGS = { ...TIERS, failed: "The request failed, and cost nothing" };
+const MEANINGS = {
+  ...TIERS,
+  failed: "The request failed. A paid step that delivered before that is still charged",
+  other: "Paid steps outside a scrape, such as residential fetches for teaching",
+};
 
 const sum = (rows, name) => rows.reduce((total, row) => total + row[name], 0);
 
 export default async function usageView() {
   const { usage, tokensSaved } = await get("/v1/account/usage");
   const tiers = Object.keys(MEANINGS).filter((tier) => usage.some((row) => row.tier === tier));
+  const scraped = tiers.filter((tier) => tier !== "other");
   const columns = Array.from({ length: DAYS }, (_, at) => {
     const date = new Date(Date.now() - (DAYS - 1 - at) * DAY);
     const rows = usage.filter(({ day }) => date.toISOString().startsWith(day));
     return {
       name: date.toLocaleDateString(undefined, { day: "numeric", month: "short", timeZone: "UTC" }),
-      parts: tiers.map((tier) => ({
+      parts: scraped.map((tier) => ({
         tier,
         value: sum(
           rows.filter((row) => row.tier === tier),

@@ -1,0 +1,12 @@
+import { h } from "./dom.js";
+
+/** A page that stands alone, for someone who is not signed in. */
+export function gate(title, about, content) {
+  document.title = `${title} · Tamis`;
+  return h(
+    "main.gate",
+    h("h1.brand", h("img", { src: "console/logo.svg", alt: "" }), "Tamis"),
+    h("p.muted", about),
+    h("div.card", content),
+  );
+}
