@@ -2,7 +2,7 @@ import { get } from "../api.js";
 import { stackedBars } from "../parts/charts.js";
 import { h } from "../parts/dom.js";
 import { TIERS, number } from "../parts/format.js";
-import { card, empty, figures, heading, link, table, tierBadge } from "../parts/widgets.js";
+import { badge, card, empty, figures, heading, link, table, tierBadge } from "../parts/widgets.js";
 
 const [DAYS, DAY] = [30, 86_400_000];
 const MEANINGS = {
@@ -34,7 +34,7 @@ export default async function usageView() {
   const totals = tiers.map((tier) => {
     const rows = usage.filter((row) => row.tier === tier);
     return [
-      tierBadge(tier),
+      scraped.includes(tier) ? tierBadge(tier) : badge(tier),
       h("span.muted.long", MEANINGS[tier]),
       ...["requests", "tokens", "credits"].map((name) => number(sum(rows, name))),
     ];
