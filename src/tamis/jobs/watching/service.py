@@ -3,7 +3,6 @@
 import asyncio
 import secrets
 import time
-from collections.abc import Sequence
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, Table, delete, func, insert, select, update
@@ -12,25 +11,28 @@ from tamis.context import Context
 from tamis.contract import watches as contract
 from tamis.contract.advice import advised
 from tamis.contract.errors import (
-    CannotExtract,
     Forbidden,
     InvalidRequest,
     LoginFailed,
     NotFound,
-    TamisError,
     Timeout,
 )
 from tamis.contract.jobs import Delivery
 from tamis.contract.watches import Secret, Watch, WatchPatch, WatchReading, WatchRequest, WatchRun
-from tamis.engine.answer import Question
 from tamis.engine.assembly import Engine
-from tamis.jobs.owners import SECRET_OPTIONS, Owner, check_one_origin, take_secrets, with_secrets
+from tamis.jobs.owners import Owner, take_secrets, with_secrets
 from tamis.jobs.watching.checks import FAILURES_BEFORE_ALERT, Check, check_page, store_check
 from tamis.jobs.watching.history import revealed
 from tamis.jobs.watching.runs import Runs, what_is_read
 from tamis.jobs.watching.schedule import DEFAULT_INTERVAL, next_run
+from tamis.jobs.watching.validation import (
+    check_request,
+    distinct_urls,
+    patched,
+    repairs,
+    require_a_reading,
+)
 from tamis.jobs.webhooks import Webhooks, new_secret
-from tamis.net.urls import parse_url
 from tamis.store.database import Database
 from tamis.store.paging import newest_first
 from tamis.store.tables.watches import events, readings, watched_pages, watches
@@ -38,10 +40,6 @@ from tamis.store.tables.webhooks import deliveries
 from tamis.store.vault import Vault
 
 _RUN_WAIT_SECONDS = 150
-_MAY_CHANGE = {
-    "headers", "cookies", "login", "actions", "render", "waitForMs", "waitForSelector",
-    "timeoutMs", "compiler", "country", "fields", "list",
-}  # fmt: skip
 
 
 class Watches:
@@ -56,15 +54,15 @@ class Watches:
         self._running: dict[str, asyncio.Task[Any]] = {}
 
     async def create(self, owner: Owner, context: Context, request: WatchRequest) -> Watch:
-        urls = await asyncio.to_thread(_distinct, request.urls or [request.url or ""])
+        urls = await asyncio.to_thread(distinct_urls, request.urls or [request.url or ""])
         request = request.model_copy(update={"url": urls[0], "urls": None})
-        _vet(request, urls)
+        check_request(request, urls)
         await self._webhooks.vet(request.webhook)
         now = time.time()
         following = next_run(request, now)
         targets = await self._webhooks.notifier.vet(request.notify)
         first = await check_page(self._engine, context, request, urls[0], None)
-        _require_a_reading(first, is_alone=len(urls) == 1)
+        require_a_reading(first, is_alone=len(urls) == 1)
         watch_id, secret = f"watch_{secrets.token_hex(8)}", new_secret()
         row = {
             "id": watch_id,
@@ -109,17 +107,17 @@ class Watches:
         watch = await self._find(account, watch_id)
         locked = not self._vault.can_open(watch.sealed)
         kept = {} if locked else self._vault.open(watch.sealed)
-        request = _patched(WatchRequest.model_validate(with_secrets(watch.request, kept)), patch)
+        request = patched(WatchRequest.model_validate(with_secrets(watch.request, kept)), patch)
         pages = select(watched_pages.c.url).filter_by(watch_id=watch_id)
-        _vet(request, await self._database.read(lambda c: c.scalars(pages).all()))
+        check_request(request, await self._database.read(lambda c: c.scalars(pages).all()))
         first = None
         if what_is_read(request.model_dump(exclude_defaults=True)) != what_is_read(watch.request):
             first = await check_page(self._engine, context, request, request.url or "", None)
-            _require_a_reading(first, is_alone=watch.url_count == 1)
+            require_a_reading(first, is_alone=watch.url_count == 1)
         await self._webhooks.vet(patch.webhook)
         secret = kept.get("secret") or new_secret()
         row = self._stored(request, secret)
-        if locked and not _repairs(patch, self._lost(watch)):
+        if locked and not repairs(patch, self._lost(watch)):
             row = {"request": row["request"]}
         if first:
             row["last_run_at"] = first.at
@@ -268,78 +266,3 @@ class Watches:
         query = select(watches, failing.scalar_subquery().label("failing")).where(which)
         query = query.order_by(watches.c.created_at.desc())
         return list(await self._database.read(lambda c: c.execute(query).all()))
-
-
-def _require_a_reading(first: Check, is_alone: bool) -> None:
-    """One page of many may be down, but a field or a login that fails on it will fail on all."""
-    if first.failure and (is_alone or isinstance(first.failure, CannotExtract | LoginFailed)):
-        raise first.failure
-    if first.reply and (names := first.reply.meta.unresolved):
-        cause = f"The watch is refused, since it would miss a change of {', '.join(names)}."
-        said = first.reply.model_dump(include={"advice"}).get("advice", ())
-        advice = [
-            advised(cause, "teach", **one["values"]) for one in said if one["code"] == "teach"
-        ]
-        details = first.reply.meta.model_dump(include={"unresolved", "suggestions"})
-        raise CannotExtract(advice[0] if advice else cause, details)
-
-
-def _repairs(patch: WatchPatch, lost: list[Secret]) -> bool:
-    """Whether the patch gives the secrets anew. They are stored as one, so it must give all."""
-    named = patch.model_fields_set | (patch.scrape.model_fields_set if patch.scrape else set())
-    given = {"credentials"} if named & {*SECRET_OPTIONS} else set()
-    given |= named & {"webhook", "notify"}
-    if given and (missing := [name for name in lost if name not in given]):
-        how = {
-            "credentials": "credentials (or `cookies: {}` for none)",
-            "webhook": "webhook (or null)",
-            "notify": "notify (or [])",
-        }
-        raise InvalidRequest(
-            f"This watch's secrets are under a lost key. Give its {how[missing[0]]} again too."
-        )
-    return bool(given)
-
-
-def _distinct(urls: list[str]) -> list[str]:
-    found: dict[str, None] = {}
-    for index, text in enumerate(urls):
-        try:
-            found[parse_url(text).href] = None
-        except TamisError as failure:
-            where = f"urls.{index}: " if len(urls) > 1 else ""
-            raise type(failure)(where + failure.message) from None
-    return list(found)
-
-
-def _vet(request: WatchRequest, urls: Sequence[str]) -> None:
-    check_one_origin(request.scrape, urls)
-    if other := sorted(request.scrape.wanted_formats - {"markdown", "text"}):
-        raise InvalidRequest(
-            f"scrape.formats: a watch compares Markdown or fields, not {other[0]}."
-        )
-    schema = Question.of(request.scrape).schema
-    named = [("when", condition.field) for condition in request.when]
-    named += [("key", request.key)] if request.key else []
-    if request.key and not (schema and schema.is_list):
-        raise InvalidRequest("key: it identifies a list's records, so it needs scrape.list.")
-    if named and schema is None:
-        raise InvalidRequest("when: it tests a field, so it needs scrape.fields.")
-    known = [field.name for field in schema.fields] if schema else []
-    for option, name in named:
-        if known and name not in known and name.partition(".")[0] not in known:
-            raise InvalidRequest(f"{option}: {name!r} is not among the fields: {', '.join(known)}.")
-
-
-def _patched(request: WatchRequest, patch: WatchPatch) -> WatchRequest:
-    given = patch.model_dump(exclude_unset=True, exclude={"paused"})
-    scrape = given.pop("scrape", None) or {}
-    scrape |= {name: given.pop(name) or {} for name in ("headers", "cookies") if name in given}
-    current = request.model_dump()
-    for name in scrape.keys() - _MAY_CHANGE:
-        if scrape[name] != current["scrape"][name]:
-            raise InvalidRequest(f"scrape.{name}: its history would not compare. Make a new watch.")
-    if given.get("every") or given.get("cron"):
-        current |= {"every": None, "cron": None}
-    given |= {name: given[name] or [] for name in ("when", "notify") if name in given}
-    return WatchRequest.checked(current | given | {"scrape": current["scrape"] | scrape})

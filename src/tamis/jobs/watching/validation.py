@@ -1,0 +1,96 @@
+"""What a new watch, or a change to one, must satisfy."""
+
+from collections.abc import Sequence
+
+from tamis.contract.advice import advised
+from tamis.contract.errors import (
+    CannotExtract,
+    InvalidRequest,
+    LoginFailed,
+    TamisError,
+)
+from tamis.contract.watches import Secret, WatchPatch, WatchRequest
+from tamis.engine.answer import Question
+from tamis.jobs.owners import SECRET_OPTIONS, check_one_origin
+from tamis.jobs.watching.checks import Check
+from tamis.net.urls import parse_url
+
+_MAY_CHANGE = {
+    "headers", "cookies", "login", "actions", "render", "waitForMs", "waitForSelector",
+    "timeoutMs", "compiler", "country", "fields", "list",
+}  # fmt: skip
+
+
+def require_a_reading(first: Check, is_alone: bool) -> None:
+    """One page of many may be down, but a field or a login that fails on it will fail on all."""
+    if first.failure and (is_alone or isinstance(first.failure, CannotExtract | LoginFailed)):
+        raise first.failure
+    if first.reply and (names := first.reply.meta.unresolved):
+        cause = f"The watch is refused, since it would miss a change of {', '.join(names)}."
+        said = first.reply.model_dump(include={"advice"}).get("advice", ())
+        advice = [
+            advised(cause, "teach", **one["values"]) for one in said if one["code"] == "teach"
+        ]
+        details = first.reply.meta.model_dump(include={"unresolved", "suggestions"})
+        raise CannotExtract(advice[0] if advice else cause, details)
+
+
+def repairs(patch: WatchPatch, lost: list[Secret]) -> bool:
+    """Whether the patch gives the secrets anew. They are stored as one, so it must give all."""
+    named = patch.model_fields_set | (patch.scrape.model_fields_set if patch.scrape else set())
+    given = {"credentials"} if named & {*SECRET_OPTIONS} else set()
+    given |= named & {"webhook", "notify"}
+    if given and (missing := [name for name in lost if name not in given]):
+        how = {
+            "credentials": "credentials (or `cookies: {}` for none)",
+            "webhook": "webhook (or null)",
+            "notify": "notify (or [])",
+        }
+        raise InvalidRequest(
+            f"This watch's secrets are under a lost key. Give its {how[missing[0]]} again too."
+        )
+    return bool(given)
+
+
+def distinct_urls(urls: list[str]) -> list[str]:
+    found: dict[str, None] = {}
+    for index, text in enumerate(urls):
+        try:
+            found[parse_url(text).href] = None
+        except TamisError as failure:
+            where = f"urls.{index}: " if len(urls) > 1 else ""
+            raise type(failure)(where + failure.message) from None
+    return list(found)
+
+
+def check_request(request: WatchRequest, urls: Sequence[str]) -> None:
+    check_one_origin(request.scrape, urls)
+    if other := sorted(request.scrape.wanted_formats - {"markdown", "text"}):
+        raise InvalidRequest(
+            f"scrape.formats: a watch compares Markdown or fields, not {other[0]}."
+        )
+    schema = Question.of(request.scrape).schema
+    named = [("when", condition.field) for condition in request.when]
+    named += [("key", request.key)] if request.key else []
+    if request.key and not (schema and schema.is_list):
+        raise InvalidRequest("key: it identifies a list's records, so it needs scrape.list.")
+    if named and schema is None:
+        raise InvalidRequest("when: it tests a field, so it needs scrape.fields.")
+    known = [field.name for field in schema.fields] if schema else []
+    for option, name in named:
+        if known and name not in known and name.partition(".")[0] not in known:
+            raise InvalidRequest(f"{option}: {name!r} is not among the fields: {', '.join(known)}.")
+
+
+def patched(request: WatchRequest, patch: WatchPatch) -> WatchRequest:
+    given = patch.model_dump(exclude_unset=True, exclude={"paused"})
+    scrape = given.pop("scrape", None) or {}
+    scrape |= {name: given.pop(name) or {} for name in ("headers", "cookies") if name in given}
+    current = request.model_dump()
+    for name in scrape.keys() - _MAY_CHANGE:
+        if scrape[name] != current["scrape"][name]:
+            raise InvalidRequest(f"scrape.{name}: its history would not compare. Make a new watch.")
+    if given.get("every") or given.get("cron"):
+        current |= {"every": None, "cron": None}
+    given |= {name: given[name] or [] for name in ("when", "notify") if name in given}
+    return WatchRequest.checked(current | given | {"scrape": current["scrape"] | scrape})
