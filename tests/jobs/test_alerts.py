@@ -1,6 +1,7 @@
 """Alerts through Apprise: a real SMTP server, and stand-ins for ntfy and a chat service."""
 
 import json
+import re
 from datetime import UTC, datetime
 
 import pytest
@@ -10,8 +11,9 @@ from hypothesis import strategies as st
 from support.jobs import finish, page, start
 from support.mail import Mailbox, text_of
 from support.service import run_cli, wait_until
-from support.shop import classic
+from support.shop import FIELDS, classic
 from support.site import Page, redirect
+from tamis.contract.watches import Condition
 from tamis.jobs.watching.alerts import alert
 from tamis.jobs.watching.clocks import with_clocks_set
 from tamis.jobs.watching.message import MOST_CHARS
@@ -172,6 +174,11 @@ THEN = datetime(2027, 3, 4, 23, 37, 5, tzinfo=UTC).timestamp()
         ("Thursday, 04.03.2027", "Friday, 05.03.2027", True),
         ("Doors open at 19:00", "Doors open at 20:00", False),
         ("Lunch is served from 12:00", "Lunch is served from 12:30", False),
+        ("Fees apply as of 1 March 2027", "Fees apply as of 1 February 2027", False),
+        ("Kick-off at 18:00 local time", "Kick-off at 20:30 local time", False),
+        ("It arrives on 5 March 2027", "It arrives on 4 March 2027", False),
+        ("Last incident 200 days ago", "Last incident 2 minutes ago", False),
+        ("Updated 9 minutes ago", "Updated just now", True),
         ("The record is 1:23:45", "The record is 1:22:10", False),
         ("Last updated 2 January 2027", "Last updated 4 March 2027", False),
         ("Price as of 23:37: £5", "Price as of 00:37: £6", False),
@@ -194,14 +201,51 @@ def test_a_watch_overlooks_a_clock_beside_a_real_change(tamis, site):
     assert changed and all("pool" in line for line in changed)
 
 
-def test_other_fields_start_from_a_new_reading(tamis, site):
+def test_other_fields_still_compare_those_that_stay(tamis, site):
     site["/"] = classic(0)
     watch = tamis.post("/v1/watches", url=site.url).json()
+    path = f"/v1/watches/{watch['id']}"
 
     def ask(**fields):
-        return tamis.http.patch(f"/v1/watches/{watch['id']}", json={"scrape": {"fields": fields}})
+        return tamis.http.patch(path, json={"paused": True, "scrape": {"fields": fields}})
 
     assert ask(price="number", translator="string").json()["error"]["code"] == "cannot_extract"
-    assert ask(price="number").is_success and not run(tamis, watch)["changed"]
+    assert ask(price="number", title="string").is_success and not run(tamis, watch)["changed"]
     site["/"] = classic(1)
+    assert ask(price="number", sku="string").is_success
     assert [entry["path"] for entry in run(tamis, watch)["change"]["diff"]] == ["price"]
+
+
+def test_a_watch_whose_tested_field_is_gone_says_so(tamis, site):
+    site["/"], site["/hook"] = classic(0), ""
+    asked = {"scrape": {"fields": FIELDS}, "when": {"field": "price", "below": 1}}
+    watch = tamis.post(
+        "/v1/watches", url=site.url, webhook={"url": site.url + "/hook"}, **asked
+    ).json()
+    site["/"] = re.sub(r"£[\d.]+", "", classic(0))
+    for _ in range(3):
+        run(tamis, watch)
+    sent = json.loads(wait_until(lambda: site.hits("/hook"))[0].body)
+    assert (sent["type"], "gives no price" in sent["text"]) == ("watch.failing", True)
+
+
+def test_a_message_leads_with_the_news_and_says_what_it_is_of():
+    diff = [
+        {
+            "path": f"[{n}].price",
+            "key": f"Pot {n}",
+            "field": "price",
+            "before": 50,
+            "after": 49 - 44 * (n == 19),
+        }
+        for n in range(20)
+    ]
+    cheap = [Condition.of(field="price", below=15.0)]
+    text = alert("w", [("change", {"url": "https://a.example", "diff": diff})], cheap).text
+    assert text.splitlines()[1] == "Pot 19 price 50 → 5"
+    swapped = diff_text(
+        "## Mug\n\nIn stock\n\n## Pot\n\nGone", "## Mug\n\nSold out\n\n## Pot\n\nGone"
+    )
+    assert changes(swapped).text.splitlines()[1:] == ["under Mug:", "- In stock", "+ Sold out"]
+    long = [{"path": "note", "before": "a " * 99 + "shut", "after": "a " * 99 + "open"}]
+    assert re.search('shut" → .*open"', changes(long).text)

@@ -25,7 +25,7 @@ def alert(
     if not (happened := changes or failing or recovered):
         return None
     kind = "changed" if changes else "failing" if failing else "recovered"
-    text = message(changes, failing, recovered)
+    text = message([_with_the_news_first(change, when) for change in changes], failing, recovered)
     carried = [_first_that_fit(some) for some in (changes, failing, recovered)]
     body = {
         "type": f"watch.{kind}",
@@ -43,6 +43,12 @@ def alert(
     return Alert(
         f"Tamis: {site} {'is failing' if kind == 'failing' else f'has {kind}'}", text, body
     )
+
+
+def _with_the_news_first(change: Event, when: Sequence[Condition]) -> Event:
+    if isinstance(change["diff"], str):
+        return change
+    return change | {"diff": sorted(change["diff"], key=lambda e: not _is_wanted([e], when))}
 
 
 def _first_that_fit(events: list[Event]) -> list[Event]:
@@ -74,7 +80,7 @@ def _is_wanted(diff: list[Entry] | str, when: Sequence[Condition]) -> bool:
 
 def _holds(condition: Condition, entry: Entry) -> bool:
     before, after = entry["before"], entry["after"]
-    if "key" in entry and "field" not in entry:  # a whole record came or went
+    if is_whole_record := "key" in entry and "field" not in entry:  # it came or went
         before, after = (side and side.get(condition.field) for side in (before, after))
     elif entry.get("field", entry["path"]) != condition.field:
         return False
@@ -88,8 +94,13 @@ def _holds(condition: Condition, entry: Entry) -> bool:
         is_number = isinstance(wanted, float | int) and not isinstance(wanted, bool)
         tests.append(new == wanted if is_number else _folded(after) == _folded(wanted))
     if (percent := condition.changed_by_percent) is not None:
-        known = old is not None and new is not None
-        tests.append(known and abs((new or 0) - (old or 0)) * 100 >= percent * abs(old or 0) - 1e-9)
+        # A value that comes back, as after "Sold out", may have moved by any amount.
+        is_back = entry["before"] is None and new is not None and not is_whole_record
+        has_moved = old is not None and new is not None
+        has_moved = (
+            has_moved and abs((new or 0) - (old or 0)) * 100 >= percent * abs(old or 0) - 1e-9
+        )
+        tests.append(is_back or has_moved)
     return all(tests)
 
 

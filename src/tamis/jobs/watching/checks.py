@@ -2,18 +2,19 @@
 
 import json
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
 
 from sqlalchemy import Connection, Table, insert, select, update
 
 from tamis.context import Context
-from tamis.contract.errors import LoginFailed, TamisError
+from tamis.contract.errors import CannotExtract, LoginFailed, TamisError
 from tamis.contract.scrape import ScrapeReply, ScrapeRequest
 from tamis.contract.watches import WatchRequest
 from tamis.engine.assembly import Engine
 from tamis.engine.ladder import Trace
+from tamis.export.table import records_of
 from tamis.jobs.watching.clocks import with_clocks_set
 from tamis.jobs.watching.data_diff import Entry, diff_data
 from tamis.jobs.watching.history import hidden, latest_of
@@ -40,6 +41,7 @@ class Check:
     latest: Latest | None = None
     diff: list[Entry] | str = ""
     failure: TamisError | None = None
+    blind_spot: TamisError | None = None  # it was read, but a change could not have been seen
     reply: ScrapeReply | None = None  # of a first reading
 
     @property
@@ -53,6 +55,31 @@ class Check:
 
 
 async def check_page(
+    engine: Engine,
+    context: Context,
+    request: WatchRequest,
+    url: str,
+    before: Latest | None,
+    before_at: float = 0,
+) -> Check:
+    check = await _compared(engine, context, request, url, before, before_at)
+    return replace(check, blind_spot=_blind_spot(request, check.latest or {}))
+
+
+def _blind_spot(request: WatchRequest, latest: Latest) -> TamisError | None:
+    """Fields that were not found, and those that a condition tests and that no record has."""
+    records = records_of(latest) if latest.get("data") else []
+    tested = {condition.field for condition in request.when}
+    empty = {n for n in tested if records and all(r.get(n, "") is None for r in records)}
+    if names := sorted({*latest.get("unknown", ()), *empty}):
+        return CannotExtract(
+            f"The page gives no {', '.join(names)}, so a change would be missed. If it shows the "
+            "value, teach it."
+        )
+    return None
+
+
+async def _compared(
     engine: Engine,
     context: Context,
     request: WatchRequest,
@@ -126,7 +153,8 @@ def store_check(
     kind = select(watches.c.has_credentials).filter_by(id=watch_id)
     is_secret, before = connection.scalar(kind) is not False, latest_of(vault, was.latest) or {}
     latest = vault.hide(check.latest) if check.latest and is_secret else check.latest
-    failures = was.failures + 1 if check.failure else 0
+    trouble = check.failure or check.blind_spot
+    failures = was.failures + 1 if trouble else 0
     if check.was_refused:
         failures = max(failures, FAILURES_BEFORE_ALERT)
     page = update(watched_pages).filter_by(
@@ -152,8 +180,8 @@ def store_check(
     record(readings, reading)
     if check.diff:
         record(events, check.event(diff=check.diff), kind="change")
-    if failures == FAILURES_BEFORE_ALERT or check.was_refused:
-        record(events, check.event(error=reading["error"]), kind="failing")
+    if trouble and (failures == FAILURES_BEFORE_ALERT or check.was_refused):
+        record(events, check.event(error=trouble.to_json()), kind="failing")
     elif not failures and was.failures >= FAILURES_BEFORE_ALERT:
         record(events, check.event(), kind="recovered")
     return True

@@ -1,7 +1,7 @@
 """Lines that only tell the time. They differ on every reading, and are no change."""
 
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY = r"(?:mon|tue|wed|thu|fri|sat|sun)(?:[a-z]*day)?\b"
@@ -15,12 +15,17 @@ _AGE = r"\b(?:(?:\d+|an?) (?:sec(?:ond)?|min(?:ute)?|hour|day|week|month)s? ago|
 _TIMER = r"(?<=ed in )\d[\d.,]* ?(?:ms|s|sec(?:ond)?s?)\b"  # "generated in 0.02 s"
 _MOMENT = re.compile(f"{_DATE}|{_TIME}|{_AGE}|{_TIMER}", re.IGNORECASE)
 _ONLY_AGES = re.compile(f"{_AGE}|{_TIMER}", re.IGNORECASE)
+# These words must stand right before the moment that they call the present.
 _SAYS_NOW = re.compile(
-    r"\b(?:generated|rendered|retrieved|refreshed|as of|(?:it is|it's|time) now"
-    r"|(?:current|server|local|system) (?:date|time)|the time is|today is|generiert|généré)\b"
+    r"\b(?:generated|rendered|retrieved|refreshed|generiert|généré|(?:it is|it's|time) now|today is"
+    r"|(?:current|server|system) (?:date|time)(?: is)?|the time is)"
+    rf"\W{{1,4}}(?:(?:at|on|am|um|le) )?(?:{_DATE}|{_TIME})"
     r"|\b(?:updated|checked|served|loaded|now)\b.{0,30}\d:\d\d:\d\d",
     re.IGNORECASE,
 )
+_IS_RENEWED = re.compile(r"\b(?:updated|checked|refreshed|generated|synced)\b", re.IGNORECASE)
+_UNITS = ("just", "sec", "min", "hour", "day", "week", "month")
+_ZONES = range(-12 * 4, 14 * 4 + 1)  # in quarter hours
 _SLACK_SECONDS, _DAY_SECONDS = 90, 86_400
 
 
@@ -37,11 +42,15 @@ def with_clocks_set(before: str, after: str, then: float, now: float) -> str:
 
 
 def _is_a_clock(old: str, new: str, then: float, now: float) -> bool:
-    if _ONLY_AGES.sub("", old) == _ONLY_AGES.sub("", new) or _SAYS_NOW.search(new):
+    if _ONLY_AGES.sub("", old) == _ONLY_AGES.sub("", new):
+        # An age that falls tells of something new, such as an incident.
+        pairs = zip(_ages(old), _ages(new), strict=False)
+        return bool(_IS_RENEWED.search(new)) or all(later >= earlier for earlier, later in pairs)
+    if _SAYS_NOW.search(new):
         return True
     first, second = (re.findall(_TIME, line, re.IGNORECASE) for line in (old, new))
     has_same_dates = re.findall(_DATE, old, re.IGNORECASE) == re.findall(_DATE, new, re.IGNORECASE)
-    if not has_same_dates and not (_shows_the_day(old, then) and _shows_the_day(new, now)):
+    if not has_same_dates and not _has_passed_midnight(old, new, then, now):
         return False
     if len(first) != len(second):
         return False
@@ -61,11 +70,28 @@ def _is_near(one: float, other: float, period: int) -> bool:
     return (one - other + _SLACK_SECONDS) % period <= 2 * _SLACK_SECONDS
 
 
-def _shows_the_day(line: str, moment: float) -> bool:
+def _ages(line: str) -> list[tuple[int, int]]:
+    """In a form that compares: the unit's rank, and the number."""
+    found = (age.lower().split() for age in re.findall(_AGE, line, re.IGNORECASE))
+    return [
+        (
+            next(rank for rank, unit in enumerate(_UNITS) if f"{words[0]} {words[1]}".count(unit)),
+            int(words[0]) if words[0].isdecimal() else 1,
+        )
+        for words in found
+    ]
+
+
+def _has_passed_midnight(old: str, new: str, then: float, now: float) -> bool:
+    """Whether in some one time zone each line shows the day of its reading, and those differ."""
+    days = {
+        tuple(datetime.fromtimestamp(moment + 900 * zone, UTC).date() for moment in (then, now))
+        for zone in _ZONES
+    }
+    return any(a != b and _shows(old, a) and _shows(new, b) for a, b in days)
+
+
+def _shows(line: str, day: date) -> bool:
     dates = " ".join(re.findall(_DATE, line, re.IGNORECASE)).lower()
     numbers = set(map(int, re.findall(r"\d+", dates)))
-    days = (datetime.fromtimestamp(moment, UTC) + timedelta(hours=h) for h in (-12, 0, 14))
-    return any(
-        day.day in numbers and (day.month in numbers or day.strftime("%b").lower() in dates)
-        for day in days
-    )
+    return day.day in numbers and (day.month in numbers or day.strftime("%b").lower() in dates)

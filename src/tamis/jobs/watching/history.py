@@ -37,6 +37,21 @@ def latest_of(vault: Vault, stored: Any) -> Any:
         return None
 
 
+def forget_fields(
+    connection: Connection, vault: Vault, watch_id: str, names: set[str] | None
+) -> None:
+    """The next check compares only the other fields. With None, it compares nothing."""
+    for page in connection.execute(select(watched_pages).filter_by(watch_id=watch_id)).all():
+        old, latest = latest_of(vault, page.latest), None
+        if old and names is not None:
+            old = old.get("kept", old)
+            latest = {"data": old["data"], "unknown": sorted({*old["unknown"], *names})}
+        this = update(watched_pages).filter_by(watch_id=watch_id, position=page.position)
+        connection.execute(
+            this.values(latest=vault.hide(latest) if latest and is_hidden(page.latest) else latest)
+        )
+
+
 def encrypt_history(connection: Connection, vault: Vault, watch_id: str) -> None:
     for page in connection.execute(select(watched_pages).filter_by(watch_id=watch_id)).all():
         if page.latest and not is_hidden(page.latest):

@@ -14,6 +14,7 @@ Event = dict[str, Any]
 MOST_CHARS = 1800  # Discord takes 2,000
 _PAGES, _LINES, _LONGEST_LINE, _LEAD = 5, 12, 200, 40
 _LINK = re.compile(r"!?\[((?:\\.|[^\]\\\n]){0,500})\]\((?:\\.|[^)\\\n]){0,4000}\)")
+_MARKER = re.compile(r"^\s*(?:[-*+]|#{1,6}) ")  # of a list's item or a heading
 _ESCAPE = re.compile(r"\\([^\w\s]|_)")
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
@@ -48,30 +49,45 @@ def _lines(diff: list[Entry] | str) -> list[str]:
 
 
 def _changed_lines(diff: str) -> Iterator[str]:
-    for hunk in re.split(r"(?m)^(?:@@| [^\n]).*\n?", diff)[1:]:
-        gone, new = (
-            [text for line in hunk.splitlines() if line[:1] == mark and (text := _plain(line[1:]))]
-            for mark in "-+"
-        )
-        if len(gone) != len(new):
-            yield from (f"+ {line}" for line in new)
-            yield from (f"- {line}" for line in gone)
-            continue
-        for old_line, new_line in zip(gone, new, strict=True):
-            # In a long paragraph, start a little before the first difference.
-            same = len(list(takewhile(bool, map(eq, old_line, new_line))))
-            start = same - _LEAD if same > _LONGEST_LINE // 2 else 0
-            yield from (
-                f"{m} {'…' * bool(start)}{t[start:]}" for m, t in (("-", old_line), ("+", new_line))
-            )
+    """Short lines, such as "Sold out", come after the unchanged line that says what they are of."""
+    above, run = "", list[str]()
+    for line in [*diff.splitlines()[2:], "@@"]:
+        if line[:1] in ("+", "-"):
+            run.append(line)
+        elif line.strip():
+            if changed := list(_lines_of_a_run(run)):
+                is_unclear = above and max(map(len, changed)) < _LEAD
+                yield from [f"under {above[: 2 * _LEAD]}:"] * bool(is_unclear) + changed
+            above, run = "" if line[0] == "@" else _plain(line), []
+
+
+def _lines_of_a_run(run: list[str]) -> Iterator[str]:
+    gone, new = (
+        [t for line in run if line[0] == mark and (t := _plain(line[1:]))] for mark in "-+"
+    )
+    if len(gone) != len(new):
+        yield from (f"+ {line}" for line in new)
+        yield from (f"- {line}" for line in gone)
+        return
+    for pair in zip(gone, new, strict=True):
+        old_line, new_line = _from_the_difference(*pair)
+        yield from (f"- {old_line}", f"+ {new_line}")
+
+
+def _from_the_difference(old: str, new: str) -> tuple[str, str]:
+    """Long texts, from a little before they first differ."""
+    same = len(list(takewhile(bool, map(eq, old, new))))
+    start = same - _LEAD if same > _LEAD * 3 // 2 else 0
+    return "…" * bool(start) + old[start:], "…" * bool(start) + new[start:]
 
 
 def _plain(markdown: str) -> str:
-    return _ESCAPE.sub(r"\1", _LINK.sub(r"\1", markdown)).strip()
+    return _ESCAPE.sub(r"\1", _LINK.sub(r"\1", _MARKER.sub("", markdown))).strip()
 
 
 def _phrase(entry: Entry) -> str:
-    before, after = (_shown(entry[side]) for side in ("before", "after"))
+    texts = (json.dumps(entry[side], ensure_ascii=False) for side in ("before", "after"))
+    before, after = map(_shown, _from_the_difference(*texts))
     if "key" not in entry:
         return f"{entry['path']} {before} → {after}"
     if "field" in entry:
@@ -80,5 +96,5 @@ def _phrase(entry: Entry) -> str:
     return f"{name} removed" if entry["after"] is None else f"{name} added: {after}"
 
 
-def _shown(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False)[:120]
+def _shown(text: str) -> str:
+    return text if len(text) <= 2 * _LEAD else text[: 2 * _LEAD] + "…"

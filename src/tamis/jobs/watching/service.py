@@ -3,6 +3,7 @@
 import asyncio
 import secrets
 import time
+from collections.abc import Sequence
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, Table, delete, func, insert, select, update
@@ -22,10 +23,11 @@ from tamis.contract.watches import Secret, Watch, WatchPatch, WatchReading, Watc
 from tamis.engine.assembly import Engine
 from tamis.jobs.owners import Owner, take_secrets, with_secrets
 from tamis.jobs.watching.checks import FAILURES_BEFORE_ALERT, Check, check_page, store_check
-from tamis.jobs.watching.history import revealed
+from tamis.jobs.watching.history import forget_fields, revealed
 from tamis.jobs.watching.runs import Runs, what_is_read
 from tamis.jobs.watching.schedule import DEFAULT_INTERVAL, next_run
 from tamis.jobs.watching.validation import (
+    changed_fields,
     check_request,
     distinct_urls,
     patched,
@@ -40,6 +42,7 @@ from tamis.store.tables.webhooks import deliveries
 from tamis.store.vault import Vault
 
 _RUN_WAIT_SECONDS = 150
+_PAGES_TRIED = 3
 
 
 class Watches:
@@ -61,8 +64,7 @@ class Watches:
         now = time.time()
         following = next_run(request, now)
         targets = await self._webhooks.notifier.vet(request.notify)
-        first = await check_page(self._engine, context, request, urls[0], None)
-        require_a_reading(first, is_alone=len(urls) == 1)
+        first = await self._first_check(context, request, urls)
         watch_id, secret = f"watch_{secrets.token_hex(8)}", new_secret()
         row = {
             "id": watch_id,
@@ -84,7 +86,8 @@ class Watches:
                 raise Forbidden(f"You may have {owner.most_watches} watches. Delete one first.")
             pages = [{"watch_id": watch_id, "position": n, "url": u} for n, u in enumerate(urls)]
             connection.execute(insert(watched_pages), pages)
-            self._store_first(connection, watch_id, first)
+            page = select(watched_pages).filter_by(watch_id=watch_id, position=0)
+            store_check(connection, self._vault, watch_id, 0, connection.execute(page).one(), first)
 
         await self._database.write(create)
         watch = await self.get(owner.account, watch_id)
@@ -107,20 +110,19 @@ class Watches:
         watch = await self._find(account, watch_id)
         locked = not self._vault.can_open(watch.sealed)
         kept = {} if locked else self._vault.open(watch.sealed)
-        request = patched(WatchRequest.model_validate(with_secrets(watch.request, kept)), patch)
-        pages = select(watched_pages.c.url).filter_by(watch_id=watch_id)
-        check_request(request, await self._database.read(lambda c: c.scalars(pages).all()))
-        first = None
-        if what_is_read(request.model_dump(exclude_defaults=True)) != what_is_read(watch.request):
-            first = await check_page(self._engine, context, request, request.url or "", None)
-            require_a_reading(first, is_alone=watch.url_count == 1)
+        earlier = WatchRequest.model_validate(with_secrets(watch.request, kept))
+        request = patched(earlier, patch)
+        pages = select(watched_pages.c.url).filter_by(watch_id=watch_id).order_by("position")
+        urls = await self._database.read(lambda c: c.scalars(pages).all())
+        check_request(request, urls)
+        asked = request.model_dump(exclude_defaults=True)
+        if reads_anew := what_is_read(asked) != what_is_read(watch.request):
+            await self._first_check(context, request, urls)
         await self._webhooks.vet(patch.webhook)
         secret = kept.get("secret") or new_secret()
         row = self._stored(request, secret)
         if locked and not repairs(patch, self._lost(watch)):
             row = {"request": row["request"]}
-        if first:
-            row["last_run_at"] = first.at
         if "notify" in patch.model_fields_set:
             row["notify_targets"] = await self._webhooks.notifier.vet(request.notify) or None
         if patch.scrape:
@@ -131,16 +133,15 @@ class Watches:
             paused = not await self._was_refused(watch_id)
         if paused:
             row["next_run_at"] = None
+        elif reads_anew:
+            row["next_run_at"] = time.time()
         elif watch.next_run_at is None or patch.model_fields_set & {"every", "cron", "timezone"}:
             row["next_run_at"] = following
 
         def store(connection: Connection) -> None:
             connection.execute(update(watches).filter_by(id=watch_id), row)
-            if first:  # readings of other fields do not compare
-                connection.execute(
-                    update(watched_pages).filter_by(watch_id=watch_id).values(latest=None)
-                )
-                self._store_first(connection, watch_id, first)
+            if reads_anew:
+                forget_fields(connection, self._vault, watch_id, changed_fields(earlier, request))
             if locked and "sealed" in row:  # the alerts that could not be sent, now can
                 waiting = update(deliveries).filter_by(watch_id=watch_id, state="pending")
                 if not row["has_webhook"]:
@@ -219,9 +220,17 @@ class Watches:
         rows, cursor = await newest_first(self._database, select(table).where(which), before, limit)
         return [revealed(self._vault, row.body) for row in rows], cursor
 
-    def _store_first(self, connection: Connection, watch_id: str, first: Check) -> None:
-        page = select(watched_pages).filter_by(watch_id=watch_id, position=0)
-        store_check(connection, self._vault, watch_id, 0, connection.execute(page).one(), first)
+    async def _first_check(
+        self, context: Context, request: WatchRequest, urls: Sequence[str]
+    ) -> Check:
+        """Of the first URL. Raises if the fields are not on the first page that can be read."""
+        checks = []
+        for url in urls[: _PAGES_TRIED if request.scrape.wants_data else 1]:
+            checks.append(check := await check_page(self._engine, context, request, url, None))
+            require_a_reading(check, is_alone=len(urls) == 1)
+            if not check.failure:
+                break
+        return checks[0]
 
     def _stored(self, request: WatchRequest, secret: str) -> dict[str, Any]:
         stored = request.model_dump(exclude_defaults=True)

@@ -94,3 +94,12 @@ def patched(request: WatchRequest, patch: WatchPatch) -> WatchRequest:
         current |= {"every": None, "cron": None}
     given |= {name: given[name] or [] for name in ("when", "notify") if name in given}
     return WatchRequest.checked(current | given | {"scrape": current["scrape"] | scrape})
+
+
+def changed_fields(old: WatchRequest, new: WatchRequest) -> set[str] | None:
+    """Those that came, went or have another type. None if nothing of the two compares."""
+    before, after = (Question.of(request.scrape).schema for request in (old, new))
+    if not (before and after and before.fields and after.fields) or before.is_list != after.is_list:
+        return None
+    kept = set(before.fields) & set(after.fields)
+    return {field.name for field in (*before.fields, *after.fields) if field not in kept}
