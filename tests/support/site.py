@@ -3,6 +3,7 @@
 import socket
 import threading
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -106,9 +107,12 @@ class Site:
         return [visit for visit in self.visits if visit.path == path]
 
     def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=[0.01], daemon=True).start()
+        # No polling: hundreds of sites stay up to the end of a run, and would use a whole core.
+        threading.Thread(target=self._server.serve_forever, args=[None], daemon=True).start()
         return self
 
     def __exit__(self, *_):
-        self._server.shutdown()
+        with suppress(OSError):  # it is closed already
+            socket.socket.shutdown(self._server.socket, socket.SHUT_RDWR)  # wakes the loop
+            self._server.shutdown()
         self._server.server_close()
