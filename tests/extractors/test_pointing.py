@@ -113,3 +113,11 @@ def test_items_of_another_kind_join_the_list(teacher):
 def test_bad_selectors_are_named(teacher, selectors, said):
     error = teacher.teach(FIRST, ["name"], {"name": "ash"}, selectors)["error"]
     assert error["code"] == "invalid_request" and said in error["message"]
+
+
+def test_a_new_column_pointed_at_outside_the_list_adds_no_records(teacher):
+    html = FIRST + "<div>" + "".join(f"<p class=topic><a href=/t>By {n}</a></p>" for n in "XYZ")
+    rows = [{"name": "ash"}, {"name": "birch"}, {"count": "By X"}]
+    places = [{"name": "h3"}, {"name": "li:nth-child(2) h3"}, {"count": ".topic a"}]
+    assert "'By X'" in teacher.teach(html, FIELDS, rows, places)["warnings"][0]
+    assert [row["name"] for row in teacher.data(html, FIELDS)] == ["ash", "birch", "cedar"]

@@ -123,7 +123,9 @@ def widened(
             placed = joined(group)
     for row in _used(rows):
         is_outside = not _match(placed.group, [_sight(index, leaves, row)], [row])
-        if is_outside and is_pointed(row) and (other := place(scorer, leaves, [row], None, [])):
+        # Only a column that the list's own records have shows that this is one more of them.
+        is_record = is_pointed(row) and any(row.keys() & own.keys() for _, own in placed.examples)
+        if is_outside and is_record and (other := place(scorer, leaves, [row], None, [])):
             placed = joined(other.group)
     return placed
 

@@ -42,11 +42,14 @@ export function onPick(stage, lesson, element, selected, { changed, open }) {
   return openPicker({ stage, lesson, element, selected, onName, open, extra });
 }
 
-/** A field's examples that a click corrects: its item has their like in another place. */
+/** A field's examples that a click corrects: those outside the list, and those whose like its item
+ * has in another place. */
 function overruled(stage, lesson, name, kind, element) {
   return lesson.picksOf(name).filter((old) => {
     if (old.at === null || old.kind !== kind) return true;
-    if (!lesson.isList || lesson.isArray(name)) return false;
+    if (!lesson.isList) return false;
+    if (isOutside(itemsOf(stage, lesson), stage.elements[old.at], element)) return true;
+    if (lesson.isArray(name)) return false;
     // The first field's like may be the next item, but another field's is the next column.
     const twins = (name === placed(lesson)[0].name ? alike : columnOf)(stage.elements[old.at]);
     if (twins.includes(element) || twins.length < 2) return false;
@@ -55,6 +58,14 @@ function overruled(stage, lesson, name, kind, element) {
     while (!inside(around)) around = around.parentElement;
     return inside(around) === 1;
   });
+}
+
+/** Whether `old` stands beside several items, and `element` among them. */
+function isOutside(anchors, old, element) {
+  const held = (around) => anchors.filter((anchor) => around.contains(anchor)).length;
+  const holder = (one) => (held(one) ? one : holder(one.parentElement));
+  const [outer, inner] = [holder(old), holder(element)];
+  return held(outer) > 1 && outer !== inner && outer.contains(inner);
 }
 
 /** Puts each pick in its item, which is known by the position of its first field. */
