@@ -152,3 +152,29 @@ def test_arrays_fresh_snippets_and_the_table_to_take_away(page, site):
     press(page, "Remove tags")
     expect(page.locator(".stale").first).to_be_visible()
     assert "tags" not in shows(page, "CLI")
+
+
+def test_a_click_outside_the_list_turns_red_and_the_right_one_replaces_it(page, site):
+    filters = "".join(f"<li><a href='/?by={n}'>By {n}</a></li>" for n in "XYZ")
+    site["/"] = catalogue("Kettle", "Teapot", "Caddy") + f"<div><ul>{filters}</ul></div>"
+    run(page, f"{site.url}/")
+    start_list(page, "Kettle", "Teapot")
+    pick(page, "By X", "cost")
+    press(page, "Teach extractor")
+    expect(page.locator(".example.missing")).to_have_text("By X")
+    pick(page, "£1.50", "cost")
+    expect(page.locator(".example")).to_have_text(["Kettle", "Teapot", "£1.50"])
+    taught(page)
+    assert [row["name"] for row in data(page)] == ["Kettle", "Teapot", "Caddy"]
+
+
+@pytest.mark.parametrize("step", ["Watch for changes", "Crawl with these fields"])
+def test_a_next_step_teaches_what_is_new(page, tamis, site, step):
+    site["/"] = product("Kettle", "47.82")
+    run(page, f"{site.url}/")
+    pick(page, "Marlowe", "ref")
+    taught(page)
+    pick(page, "Wales", "ref")
+    press(page, step)
+    expect(page.get_by_role("dialog").get_by_label("Fields")).to_have_value("ref:string")
+    assert tamis.scrape(f"{site.url}/", fields={"ref": "string"})["data"] == {"ref": "Wales"}

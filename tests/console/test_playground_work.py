@@ -154,3 +154,27 @@ def test_a_job_can_keep_to_one_page_and_follow_a_taught_link(page, tamis, site):
     press(page, "Start job")
     makers = sorted(result["data"]["maker"] for result in results(page, tamis))
     assert makers == ["Maker 1", "Maker 2", "Maker 3"]
+
+
+def test_an_items_clicks_outlast_the_way_back_and_join_the_job(page, tamis, site):
+    site["/"] = catalogue("Kettle", "Teapot", "Caddy", "Scale").replace(' href="/p/4"', "")
+    site.fallback = lambda visit: Page(product("Ware", "1.50", f"Maker {visit.path[-1]}"))
+    run(page, f"{site.url}/")
+    page.get_by_role("radio", name="List").check()
+    pick(page, "Kettle", "name")
+    preview(page).get_by_text("Teapot").click()
+    taught(page)
+    press(page, "Open an item")
+    pick(page, "Maker 1", "ref")
+    press(page, "Back to the list")
+    expect(page.locator(".item-fields")).to_contain_text("ref")
+    page.reload()
+    press(page, "Open an item")
+    expect(page.locator(".example")).to_have_text(["Maker 1"])
+    press(page, "Back to the list")
+    expect(page.locator(".item-fields")).to_be_visible()
+    press(page, "Run it all")
+    press(page, "Start job")
+    found = {(one.get("data") or {}).get("ref") for one in results(page, tamis)}
+    assert found >= {"Maker 1", "Maker 2", "Maker 3"}
+    expect(page.get_by_text("run it all by that field").first).to_be_visible()

@@ -156,3 +156,33 @@ def test_lost_secrets_are_said_and_given_again(page, serve, site):
     press(page, "Save")
     expect(page.get_by_role("dialog", name="The webhook's signing secret")).to_be_visible()
     expect(state(page)).to_have_text("active")
+
+
+def test_amounts_are_read_as_typed_and_a_code_is_not_one(page, tamis, site):
+    site["/"] = product("SKU-1", "47.82")
+    watch(page, tamis, site, "title, price")
+    expect(page.get_by_text("write it as price:number")).to_be_visible()
+    press(page, "Edit")
+    expect(page.get_by_text("It is called at each change.")).to_be_visible()
+    page.get_by_label("Fields").fill("title, price:number")
+    page.get_by_label("Alert only if").fill("price < $40; price > 1,200; price < 39,99 €")
+    press(page, "Save")
+    for said in ("price < 40", "price > 1200", "price < 39.99"):
+        expect(page.locator(".settings")).to_contain_text(said)
+
+
+def test_an_unlikely_value_is_not_called_the_likeliest(page, tamis):
+    page.goto(tamis.url)
+    suggestions = {
+        "a": [{"value": "no", "confidence": 0.04}],
+        "b": [{"value": "yes", "confidence": 0.05}],
+    }
+    said = page.evaluate(
+        """async (details) => {
+          const app = document.querySelector("script[type=module]").src;
+          const { teachingHelp } = await import(new URL("parts/widgets.js", app));
+          return teachingHelp({ details }).flat().filter(Boolean).map((one) => one.textContent);
+        }""",
+        {"suggestions": suggestions},
+    )
+    assert said == ["The likeliest b: yes"]

@@ -2,6 +2,7 @@
 
 import { patch } from "../api.js";
 import { alertInputs, alertsOf } from "./alert-inputs.js";
+import { amountOf } from "./amounts.js";
 import { create } from "./creation.js";
 import { h } from "./dom.js";
 import { json } from "./format.js";
@@ -26,12 +27,14 @@ function conditionFrom(text) {
   for (let at = 0; at < rest.length; at += 2) {
     const [sign, value] = rest.slice(at);
     const digits = sign === "~" ? value.replace(/\s*%$/, "") : value;
-    const isNumber = /^-?\d+(\.\d+)?$/.test(digits);
+    // A change is only ever in percent, so “~ $5” is refused.
+    const number = sign === "~" && /[^\d.,]/.test(digits) ? null : amountOf(digits);
+    const isNumber = number !== null;
     if (!field || !value || (!isNumber && sign !== "=")) {
       throw new Error(`“${text}”: write it like price < 40, stock = yes or price ~ 10%.`);
     }
     const isBoolean = value === "true" || value === "false";
-    condition[TESTS[sign]] = isNumber ? Number(digits) : isBoolean ? value === "true" : value;
+    condition[TESTS[sign]] = isNumber ? number : isBoolean ? value === "true" : value;
   }
   return condition;
 }
@@ -54,7 +57,7 @@ function inputsOf(watch, typedFields) {
       input("when", { value: conditionsText(when), placeholder: "price < 40; stock = yes" }),
       "Optional. With several, one must hold. price ~ 10% is a change of that much.",
     ),
-    alertInputs("of each change", watch.id && watch),
+    alertInputs("at each change", watch.id && watch),
     optionInputs(
       scrape,
       { open: lostLogin, note: watch.id && "Leave empty to keep any that it has." },

@@ -1,10 +1,13 @@
 // A watch's numbers over time.
 
+import { amountOf } from "./amounts.js";
 import { lineChart } from "./charts.js";
 import { fill, h } from "./dom.js";
 import { leaves, shortUrl } from "./format.js";
 import { select } from "./forms.js";
 import { card } from "./widgets.js";
+
+const UNIT = /(\s?%|\s\D{1,3})$/;
 
 function numbersOf(watch, { url, data }) {
   const pairs = [data ?? []].flat().flatMap((record) => {
@@ -21,7 +24,7 @@ function numbersOf(watch, { url, data }) {
 function hint(readings) {
   const record = [readings.find(({ data }) => data)?.data].flat()[0];
   const isAmount = ([, value]) =>
-    typeof value === "string" && /^\D{0,4}\d[\d\s.,]*\D{0,4}$/.test(value);
+    typeof value === "string" && amountOf(value.replace(UNIT, "")) !== null;
   const [name] = leaves(record).find(isAmount) ?? [];
   const text = `“${name}” is read as text, so it has no plot. Press Edit, and write it as ${name}:number.`;
   return name && h("div.notice.info", text);

@@ -32,10 +32,16 @@ export const failure = (error, ...help) =>
     help,
   );
 
+const LEAST_TO_FILL_IN = 0.05; // as in contract/limits.py
+
+/** Whether a suggestion is likely enough to be named without its percentage. */
+export const isLikely = (suggestion) => suggestion?.confidence >= LEAST_TO_FILL_IN;
+
 /** For fields that were not found: the likeliest values, and the way to the playground. */
 export function teachingHelp({ details, advice }) {
   const likeliest = Object.entries(details?.suggestions ?? {}).map(
-    ([name, [best]]) => best && h("p.summary", `The likeliest ${name}: `, shown(best.value)),
+    ([name, [best]]) =>
+      isLikely(best) && h("p.summary", `The likeliest ${name}: `, shown(best.value)),
   );
   return [
     likeliest,

@@ -10,9 +10,10 @@ import { ownLinks } from "./runs.js";
 const LINK_NAMES = ["url", "link", "href"];
 const MOST_RESULTS = 100_000;
 
+const names = ({ fields }) => fields.map(({ name }) => name).join(", ") || "its own columns";
+
 /** Starts the job and goes to its page. `item` is the lesson of an item's page, if there is one. */
 function runAll(source, { url, lesson, link }, item) {
-  const names = ({ fields }) => fields.map(({ name }) => name).join(", ") || "its own columns";
   const content = [
     h("p", `From the list at ${shortUrl(url)}: `, h("strong", names(lesson))),
     item && h("p", "From each item's page: ", h("strong", names(item))),
@@ -36,14 +37,15 @@ function runAll(source, { url, lesson, link }, item) {
 }
 
 /** What can be done with a list that gave records. `settle()` teaches or extracts what is new. */
-export function listSteps(work, { settle, openItem }) {
+export function listSteps(work, { settle, openItem, forgetItem }) {
+  const { item } = work.lesson;
   const fields = work.lesson.fields.filter(({ type }) => type === "url").map(({ name }) => name);
   const usual = fields.find((name) => LINK_NAMES.includes(name));
   const choices = Object.fromEntries(fields.map((name) => [name, `by ${name}`]));
   const through = select(
     { ...(!usual && { "": "by its own link" }), ...choices },
     {
-      value: usual ?? "",
+      value: fields.includes(item?.link) ? item.link : (usual ?? ""),
       "aria-label": "The link to each item",
     },
   );
@@ -51,6 +53,7 @@ export function listSteps(work, { settle, openItem }) {
     url: work.page.url,
     lesson: work.lesson,
     link: through.value || undefined,
+    count: work.result.reply.data.length,
   });
   const open = async () => {
     // A result that outlived a reload has no markup to find the links in.
@@ -63,12 +66,29 @@ export function listSteps(work, { settle, openItem }) {
     if (!first) {
       throw new Error("No item has a link to follow. Click one's link, take its Link, and teach.");
     }
-    await openItem({ ...list(), count: data.length }, first);
+    await openItem(list(), item && links.includes(item.url) ? item.url : first);
+  };
+  const start = async () => {
+    if (!(await settle())) return;
+    const whole = list();
+    // An item's clicks are taught on its page, where one that fails can be seen.
+    if (item?.lesson.hasUntaught && !((await openItem(whole, item.url)) && (await settle()))) return;
+    runAll(work.source, whole, item?.lesson);
   };
   return [
+    item &&
+      h(
+        "p.item-fields",
+        h("span", "From each item's page: ", h("strong", names(item.lesson))),
+        button("", forgetItem, {
+          kind: "quiet.small",
+          icon: "close",
+          label: "Forget the item's fields",
+        }),
+      ),
     button("Open an item", open),
     through.length > 1 && through,
-    button("Run it all", async () => (await settle()) && runAll(work.source, list())),
+    button("Run it all", start),
   ];
 }
 

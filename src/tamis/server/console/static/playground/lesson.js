@@ -28,7 +28,7 @@ export class Lesson {
   // node and `text` what it showed; a list's `record` is the position of its item's first field.
   picks = [];
   isList = false;
-  itemFields = []; // those of a list's items, while the list is shown again
+  item = null; // {url, lesson, link} of the item that was open, while its list is shown again
   state = "draft"; // or, until something changes, how teaching went: "taught" or "incomplete"
 
   /** The fields of a stored extractor. */

@@ -4,7 +4,7 @@ import { post, session } from "../api.js";
 import { h } from "../parts/dom.js";
 import { download } from "../parts/downloads.js";
 import { json } from "../parts/format.js";
-import { button, code, copyButton, empty, link, tabs } from "../parts/widgets.js";
+import { button, code, copyButton, empty, tabs } from "../parts/widgets.js";
 import { listSteps } from "./job.js";
 import { dataPanel } from "./results.js";
 import { SNIPPETS } from "./snippets.js";
@@ -68,6 +68,9 @@ function nextSteps(work, actions) {
   const tables = () => post("/v1/console/tables", { data: [data].flat() });
   const named = fields.map(({ name, type }) => `${name}:${type}`).join(", ");
   const query = new URLSearchParams({ url, fields: named, ...(isList && { list: true }) });
+  const openForm = (view) => async () => {
+    if (await actions.settle()) location.hash = `#/${view}?${query}`;
+  };
   const isOnItsOwn = work.page.url && !work.list;
   // Those forms take a name and a type for each field, and no login.
   const fitsForms = isOnItsOwn && !work.source.logsIn && !fields.some(({ schema }) => schema);
@@ -83,8 +86,8 @@ function nextSteps(work, actions) {
       label: "Copy the table",
     }),
     fitsForms && [
-      !isList && link("Crawl with these fields", `#/jobs?${query}`),
-      link("Watch for changes", `#/watches?${query}`),
+      !isList && button("Crawl with these fields", openForm("jobs")),
+      button("Watch for changes", openForm("watches")),
     ],
   );
 }

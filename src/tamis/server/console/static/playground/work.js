@@ -7,7 +7,10 @@ import { Source } from "./source.js";
 // The file and the result may be too large to store, so each has its own key.
 const [WORK, FILE, RESULT] = ["", ".file", ".result"].map((part) => `tamis.playground${part}`);
 
-const lessonOf = (plain) => Object.assign(new Lesson(), plain);
+const lessonOf = ({ item, ...plain }) =>
+  Object.assign(new Lesson(), plain, {
+    item: item ? { ...item, lesson: lessonOf(item.lesson) } : null,
+  });
 const read = (key) => JSON.parse(sessionStorage.getItem(key));
 
 /** False if the browser has no room for it. */

@@ -14,6 +14,7 @@ import {
   card,
   figures,
   heading,
+  isLikely,
   notices,
   outsideLink,
   playgroundLink,
@@ -103,7 +104,11 @@ function fieldsCard({ fields }, { extractors, extractor }) {
     fillBar(field),
     number(field.guessed),
     field.suggestion &&
-      h("div.row", shown(field.suggestion.value), playgroundLink(field.suggestionUrl, extractor)),
+      h(
+        "div.row",
+        isLikely(field.suggestion) && shown(field.suggestion.value),
+        playgroundLink(field.suggestionUrl, extractor),
+      ),
   ]);
   return card(
     ["Fields", h("span.row", links)],

@@ -102,14 +102,23 @@ export default async function playground({ query, signal }) {
   }
 
   function openItem(list, url) {
-    const lesson = Object.assign(new Lesson(), { fields: work.lesson.itemFields });
+    const { item } = work.lesson;
+    if (item?.url === url)
+      return run({ url }, { next: { list, lesson: item.lesson, page: { url } } });
+    const lesson = Object.assign(new Lesson(), { fields: item?.lesson.fields ?? [] });
     return run({ url }, { next: { list, lesson } });
   }
 
   function backToList() {
-    const { url, lesson } = work.list;
-    lesson.itemFields = work.lesson.fields;
+    const { url, lesson, link } = work.list;
+    const item = { url: work.page.url, lesson: work.lesson, link };
+    lesson.item = work.lesson.fields.length ? item : null;
     return run({ url }, { next: { list: null, lesson, page: { url } } });
+  }
+
+  function forgetItem() {
+    work.lesson.item = null;
+    drawWork();
   }
 
   function leave() {
@@ -142,7 +151,7 @@ export default async function playground({ query, signal }) {
     const typed = fields.querySelector("#new-field")?.value;
     const offers = [suggestionsPanel(work, accept), storedPanel(work, use)];
     fill(fields, fieldsPanel(work, { changed, teach: teachPicks, extract, offers, typed }));
-    fill(output, outputTabs(work, { reveal, settle, openItem }));
+    fill(output, outputTabs(work, { reveal, settle, openItem, forgetItem }));
     fill(steps, work.list && itemSteps(work, { settle, backToList, leave }));
     if (focused) fields.querySelector(focused)?.focus({ preventScroll: true });
     if (stage.page) highlight(stage, work, accept);
