@@ -11,6 +11,7 @@ CLI_WORDING: Wording = {
     "model_compiler": "It is sent only under --compiler model.",
     "buy_credits": "Buy more, or use --compiler free.",
     "include_subdomains": "--include-subdomains takes them in.",
+    "name_link": "If it has one, name it with --detail-link.",
     "include_paths": "Start higher up, or give --include-path, to take them in.",
     "list": lambda values: (
         f"`tamis {values['things'].replace('watches', 'watch')} list` lists them."

@@ -39,6 +39,7 @@ API_WORDING: Wording = {
     "buy_credits": "Buy more, or use `compiler: free`.",
     "include_subdomains": "`includeSubdomains` takes them in.",
     "include_paths": "Start higher up, or give `includePaths`, to take them in.",
+    "name_link": "If it has one, name it in `detail.link`.",
     "list": "`GET /v1/{things}` lists them.",
     "list_versions": "`GET /v1/extractors/{id}/versions` lists them.",
     "replace_extractor": "To replace its rules, write to that id: `PUT /v1/extractors/{id}`.",

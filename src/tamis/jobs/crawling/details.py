@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from tamis.context import Context
-from tamis.contract.advice import Advised
+from tamis.contract.advice import advised
 from tamis.contract.errors import CannotExtract, InvalidRequest, TamisError
 from tamis.contract.jobs import CrawlRequest, Detail
 from tamis.contract.scrape import ScrapeOptions, ScrapeReply
@@ -31,9 +31,7 @@ _LISTS_OWN: dict[str, Any] = {
 
 
 def no_link() -> CannotExtract:
-    cause = "This record has no link to a page of its own."
-    advice = {"code": "name_link", "values": {}, "cause": cause}
-    return CannotExtract(Advised.of(f"{cause} If it has one, name it in `detail.link`.", advice))
+    return CannotExtract(advised("This record has no link to a page of its own.", "name_link"))
 
 
 class Details:
