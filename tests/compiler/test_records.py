@@ -1,6 +1,6 @@
 """The lists that a page is seen to have, and the selectors that take their records."""
 
-import time
+import cProfile
 
 import pytest
 
@@ -159,13 +159,14 @@ def test_a_page_with_no_text_has_no_lists() -> None:
 
 
 @pytest.mark.parametrize("kind", ["a table", "links and bare text", "bold paragraphs as headings"])
-def test_time_grows_with_the_page(kind: str) -> None:
-    def seconds(times: int) -> float:
+def test_work_grows_with_the_page(kind: str) -> None:
+    def calls(times: int) -> int:
         body = (
             f"<table>{each(ROW) * times}</table>" if kind == "a table" else LISTS[kind][0] * times
         )
-        index, start = index_of(body), time.process_time()
-        main_groups(index)
-        return time.process_time() - start
+        index = index_of(body)
+        with cProfile.Profile() as profile:
+            main_groups(index)
+        return sum(entry.callcount for entry in profile.getstats())
 
-    assert seconds(400) < 30 * seconds(40)
+    assert calls(400) < 20 * calls(40)

@@ -327,7 +327,10 @@ async def test_a_render_carries_the_session_of_a_plain_login(start, club):
 async def test_a_login_that_has_worked_gets_one_more_try_when_the_form_comes_back(fetcher, club):
     await read(fetcher, club)
     club.sessions.clear()
-    admit, club.admit = club.admit, lambda page: redirect("/enter")
+    admit, club.admit = (
+        club.admit,
+        lambda page: Page(status=302, headers=page.headers | {"Set-Cookie": "sid=lost; Path=/"}),
+    )
     with pytest.raises(errors.Blocked) as lost:
         await read(fetcher, club)
     assert lost.value.retryable

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TypeVar
 
 from tamis.contract.scrape import Action, Login, ScrapeOptions, Screenshot
 from tamis.fetch.cookies import Jar, SetCookie, header_of, pairs_of
@@ -11,8 +12,10 @@ from tamis.fetch.session import Session
 from tamis.net.urls import Url, shares_cookies
 from tamis.page.source import Source
 
+Options = TypeVar("Options", bound=ScrapeOptions)
 
-def cookies_alone(options: ScrapeOptions) -> ScrapeOptions:
+
+def cookies_alone(options: Options) -> Options:
     """Less the credentials that are bound to one origin: other headers, and a login."""
     headers = {name: value for name, value in options.headers.items() if name.lower() == "cookie"}
     return options.model_copy(update={"headers": headers, "login": None})

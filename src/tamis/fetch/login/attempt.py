@@ -184,7 +184,10 @@ class Attempt:
                 if not session.was_sent and self._login.actions:
                     raise LoginFailed("login.actions did not send the form.", {"reason": "no_form"})
                 failure = self._refused("showed its login form again")
-                failure.details["isUnexplained"] = True
+                # A redirect with a new cookie is how a site accepts a login.
+                is_redirected = 300 <= (session.status or 0) < 400
+                has_new_cookie = session.jar.values != session.cookies_before
+                failure.details["isUnexplained"] = is_redirected and has_new_cookie
                 raise failure
             if landing.kind == "error_page" and not self._is_landing_a_page:
                 raise self._outage(landing.status)

@@ -75,6 +75,7 @@ class Frontier:
         self.counts = {name: getattr(job, name) for name in _COUNTERS}
         self.budget = Budget(job.patterns, job.page_limit)
         self.report = Report(job.report)
+        self._depths: dict[str, int] = {}  # of pages seen in this transaction: menus repeat
 
     @classmethod
     def lock(cls, connection: Connection, job_id: str) -> "Frontier | None":
@@ -98,10 +99,12 @@ class Frontier:
 
     def add(self, links: Iterable[Link], depth: int, too_deep: bool = False) -> set[str]:
         """Returns the patterns of the pages that were new."""
-        pending, added = iter(links), set()
+        pending = (link for link in links if self._depths.get(link.key, depth + 1) > depth)
+        added = set()
         while chunk := {link.key: link for link in islice(pending, _CHUNK)}:
             known = self.known(chunk)
             self.change([key for key, row in known.items() if row.depth > depth], depth=depth)
+            self._depths |= dict.fromkeys(known, depth)
             new = (link for key, link in chunk.items() if key not in known)
             rows = [row for link in new if (row := self._admitted(link, depth, too_deep))]
             if rows:

@@ -5,13 +5,13 @@ import json
 import logging
 from collections.abc import Callable, Hashable
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 from tamis.context import Context
 from tamis.contract.advice import joined
 from tamis.contract.errors import CannotExtract, Internal, TamisError
 from tamis.contract.jobs import CrawlRequest, JobOptions
-from tamis.contract.scrape import ScrapeOptions, ScrapeReply
+from tamis.contract.scrape import ScrapeOptions, ScrapeReply, ScrapeRequest
 from tamis.engine.answer import Question
 from tamis.engine.assembly import Engine
 from tamis.engine.ladder import Trace
@@ -28,11 +28,14 @@ from tamis.jobs.crawling.sealing import Sealer
 from tamis.jobs.crawling.stand_ins import outage_in, outage_in_empty_list
 from tamis.net.urls import parse_url, shares_cookies
 
+Options = TypeVar("Options", bound=ScrapeOptions)
+
 log = logging.getLogger(__name__)
 _NO_BROWSER: dict[str, Any] = {
     "render": "never", "actions": [], "expand": False, "wait_for_ms": None,
     "wait_for_selector": None,
 }  # fmt: skip
+_ANY_URL = "https://tamis.invalid"
 _EXPANDING_MS = 120_000  # one page holds the whole list
 _LINKS_ALONE: dict[str, Any] = {"formats": ["links"], "fields": None, "is_list": False}
 
@@ -60,7 +63,9 @@ class Visitor:
         self.most_at_once = 1 if request.delay_ms else request.max_concurrency  # on all nodes
         if crawl and not crawl.paginate and crawl.sitemap != "only":
             options = options.model_copy(update={"formats": [*options.wanted_formats, "links"]})
-        self._options = options
+        # Checked once: building a request for each page would cost 4% of a crawl.
+        self._options = options.for_url(_ANY_URL)
+        self._detail_options = self._details and self._details.options.for_url(_ANY_URL)
         self._home = parse_url(crawl.url).origin if crawl else None
         self.schema = Question.of(options).schema
 
@@ -122,26 +127,27 @@ class Visitor:
         """Whether nobody, and no list, has said that this page has the fields."""
         return bool(self.follower and not self.paginates and not claim.record)
 
-    def _options_for(self, claim: Claim) -> ScrapeOptions:
-        options = self._details.options if self._details and claim.record else self._options
+    def _options_for(self, claim: Claim) -> ScrapeRequest:
+        options = self._detail_options if self._detail_options and claim.record else self._options
         if claim.pattern.startswith(PASSAGE):
             options = options.model_copy(update=_LINKS_ALONE)
         return self._sendable(options, claim.origin)
 
-    def _sendable(self, options: ScrapeOptions, origin: str) -> ScrapeOptions:
+    def _sendable(self, options: Options, origin: str) -> Options:
         if self._home in (None, origin) or not options.has_credentials:
             return options
         is_shared = self._home and shares_cookies(parse_url(self._home), parse_url(origin))
         return cookies_alone(options) if is_shared else options.without_credentials()
 
-    async def _scrape(self, context: Context, url: str, options: ScrapeOptions) -> Visit:
+    async def _scrape(self, context: Context, url: str, options: ScrapeRequest) -> Visit:
         trace = Trace()
         if self._delay and not self._is_first:
             await asyncio.sleep(self._delay)
         self._is_first = False
         try:
             await self._engine.pages.wait_turn(context, parse_url(url), options)
-            reply = await self._engine.ladder.scrape(context, options.for_url(url), trace)
+            request = options.model_copy(update={"url": url})
+            reply = await self._engine.ladder.scrape(context, request, trace)
             visit = Visit(url, reply, trace)
         except Exception as failure:
             visit = Visit(url, _explained(failure), trace)
