@@ -2,7 +2,7 @@
 
 import json
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
@@ -62,8 +62,35 @@ async def check_page(
     before: Latest | None,
     before_at: float = 0,
 ) -> Check:
-    check = await _compared(engine, context, request, url, before, before_at)
-    return replace(check, blind_spot=_blind_spot(request, check.latest or {}))
+    formats = [] if request.scrape.wants_data else ["markdown"]
+    options = request.scrape.model_copy(update={"max_age_ms": 0, "formats": formats})
+
+    def found(
+        latest: Latest, diff: list[Entry] | str = "", first: ScrapeReply | None = None
+    ) -> Check:
+        blind_spot = _blind_spot(request, latest)
+        return Check(url, time.time(), latest, diff, blind_spot=blind_spot, reply=first)
+
+    try:
+        after, source, reply = await _read(engine, context, options.for_url(url))
+        if before is None or before == after:
+            return found(after, first=None if before else reply)
+        moments = before_at, time.time()
+        if before.get("reader") != after.get("reader"):
+            async with context.within(_COMPARE_MS):
+                old = before["markdown"]
+                if not await engine.workers.on_page(context, has_lost_words, source, old):
+                    return found(after)
+        if len(json.dumps([before, after])) <= _INLINE_CHARACTERS:
+            diff, after = compare(before, after, request.key, moments)
+        else:
+            async with context.within(_COMPARE_MS):
+                diff, after = await engine.workers.apart(
+                    context, compare, before, after, request.key, moments
+                )
+    except TamisError as failure:
+        return Check(url, time.time(), failure=failure)
+    return found(after, diff)
 
 
 def _blind_spot(request: WatchRequest, latest: Latest) -> TamisError | None:
@@ -77,38 +104,6 @@ def _blind_spot(request: WatchRequest, latest: Latest) -> TamisError | None:
             "value, teach it."
         )
     return None
-
-
-async def _compared(
-    engine: Engine,
-    context: Context,
-    request: WatchRequest,
-    url: str,
-    before: Latest | None,
-    before_at: float = 0,
-) -> Check:
-    formats = [] if request.scrape.wants_data else ["markdown"]
-    options = request.scrape.model_copy(update={"max_age_ms": 0, "formats": formats})
-    try:
-        after, source, reply = await _read(engine, context, options.for_url(url))
-        if before is None or before == after:
-            return Check(url, time.time(), after, reply=None if before else reply)
-        moments = before_at, time.time()
-        if before.get("reader") != after.get("reader"):
-            async with context.within(_COMPARE_MS):
-                old = before["markdown"]
-                if not await engine.workers.on_page(context, has_lost_words, source, old):
-                    return Check(url, time.time(), after)
-        if len(json.dumps([before, after])) <= _INLINE_CHARACTERS:
-            diff, after = compare(before, after, request.key, moments)
-        else:
-            async with context.within(_COMPARE_MS):
-                diff, after = await engine.workers.apart(
-                    context, compare, before, after, request.key, moments
-                )
-    except TamisError as failure:
-        return Check(url, time.time(), failure=failure)
-    return Check(url, time.time(), after, diff)
 
 
 async def _read(
